@@ -1,0 +1,1 @@
+"""From files and frames to a schema and an encoded table."""

@@ -1,0 +1,53 @@
+"""What each column is. The schema travels with the model and decides how new rows are read."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Level: TypeAlias = str | int | float | bool
+Kind: TypeAlias = Literal["number", "integer", "date", "datetime", "category", "ordered"]
+Task: TypeAlias = Literal["classification", "regression"]
+
+BLANK = -1  # The code of a blank in a column of levels.
+UNSEEN = -2  # The code of a value that training never saw.
+
+
+@dataclass(frozen=True)
+class Column:
+    """One input column, and how its values are encoded.
+
+    number    the value itself; NaN for a blank
+    date      days since 1970-01-01, as a float
+    datetime  microseconds since 1970-01-01 (UTC, where a zone is given), as a float
+    integer   whole numbers too large for a float. `levels` holds landmarks in rising order,
+              and a value becomes the count of landmarks below it, as a float, so that
+              `encoded <= i` means `value <= levels[i]`
+    category  the index in `levels`, BLANK or UNSEEN
+    ordered   the same, with `levels` lowest first. A column of only 0 and 1 is ordered.
+    """
+
+    name: str
+    kind: Kind
+    levels: tuple[Level, ...] = ()
+    has_blanks: bool = False
+    declared: bool = False  # The levels came from a dtype, a header or an option, not the values.
+
+    @property
+    def has_levels(self) -> bool:
+        return self.kind in ("category", "ordered")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The input columns and the target. A regression target has no classes."""
+
+    columns: tuple[Column, ...]
+    target: str
+    classes: tuple[Level, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)

@@ -1,0 +1,45 @@
+"""Typed columns as a reader hands them over, before any is chosen as the target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from plaintree.arrays import Array, Ints, Mask
+from plaintree.data.schema import Level
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Numbers of any real dtype, or dates in the units that `Column` states.
+
+    A blank is NaN; whole numbers, which have no NaN, mark their blanks in `blank`.
+    """
+
+    values: Array
+    kind: Literal["number", "date", "datetime"] = "number"
+    blank: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Indices into distinct `levels`, of any signed dtype, with -1 for a blank.
+
+    Levels that are not `declared` may come in any order, and some may not occur.
+    """
+
+    codes: Ints
+    levels: Sequence[Level]
+    declared: bool = False
+    ordered: bool = False
+
+
+Series: TypeAlias = Numbers | Labels
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Named columns of one length, with notes on what reading them changed or left out."""
+
+    columns: dict[str, Series]
+    n_rows: int
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,35 @@
+"""The encoded table that learners read."""
+
+from dataclasses import dataclass, replace
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.schema import Schema
+
+
+@dataclass(frozen=True)
+class Table:
+    """Training rows, encoded as `Column` describes.
+
+    `columns` holds one 1-D array for each column of the schema. They may be strided or
+    read-only views of the user's data, of any real dtype (signed, for codes): never write to them.
+    `target` holds indices into `schema.classes`, or finite float64 values.
+    `weights` are positive and finite; None means that every row weighs 1.
+    """
+
+    schema: Schema
+    columns: tuple[Array, ...]
+    target: Array
+    weights: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.target)
+
+    def take(self, rows: Ints) -> "Table":
+        return replace(
+            self,
+            columns=tuple(column[rows] for column in self.columns),
+            target=self.target[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )

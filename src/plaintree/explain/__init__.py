@@ -1,0 +1,1 @@
+"""Conditions, rules, paths, worked steps and what a tree found."""

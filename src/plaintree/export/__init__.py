@@ -1,0 +1,1 @@
+"""SQL, Python and diagram sources."""

@@ -1,0 +1,139 @@
+"""The one routing rule.
+
+A node tries its tests in order: the split itself, then its surrogates. Each test gives a branch,
+PASS (ask the next test) or STOP (this node answers). When all pass, the node's fallback gives a
+branch, STOP or BLEND (go down every branch by its share, and add up the answers).
+"""
+
+from typing import Any, NamedTuple
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.kernels.jit import inlined, kernel
+
+PASS = -1
+STOP = -2
+BLEND = -3
+
+_BLANK_CODE = -1
+
+
+class Routes(NamedTuple):
+    """A tree as flat arrays. The same fields as lists serve one row at a time, uncompiled."""
+
+    first_child: Array  # (nodes,)
+    n_children: Array  # (nodes,)
+    first_test: Array  # (nodes,)
+    n_tests: Array  # (nodes,)
+    fallback: Array  # (nodes,)
+    share: Array  # (nodes,) of a blended row that reaches the parent
+    slot: Array  # (tests,) where the column's value is among a row's values
+    coded: Array  # (tests,) whether that value is a level's code
+    cut: Array  # (tests,) the highest value that counts as low; NaN for a test of levels
+    low: Array  # (tests,) the branch of low values
+    blank: Array  # (tests,)
+    unseen: Array  # (tests,)
+    rest: Array  # (tests,) for a level that is not listed
+    first_level: Array  # (tests,)
+    n_levels: Array  # (tests,)
+    level: Array  # (listed levels,) rising within a test
+    level_branch: Array  # (listed levels,)
+
+
+@inlined
+def branch_of_level(routes: Routes, test: int, code: int) -> Any:
+    first = routes.first_level[test]
+    end = first + routes.n_levels[test]
+    if first + code < end and routes.level[first + code] == code:
+        return routes.level_branch[first + code]
+    low, high = first, end
+    while low < high:
+        middle = (low + high) >> 1
+        if routes.level[middle] < code:
+            low = middle + 1
+        else:
+            high = middle
+    if low < end and routes.level[low] == code:
+        return routes.level_branch[low]
+    return routes.rest[test]
+
+
+@inlined
+def apply_test(routes: Routes, test: int, value: float) -> Any:
+    """What one test says of one encoded value: a branch, PASS or STOP."""
+    if value != value:
+        return routes.blank[test]
+    if routes.coded[test] and value < 0:
+        return routes.blank[test] if value == _BLANK_CODE else routes.unseen[test]
+    cut = routes.cut[test]
+    if cut == cut:
+        return routes.low[test] ^ (value > cut)
+    return branch_of_level(routes, test, int(value))
+
+
+@inlined
+def choose_branch(routes: Routes, node: int, row: Any) -> Any:
+    """Where a row, of shape (slots,), goes from a node: a branch, STOP or BLEND."""
+    first = routes.first_test[node]
+    for test in range(first, first + routes.n_tests[node]):
+        branch = apply_test(routes, test, row[routes.slot[test]])
+        if branch != PASS:
+            return branch
+    return routes.fallback[node]
+
+
+@kernel
+def descend(routes: Routes, node: int, row: Any) -> tuple[int, bool]:
+    """The node where a row's single path ends, and whether the row is blended from there."""
+    while True:
+        branch = choose_branch(routes, node, row)
+        if branch < 0:
+            return node, branch == BLEND
+        node = routes.first_child[node] + branch
+
+
+@kernel
+def route_rows(routes: Routes, values: Floats, ends: Ints, blended: Array) -> None:
+    """Route a block. values: (slots, at least rows). ends, blended: (rows,), filled in."""
+    for row in range(len(ends)):
+        ends[row], blended[row] = descend(routes, ends[row], values[:, row])
+
+
+@kernel
+def blend_row(routes: Routes, node: int, row: Any, nodes: Ints, parts: Floats) -> int:
+    """List the nodes that answer for a row and the part that each has; return their count.
+
+    nodes, parts: (tree's nodes,). Answers fill them from the front, waiting nodes from the back.
+    """
+    n_answers, waiting = 0, len(nodes) - 1
+    nodes[waiting], parts[waiting] = node, 1.0
+    while waiting < len(nodes):
+        part = parts[waiting]
+        end, blended = descend(routes, nodes[waiting], row)
+        waiting += 1
+        if not blended:
+            nodes[n_answers], parts[n_answers] = end, part
+            n_answers += 1
+            continue
+        first = routes.first_child[end]
+        for child in range(first + routes.n_children[end] - 1, first - 1, -1):
+            if routes.share[child] > 0:
+                waiting -= 1
+                nodes[waiting], parts[waiting] = child, part * routes.share[child]
+    return n_answers
+
+
+@kernel
+def blend_rows(
+    routes: Routes,
+    values: Floats,
+    rows: Ints,
+    answers: Floats,
+    nodes: Ints,
+    parts: Floats,
+    out: Floats,
+) -> None:
+    """Add up the answers, (nodes, outputs), of the listed rows of a block into `out`."""
+    for index in range(len(rows)):
+        for found in range(blend_row(routes, nodes[0] * 0, values[:, rows[index]], nodes, parts)):
+            for output in range(answers.shape[1]):
+                out[index, output] += parts[found] * answers[nodes[found], output]

@@ -1,0 +1,1 @@
+"""The grower, the recipes, the pruners and evaluation."""

@@ -1,0 +1,8 @@
+"""Limits, set well above real use, past which plaintree refuses at once."""
+
+MAX_CLASSES = 1_000
+MAX_COLUMNS = 100_000
+MAX_CELL_CHARACTERS = 1_000_000
+MAX_ROWS_IN_MEMORY = 67_000_000  # A row's position takes 26 bits of a sort key.
+MAX_NODES = 20_000_000
+MAX_MODEL_BYTES = 2_000_000_000

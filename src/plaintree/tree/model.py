@@ -1,0 +1,227 @@
+"""The fitted tree, as plain arrays.
+
+Nodes are numbered level by level from the root, 0, so a node's children are neighbours and come
+after it. Branch `b` of a node leads to child `first_child + b`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.schema import Column, Schema
+from plaintree.kernels.route import BLEND, PASS, STOP
+
+__all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "Model", "Rival", "Test"]
+
+N_RIVALS = 3
+LABEL_TOLERANCE = 1e-9  # Classes this close, as a share of the largest cost, are tied.
+
+NODE = np.dtype(
+    [
+        ("n_children", "i4"),
+        ("n_tests", "i4"),  # The split and its surrogates; none at a leaf.
+        ("fallback", "i4"),  # When every test passes: a branch, STOP or BLEND. STOP at a leaf.
+        ("share", "f8"),  # This node's part of a row that its parent blends.
+        ("spread", "f8"),  # Regression: the weighted standard deviation of the target.
+        ("gain", "f8"),  # The split's fall in impurity per unit of weight, as it was chosen.
+        ("rival_column", "i4", N_RIVALS),  # The runners-up, best first; -1 where there is none.
+        ("rival_gain", "f8", N_RIVALS),
+        ("rival_cut", "f8", N_RIVALS),  # NaN for a split on levels.
+    ]
+)
+TEST = np.dtype(
+    [
+        ("column", "i4"),
+        ("cut", "f8"),  # An encoded value; NaN for a test that lists levels.
+        ("strict", "?"),  # Low means `value < cut`, not `value <= cut`.
+        ("low", "i4"),  # The branch of low values, 0 or 1; high values take the other.
+        ("blank", "i4"),  # A branch or PASS.
+        ("unseen", "i4"),  # A branch, PASS or STOP.
+        ("rest", "i4"),  # The same, for a level that is not listed.
+        ("first_level", "i4"),  # Its list in `Model.levels`, which tests may share.
+        ("n_levels", "i4"),
+        ("agreement", "f8"),  # A surrogate's share of rows that go the way of the split.
+    ]
+)
+LEVEL = np.dtype([("code", "i4"), ("branch", "i4")])  # Codes rise within a test's list.
+
+
+@dataclass(frozen=True)
+class Test:
+    """One test, decoded for reading. `kernels.route` states how a node uses its tests.
+
+    A column with levels has `branches`: a branch, PASS or STOP for each level. Any other has
+    `cut`, in the units of `Column` (for an `integer` column, the whole number itself). A cut of
+    inf that is not strict takes every known value: it sets the blanks apart.
+    """
+
+    __test__ = False  # Not a pytest class.
+
+    index: int
+    column: Column
+    cut: float | int | None
+    strict: bool
+    low: int
+    branches: Ints | None
+    blank: int
+    unseen: int
+    agreement: float
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A split that lost at a node. `cut` is as in `Test`; for ordered levels, the last low code."""
+
+    column: Column
+    gain: float
+    cut: float | int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A schema and a tree. `rows`, `weights` and `values` are (nodes, classes) or (nodes, 1)."""
+
+    schema: Schema
+    algorithm: str
+    criterion: str
+    nodes: Array  # Of NODE.
+    tests: Array  # Of TEST, in the order of their nodes.
+    levels: Array  # Of LEVEL.
+    rows: Floats  # Training rows; fractions of them where blanks were shared.
+    weights: Floats  # Their weight, with class weights applied.
+    values: Floats  # Probabilities, or the mean. An empty node has its parent's.
+    costs: Floats | None = None  # (actual, predicted)
+    notes: tuple[str, ...] = ()  # What the learner has to say; shown with the tree.
+    data_notes: tuple[str, ...] = ()  # What reading the table changed or left out.
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def n_leaves(self) -> int:
+        return int(np.count_nonzero(self.nodes["n_children"] == 0))
+
+    @cached_property
+    def first_child(self) -> Ints:
+        counts = self.nodes["n_children"].astype(np.int64)
+        return np.cumsum(counts) - counts + 1
+
+    @cached_property
+    def first_test(self) -> Ints:
+        counts = self.nodes["n_tests"].astype(np.int64)
+        return np.cumsum(counts) - counts
+
+    @cached_property
+    def parent(self) -> Ints:
+        """Each node's parent; -1 for the root."""
+        return np.concatenate([[-1], np.repeat(np.arange(self.n_nodes), self.nodes["n_children"])])
+
+    @cached_property
+    def tiers(self) -> list[slice]:
+        """The nodes at each depth, from the root down."""
+        ends = self.first_child + self.nodes["n_children"]
+        tiers = [slice(0, 1)]
+        while (done := tiers[-1].stop) < self.n_nodes:
+            tiers.append(slice(done, int(ends[done - 1])))
+        return tiers
+
+    @cached_property
+    def depths(self) -> Ints:
+        return np.repeat(np.arange(len(self.tiers)), [t.stop - t.start for t in self.tiers])
+
+    @cached_property
+    def labels(self) -> Ints:
+        """The index of the class that each node predicts."""
+        return self.choose_labels(self.values)
+
+    @cached_property
+    def weighted(self) -> bool:
+        return not np.allclose(self.rows, self.weights, rtol=1e-9, atol=0)
+
+    @cached_property
+    def used_columns(self) -> list[int]:
+        """The columns that a split or a surrogate reads."""
+        return sorted(set(self.tests["column"].tolist()))
+
+    @cached_property
+    def split_columns(self) -> list[int]:
+        """The columns that a split reads: the ones that new rows must have."""
+        splits = self.first_test[self.nodes["n_tests"] > 0]
+        return sorted(set(self.tests["column"][splits].tolist()))
+
+    def choose_labels(self, probabilities: Floats) -> Ints:
+        """For (rows, classes): the first class with the highest probability, or the least cost."""
+        merit = probabilities
+        if self.costs is not None:
+            merit = -(probabilities @ self.costs) / np.abs(self.costs).max()
+        tied = merit >= merit.max(axis=1, keepdims=True) - LABEL_TOLERANCE
+        labels: Ints = tied.argmax(axis=1)
+        return labels
+
+    def children(self, node: int) -> range:
+        first = int(self.first_child[node])
+        return range(first, first + int(self.nodes["n_children"][node]))
+
+    def walk(self, top: int = 0) -> Iterator[int]:
+        """Nodes in reading order: each one, then its branches in turn."""
+        waiting = [top]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting.extend(reversed(self.children(node)))
+
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root to `node`, both included."""
+        path = [node]
+        while path[-1] > 0:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def tests_at(self, node: int) -> list[Test]:
+        """The node's split, then its surrogates, best first."""
+        first = int(self.first_test[node])
+        return [self.test(first + each) for each in range(self.nodes["n_tests"][node])]
+
+    def split_at(self, node: int) -> Test:
+        return self.test(int(self.first_test[node]))
+
+    def test(self, test: int) -> Test:
+        index, cut, strict, low, blank, unseen, rest, first, count, agreement = self.tests[
+            test
+        ].item()
+        column = self.schema.columns[index]
+        if not column.has_levels:
+            return Test(
+                index, column, _decoded(column, cut), strict, low, None, blank, unseen, agreement
+            )
+        if np.isnan(cut):
+            listed = self.levels[first : first + count]
+            branches = np.full(len(column.levels), rest)
+            branches[listed["code"]] = listed["branch"]
+        else:
+            codes = np.arange(len(column.levels))
+            branches = np.where(codes < cut if strict else codes <= cut, low, 1 - low)
+        return Test(index, column, None, False, low, branches, blank, unseen, agreement)
+
+    def rivals_at(self, node: int) -> list[Rival]:
+        record = self.nodes[node]
+        fields = (record[name].tolist() for name in ("rival_column", "rival_gain", "rival_cut"))
+        columns = self.schema.columns
+        return [
+            Rival(columns[index], gain, None if np.isnan(cut) else _decoded(columns[index], cut))
+            for index, gain, cut in zip(*fields, strict=True)
+            if index >= 0
+        ]
+
+
+def _decoded(column: Column, cut: float) -> float | int:
+    if column.kind == "integer" and np.isfinite(cut):
+        return int(column.levels[int(cut)])
+    return cut

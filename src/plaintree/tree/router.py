@@ -1,0 +1,131 @@
+"""Send encoded rows through a model: many at a time, or one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.kernels import route
+from plaintree.kernels.jit import runner
+from plaintree.kernels.route import Routes
+from plaintree.threads import Crew
+from plaintree.tree.model import Model
+
+_BLOCK_CELLS = 400_000  # A block of values should stay in the processor's cache.
+_ROWS_WORTH_A_THREAD = 50_000
+
+
+@dataclass(frozen=True)
+class Routed:
+    """Where rows ended. A blended row ends at the node that first shared it out."""
+
+    ends: Ints  # (rows,)
+    blended: Ints  # The rows that were blended.
+    blends: Floats  # (blended, outputs)
+
+
+class Router:
+    """Columns are given by their index in the schema; only `model.used_columns` are read."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.routes = _routes(model)
+
+    def route(
+        self,
+        columns: Mapping[int, Array] | Sequence[Array],
+        n_rows: int,
+        threads: int | None = None,
+    ) -> Routed:
+        used = [columns[index] for index in self.model.used_columns]
+        ends = np.zeros(n_rows, np.int64)
+        with Crew(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as crew:
+            parts = crew.map(lambda rows: self._route_span(used, rows, ends), crew.spans(n_rows))
+        blended = [np.empty(0, np.int64)] + [rows for part in parts for rows, _ in part]
+        blends = [self.model.values[:0]] + [values for part in parts for _, values in part]
+        return Routed(ends, np.concatenate(blended), np.concatenate(blends))
+
+    def values(self, routed: Routed) -> Floats:
+        """(rows, outputs): probabilities, or the one predicted number."""
+        values = self.model.values.take(routed.ends, axis=0)
+        values[routed.blended] = routed.blends
+        return values
+
+    def labels(self, routed: Routed) -> Ints:
+        labels = self.model.labels.take(routed.ends)
+        labels[routed.blended] = self.model.choose_labels(routed.blends)
+        return labels
+
+    def descend(self, row: Any, node: int = 0) -> tuple[int, bool]:
+        """Where one row ends, and whether it is blended from there.
+
+        `row[slot]` is the encoded value of column `model.used_columns[slot]`.
+        """
+        return route.descend(self.listed_routes, node, row)
+
+    def blend(self, row: Any) -> list[tuple[int, float]]:
+        """The nodes that answer for one row, each with its part."""
+        nodes, parts = self._blend_space()
+        count = route.blend_row(self.listed_routes, 0, row, nodes, parts)
+        return list(zip(nodes[:count].tolist(), parts[:count].tolist(), strict=True))
+
+    @cached_property
+    def listed_routes(self) -> Routes:
+        """The routes as lists, which plain Python reads far faster than arrays."""
+        return Routes(*(field.tolist() for field in self.routes))
+
+    def _blend_space(self) -> tuple[Ints, Floats]:
+        return np.zeros(self.model.n_nodes, np.int64), np.empty(self.model.n_nodes)
+
+    def _route_span(self, used: list[Array], rows: range, ends: Ints) -> list[tuple[Ints, Floats]]:
+        steps = 2 * len(rows) * len(self.model.tiers)
+        route_rows = runner(route.route_rows, steps)
+        size = max(min(len(rows), max(_BLOCK_CELLS // max(len(used), 1), 1024)), 1)
+        values = np.empty((len(used), size))
+        blends = []
+        for start in range(rows.start, rows.stop, size):
+            stop = min(start + size, rows.stop)
+            for slot, column in enumerate(used):
+                values[slot, : stop - start] = column[start:stop]
+            is_blended = np.empty(stop - start, np.bool_)
+            route_rows(self.routes, values, ends[start:stop], is_blended)
+            if is_blended.any():
+                blended = np.flatnonzero(is_blended)
+                out = np.zeros((len(blended), self.model.values.shape[1]))
+                answers = np.array(self.model.values, order="C")
+                runner(route.blend_rows, 10 * steps)(
+                    self.routes, values, blended, answers, *self._blend_space(), out
+                )
+                blends.append((blended + start, out))
+        return blends
+
+
+def _routes(model: Model) -> Routes:
+    nodes, tests = model.nodes, model.tests
+    coded = np.array([column.has_levels for column in model.schema.columns], np.bool_)
+
+    def whole(values: Array) -> Ints:
+        return np.array(values, np.int64)
+
+    return Routes(
+        first_child=whole(model.first_child),
+        n_children=whole(nodes["n_children"]),
+        first_test=whole(model.first_test),
+        n_tests=whole(nodes["n_tests"]),
+        fallback=whole(nodes["fallback"]),
+        share=np.array(nodes["share"]),
+        slot=whole(np.searchsorted(model.used_columns, tests["column"])),
+        coded=coded[tests["column"]],
+        cut=np.where(tests["strict"], np.nextafter(tests["cut"], -np.inf), tests["cut"]),
+        low=whole(tests["low"]),
+        blank=whole(tests["blank"]),
+        unseen=whole(tests["unseen"]),
+        rest=whole(tests["rest"]),
+        first_level=whole(tests["first_level"]),
+        n_levels=whole(tests["n_levels"]),
+        level=whole(model.levels["code"]),
+        level_branch=whole(model.levels["branch"]),
+    )

@@ -1,0 +1,52 @@
+"""The shared tables, which live outside the project in the folder PLAINTREE_SHARED names."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+SHARED = Path(os.environ["PLAINTREE_SHARED"]) if os.environ.get("PLAINTREE_SHARED") else None
+EXAMPLES = Path(__file__).parent.parent / "examples"
+needs_shared = pytest.mark.skipif(SHARED is None, reason="PLAINTREE_SHARED is not set")
+
+INDEX = json.loads((SHARED / "corpus/index.json").read_text("utf-8")) if SHARED else {}
+CLASSIFICATION = [name for name, entry in INDEX.items() if entry["task"] == "classification"]
+REGRESSION = [name for name, entry in INDEX.items() if entry["task"] == "regression"]
+
+
+def each_set(names):
+    """Run a test on each named set, or skip it with the reason."""
+    return pytest.mark.parametrize("name", names or [pytest.param(None, marks=needs_shared)])
+
+
+@cache
+def _read(name):
+    entry = INDEX[name]
+    dtypes = {
+        column["name"]: pd.CategoricalDtype(column["categories"])
+        if column["kind"] == "categorical"
+        else "float64"
+        for column in entry["columns"]
+    }
+    classes = entry.get("classes")
+    dtypes[entry["target"]] = pd.CategoricalDtype(classes) if classes else "float64"
+    return pd.read_csv(
+        SHARED / f"corpus/{name}.csv.gz",
+        dtype=dtypes,
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+
+
+def load(name):
+    """A corpus set, with categories in their declared order and the target last."""
+    return _read(name).copy()
+
+
+def folds(name):
+    return np.loadtxt(SHARED / f"corpus/folds/{name}.txt.gz", dtype=int)
