@@ -1,0 +1,175 @@
+"""Results that are a table: as aligned text, Markdown, HTML, CSV and a frame."""
+
+import csv
+import html
+import io
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Literal
+
+from plaintree.errors import PlaintreeError
+
+FrameLibrary = Literal["pandas", "polars", "pyarrow"]
+
+_FRAME_CLASSES = {"pandas": "DataFrame", "polars": "DataFrame", "pyarrow": "table"}
+_NOTEBOOK_ROWS = 200
+# Controls, line breaks, marks that turn the text's direction, and what XML cannot hold.
+_HIDDEN = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# A sign that is followed by a space or "=" opens no tag, and an inner underscore no emphasis.
+_MARKUP = re.compile(r"[\\`*\[\]|$~]|<(?![ =])|&(?! )|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def visible(text: str) -> str:
+    """The text on one line, with each control character spelled as Python would spell it."""
+    if text.isprintable():
+        return text
+    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def display_width(text: str) -> int:
+    """How many cells of a terminal the text fills."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
+    )
+
+
+def pad(text: str, width: int, right: bool = False) -> str:
+    gap = " " * (width - display_width(text))
+    return gap + text if right else text + gap
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", visible(text))
+
+
+def escape_html(text: str) -> str:
+    return html.escape(visible(text))
+
+
+def format_count(count: float) -> str:
+    """A number of rows, or a weight: whole where it is whole, else to two places."""
+    return f"{count:,.2f}".rstrip("0").rstrip(".")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells of plain, unescaped text. `right` holds the positions of the right-aligned columns."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    right: Collection[int] = ()
+    title: str = ""
+    notes: Sequence[str] = ()
+
+    def to_text(self) -> str:
+        cells = [[visible(cell) for cell in row] for row in (self.headers, *self.rows)]
+        widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
+        lines = [
+            "  ".join(
+                pad(cell, width, place in self.right)
+                for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+            ).rstrip()
+            for row in cells
+        ]
+        return _paragraphs(
+            visible(self.title), "\n".join(lines), "\n".join(map(visible, self.notes))
+        )
+
+    def to_markdown(self) -> str:
+        rule = ["---:" if place in self.right else "---" for place in range(len(self.headers))]
+        header, *rows = (list(map(escape_markdown, row)) for row in (self.headers, *self.rows))
+        table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+        return _paragraphs(escape_markdown(self.title), table, *map(escape_markdown, self.notes))
+
+    def to_html(self, max_rows: int | None = None) -> str:
+        def line(tag: str, row: Sequence[str]) -> str:
+            cells = (
+                f'<{tag} style="text-align:{"right" if place in self.right else "left"};'
+                f'white-space:pre-wrap">{escape_html(cell)}</{tag}>'
+                for place, cell in enumerate(row)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
+
+        shown = self.rows[:max_rows]
+        notes = list(self.notes)
+        if len(shown) < len(self.rows):
+            notes.insert(0, f"The first {len(shown):,} of {len(self.rows):,} rows are shown.")
+        # The classes keep a notebook from reading "$5-$10" as mathematics.
+        return "\n".join(
+            [
+                '<div class="tex2jax_ignore mathjax_ignore">',
+                *([f"<p><b>{escape_html(self.title)}</b></p>"] if self.title else []),
+                f"<table><thead>{line('th', self.headers)}</thead><tbody>",
+                *(line("td", row) for row in shown),
+                "</tbody></table>",
+                *(f"<p>{escape_html(note)}</p>" for note in notes),
+                "</div>",
+            ]
+        )
+
+
+class Tabular(ABC):
+    """A result that is a table. A subclass says what to show and which numbers lie behind it."""
+
+    @abstractmethod
+    def _grid(self) -> Grid:
+        """The table as a person reads it."""
+
+    @abstractmethod
+    def _columns(self) -> Mapping[str, Sequence[Any]]:
+        """The table's values, unrounded, by column."""
+
+    def __str__(self) -> str:
+        return self._grid().to_text()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self._grid().to_html(_NOTEBOOK_ROWS)
+
+    def to_html(self) -> str:
+        return self._grid().to_html()
+
+    def to_markdown(self) -> str:
+        return self._grid().to_markdown()
+
+    def to_csv(self) -> str:
+        """Comma-separated text. Text that a spreadsheet would run as a formula gains a `'`."""
+        columns = self._columns()
+        text = io.StringIO()
+        rows = (columns, *zip(*columns.values(), strict=True))
+        # With this line ending the writer quotes a carriage return as well as a newline.
+        csv.writer(text, lineterminator="\r\n").writerows(map(_inert, row) for row in rows)
+        return text.getvalue()
+
+    def to_frame(self, library: FrameLibrary | None = None) -> Any:
+        """A pandas, polars or Arrow table; left to choose, the first of those that is installed."""
+        if library is not None and library not in _FRAME_CLASSES:
+            raise PlaintreeError(f"library must be pandas, polars or pyarrow, not {library!r}.")
+        for name in [library] if library else _FRAME_CLASSES:
+            try:
+                module = import_module(name)
+            except ImportError:
+                continue
+            return getattr(module, _FRAME_CLASSES[name])(dict(self._columns()))
+        raise PlaintreeError(f"to_frame needs {library or 'pandas'}, which is not installed.")
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs))
