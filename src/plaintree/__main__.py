@@ -1,0 +1,6 @@
+"""`python -m plaintree`."""
+
+from plaintree.cli import main
+
+if __name__ == "__main__":
+    main()
