@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import inf
+from functools import cached_property, lru_cache
+from math import ceil, floor, inf, isfinite
 
 import numpy as np
 
+from plaintree.arrays import Ints
 from plaintree.data.schema import Column, Level
-from plaintree.tree.model import Model, Test
+from plaintree.tree.model import PASS, Model, Test
+
+_NO_CODES: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -20,131 +24,188 @@ class Condition:
 
     column: Column
     codes: frozenset[int] | None = None
-    possible: frozenset[int] = frozenset()
+    possible: frozenset[int] = _NO_CODES
     lower: float | int = -inf
     lower_closed: bool = True
     upper: float | int = inf
     upper_closed: bool = True
     blank: bool = False  # Blanks are sent this way by the test itself.
     unseen: bool = False  # So are values that training never saw.
+    passed: frozenset[int] = _NO_CODES  # Levels that only a surrogate or a fallback sends this way.
 
     def __and__(self, other: "Condition") -> "Condition":
-        lower, lower_open = max((each.lower, not each.lower_closed) for each in (self, other))
-        upper, upper_closed = min((each.upper, each.upper_closed) for each in (self, other))
+        lower, lower_open = max(
+            (self.lower, not self.lower_closed), (other.lower, not other.lower_closed)
+        )
+        upper, upper_closed = min(
+            (self.upper, self.upper_closed), (other.upper, other.upper_closed)
+        )
+        codes, passed = None, _NO_CODES
+        if self.codes is not None and other.codes is not None:
+            codes = self.codes & other.codes
+            passed = self.passed & other.passed | self.passed & other.codes
+            passed |= self.codes & other.passed
         return Condition(
             self.column,
-            None if self.codes is None or other.codes is None else self.codes & other.codes,
-            self.possible | other.possible,
+            codes,
+            max(self.possible, other.possible, key=len),
             lower,
             not lower_open,
             upper,
             upper_closed,
             self.blank and other.blank,
             self.unseen and other.unseen,
+            passed,
         )
 
     def __str__(self) -> str:
-        if self.codes is None and self._has_lower and self._has_upper and self._has_values:
-            lower = format_cut(self.column, self.lower)
-            sign = "<=" if self.lower_closed else "<"
-            return f"{lower} {sign} {self.column.name} {self._upper_text()}{self._blank_text()}"
-        return f"{self.column.name} {self.predicate}"
+        return self._text
 
     @property
     def predicate(self) -> str:
         """The condition without its column: `<= 5`, `= red`, `in {a, b} or missing`."""
-        if not self._has_values:
-            return "is missing" if self.blank else "is a new value"
-        if self.codes is not None:
-            return self._levels_text(self.codes)
-        bounds = []
-        if self._has_lower:
-            sign = ">=" if self.lower_closed else ">"
-            bounds.append(f"{sign} {format_cut(self.column, self.lower)}")
-        if self._has_upper:
-            bounds.append(self._upper_text())
-        return " and ".join(bounds) + self._blank_text() if bounds else "is not missing"
+        return self._predicate(*self._bounds())
 
     @property
-    def _has_lower(self) -> bool:
-        return self.lower > -inf or not self.lower_closed
-
-    @property
-    def _has_upper(self) -> bool:
-        return self.upper < inf or not self.upper_closed
-
-    @property
-    def _has_values(self) -> bool:
+    def has_values(self) -> bool:
+        """Whether any value that is neither blank nor unseen meets it."""
         if self.codes is not None:
             return bool(self.codes)
         touching = self.lower == self.upper and self.lower_closed and self.upper_closed
         return self.lower < self.upper or touching
 
-    def _upper_text(self) -> str:
-        return f"{'<=' if self.upper_closed else '<'} {format_cut(self.column, self.upper)}"
+    @property
+    def mentions_blank(self) -> bool:
+        """Whether the text says that blanks meet it. It does only if training saw some."""
+        return self.blank and (self.column.has_blanks or not self.has_values)
 
-    def _blank_text(self) -> str:
-        return " or missing" if self.blank and self.column.has_blanks else ""
+    @cached_property
+    def _text(self) -> str:
+        lower, upper = self._bounds()
+        if lower is None or upper is None:
+            return f"{self.column.name} {self._predicate(lower, upper)}"
+        sign = "<=" if self.lower_closed else "<"
+        return f"{lower} {sign} {self.column.name} {self._below(upper)}{self._or_missing()}"
+
+    def _bounds(self) -> tuple[str | None, str | None]:
+        """The two ends as text, each None where nothing lies beyond it."""
+        column, codes = self.column, self.codes
+        if not self.has_values:
+            return None, None
+        if codes is None:
+            has_lower = self.lower > -inf or not self.lower_closed
+            has_upper = self.upper < inf or not self.upper_closed
+            return (
+                format_cut(column, self.lower) if has_lower else None,
+                format_cut(column, self.upper) if has_upper else None,
+            )
+        first, last = min(codes), max(codes)
+        if column.kind != "ordered" or first == last or last - first >= len(codes):
+            return None, None
+        possible = self.possible or _all_codes(len(column.levels))
+        return (
+            format_level(column.levels[first]) if first > min(possible) else None,
+            format_level(column.levels[last]) if last < max(possible) else None,
+        )
+
+    def _predicate(self, lower: str | None, upper: str | None) -> str:
+        if not self.has_values:
+            if self.blank:
+                return "is missing"
+            return "is a new value" if self.unseen else "has no possible value"
+        parts = [] if lower is None else [f"{'>=' if self.lower_closed else '>'} {lower}"]
+        if upper is not None:
+            parts.append(self._below(upper))
+        if parts:
+            return " and ".join(parts) + self._or_missing()
+        if self.codes is None or (len(self.codes) == len(self.possible) > 1):
+            return "has any value" if self.blank else "is not missing"
+        return self._levels_text(self.codes) + self._or_missing()
+
+    def _below(self, upper: str) -> str:
+        return f"{'<=' if self.upper_closed else '<'} {upper}"
+
+    def _or_missing(self) -> str:
+        return " or missing" if self.mentions_blank else ""
 
     def _levels_text(self, codes: frozenset[int]) -> str:
         levels = self.column.levels
-        if len(codes) == len(levels) > 1:
-            return "is not missing"
         if len(codes) == 1:
-            text = f"= {format_level(levels[min(codes)])}"
-        elif self.column.kind == "ordered" and min(codes) == 0 == max(codes) - len(codes) + 1:
-            text = f"<= {format_level(levels[max(codes)])}"
-        elif self.column.kind == "ordered" and min(codes) + len(codes) == len(levels):
-            text = f">= {format_level(levels[min(codes)])}"
-        elif 0 < len(others := self.possible - codes) < len(codes):
-            text = f"not in {_format_set(levels, others)}"
-        else:
-            text = f"in {_format_set(levels, codes)}"
-        return text + self._blank_text()
+            return f"= {format_level(levels[min(codes)])}"
+        if 0 < len(self.possible) - len(codes) < len(codes):
+            return f"not in {_format_set(levels, self.possible - codes)}"
+        return f"in {_format_set(levels, codes)}"
 
 
 def branch_conditions(test: Test, n_branches: int) -> list[Condition]:
     """What takes each branch of a test, whatever was asked above it."""
-    conditions = [
-        Condition(test.column, blank=test.blank == branch, unseen=test.unseen == branch)
-        for branch in range(n_branches)
-    ]
+    column, blank = test.column, test.blank
     if test.branches is not None:
-        groups: dict[int, list[int]] = {}
-        for code, branch in enumerate(test.branches.tolist()):
-            groups.setdefault(branch, []).append(code)
-        possible = frozenset(range(len(test.branches)))
+        groups = group_codes(test.branches)
+        possible = _all_codes(len(test.branches))
+        passed = frozenset(groups.get(PASS, ()))
         return [
-            replace(condition, codes=frozenset(groups.get(branch, ())), possible=possible)
-            for branch, condition in enumerate(conditions)
+            Condition(
+                column,
+                frozenset(groups.get(branch, ())),
+                possible,
+                blank=blank == branch,
+                unseen=test.unseen == branch,
+                passed=passed,
+            )
+            for branch in range(n_branches)
         ]
-    assert test.cut is not None
-    low, high = test.low, 1 - test.low
-    conditions[low] = replace(conditions[low], upper=test.cut, upper_closed=not test.strict)
-    conditions[high] = replace(conditions[high], lower=test.cut, lower_closed=test.strict)
-    return conditions
+    cut = readable_cut(test)
+    low = Condition(column, upper=cut, upper_closed=not test.strict, blank=blank == test.low)
+    high = Condition(column, lower=cut, lower_closed=test.strict, blank=blank == 1 - test.low)
+    sides = [high, low] if test.low else [low, high]
+    # Any further branch can take blanks only.
+    return sides + [
+        Condition(column, lower=inf, lower_closed=False, blank=blank == branch)
+        for branch in range(2, n_branches)
+    ]
+
+
+def readable_cut(test: Test) -> float | int:
+    """The test's cut; for dates and times, the whole unit that parts them in the same way."""
+    cut = test.cut
+    assert cut is not None
+    if test.column.kind in ("date", "datetime") and isfinite(cut):
+        return ceil(cut) if test.strict else floor(cut)
+    return cut
+
+
+def group_codes(branches: Ints) -> dict[int, list[int]]:
+    """The rising codes of the levels that take each branch, PASS or STOP."""
+    if len(branches) > 64 and branches.max() < 2:
+        return {b: np.flatnonzero(branches == b).tolist() for b in np.unique(branches).tolist()}
+    groups: dict[int, list[int]] = {}
+    for code, branch in enumerate(branches.tolist()):
+        groups.setdefault(branch, []).append(code)
+    return groups
 
 
 def walk_conditions(model: Model) -> Iterator[tuple[int, Condition | None, dict[int, Condition]]]:
     """Each node in reading order, with the condition on its edge (None at the root) and the
     conditions of its whole path, merged by column. Levels that cannot come so far are left out.
     """
+    n_children, first_child = model.nodes["n_children"].tolist(), model.first_child.tolist()
     waiting: list[tuple[int, Condition | None, dict[int, Condition]]] = [(0, None, {})]
     while waiting:
         node, _, path = entry = waiting.pop()
         yield entry
-        children = model.children(node)
-        if not children:
+        if not n_children[node]:
             continue
         test = model.split_at(node)
         above = path.get(test.index)
-        edges = branch_conditions(test, len(children))
-        for child, edge in zip(reversed(children), reversed(edges), strict=True):
-            merged = edge if above is None else above & edge
-            if above is not None:
-                possible = above.codes or frozenset()
-                edge = replace(edge, codes=merged.codes, possible=possible, blank=merged.blank)
-            waiting.append((child, edge, path | {test.index: merged}))
+        edges = merged = branch_conditions(test, n_children[node])
+        if above is not None:
+            merged = [above & edge for edge in edges]
+            edges = _narrowed(edges, above)
+        waiting.extend(
+            (first_child[node] + branch, edges[branch], path | {test.index: merged[branch]})
+            for branch in reversed(range(len(edges)))
+        )
 
 
 def edge_conditions(model: Model) -> dict[int, Condition]:
@@ -160,18 +221,40 @@ def format_number(number: float | int) -> str:
     """The shortest text that reads back as the same number."""
     if isinstance(number, int):
         return str(number)
-    if number == 0 or 1e-7 <= abs(number) < 1e16:
-        return np.format_float_positional(number + 0.0, trim="-")
-    return repr(float(number))
+    text = repr(float(number) + 0.0)
+    if "e" in text and 1e-7 <= abs(number) < 1:
+        return np.format_float_positional(number, trim="-")
+    return text.removesuffix(".0")
 
 
 def format_cut(column: Column, cut: float | int) -> str:
-    if column.kind == "date":
-        return str(np.datetime64(int(cut), "D"))
-    if column.kind == "datetime":
-        moment = str(np.datetime64(int(cut), "us")).replace("T", " ")
+    if column.kind == "date" and isfinite(cut):
+        return str(np.datetime64(floor(cut), "D"))
+    if column.kind == "datetime" and isfinite(cut):
+        moment = str(np.datetime64(floor(cut), "us")).replace("T", " ")
         return moment.rstrip("0").rstrip(".")
     return format_number(cut)
+
+
+@lru_cache(maxsize=64)
+def _all_codes(n_levels: int) -> frozenset[int]:
+    return frozenset(range(n_levels))
+
+
+def _narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
+    """The edges, less what an earlier test of their column has sent elsewhere."""
+    if above.codes is not None:
+        possible = above.codes | above.passed
+        edges = [
+            replace(edge, codes=possible & (edge.codes or _NO_CODES), possible=possible)
+            for edge in edges
+        ]
+    return [
+        replace(edge, blank=edge.blank and above.blank, unseen=edge.unseen and above.unseen)
+        if (edge.blank and not above.blank) or (edge.unseen and not above.unseen)
+        else edge
+        for edge in edges
+    ]
 
 
 def _format_set(levels: tuple[Level, ...], codes: frozenset[int]) -> str:

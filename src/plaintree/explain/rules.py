@@ -1,0 +1,255 @@
+"""A tree as if/then rules, one for each leaf."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from plaintree.data.schema import Level, Schema
+from plaintree.errors import PlaintreeError, suggestion
+from plaintree.explain.conditions import Condition, format_level, walk_conditions
+from plaintree.explain.tabular import Grid, Tabular, format_count, visible
+from plaintree.tree.model import BLEND, PASS, STOP, Model
+
+Order = Literal["tree", "rows", "confidence", "lift", "prediction"]
+
+
+@dataclass(frozen=True, repr=False)
+class Rule:
+    """One leaf. A regression rule has `spread`; any other has `confidence` and `lift`."""
+
+    number: int  # Its place in the tree's reading order, from 1.
+    node: int  # What `apply` gives for its rows.
+    conditions: tuple[Condition, ...]
+    target: str
+    prediction: Level
+    rows: float  # Training rows; fractions of them where blanks were shared.
+    weight: float
+    confidence: float | None = None  # The probability of the predicted class.
+    lift: float | None = None  # That probability, over the class's share of the whole table.
+    spread: float | None = None  # The standard deviation of the target.
+
+    @property
+    def condition(self) -> str:
+        """The conditions joined by "and"; "always" for a tree of one leaf."""
+        if len(self.conditions) < 2:
+            return str(self.conditions[0]) if self.conditions else "always"
+        return " and ".join(
+            f"({each})" if each.blank and each.mentions_blank and each.has_values else str(each)
+            for each in self.conditions
+        )
+
+    @property
+    def outcome(self) -> str:
+        if self.confidence is None:
+            return _format_mean(float(self.prediction))
+        return format_level(self.prediction)
+
+    @property
+    def also(self) -> str:
+        """What meets the conditions, though training never saw it: `missing age; new town`."""
+        missing = [c.column.name for c in self.conditions if c.blank and not c.mentions_blank]
+        new = [c.column.name for c in self.conditions if c.unseen]
+        kinds = (("missing", missing), ("new", new))
+        return "; ".join(f"{kind} {', '.join(names)}" for kind, names in kinds if names)
+
+    def __repr__(self) -> str:
+        premise = f"if {self.condition} then" if self.conditions else "always"
+        return visible(f"{premise} {self.target} = {self.outcome}")
+
+
+class Rules(Tabular, Sequence[Rule]):
+    """A list of rules. `notes` say what happens to blanks and to values never seen."""
+
+    def __init__(self, model: Model, items: Iterable[Rule]) -> None:
+        self._model = model
+        self._rules = list(items)
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self._rules)
+
+    @overload
+    def __getitem__(self, index: int) -> Rule: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Rules": ...
+    def __getitem__(self, index: int | slice) -> "Rule | Rules":
+        if isinstance(index, slice):
+            return Rules(self._model, self._rules[index])
+        return self._rules[index]
+
+    @property
+    def notes(self) -> list[str]:
+        return routing_notes(self._model)
+
+    def sort(self, by: Order = "rows", *, reverse: bool = False) -> "Rules":
+        """The same rules, highest first; classes and "tree" go in their own order."""
+        places = {label: place for place, label in enumerate(self._model.schema.classes)}
+        keys: dict[str, Callable[[Any], tuple[float, float]]] = {
+            "tree": lambda rule: (rule.number, 0),
+            "rows": lambda rule: (-rule.rows, 0),
+            "prediction": lambda rule: (-rule.prediction, -rule.rows),
+        }
+        if places:
+            keys["prediction"] = lambda rule: (places[rule.prediction], -rule.rows)
+            keys["confidence"] = lambda rule: (-rule.confidence, -rule.rows)
+            keys["lift"] = lambda rule: (-rule.lift, -rule.rows)
+        if by not in keys:
+            raise PlaintreeError(f"These rules sort by {', '.join(keys)}; not by {by!r}.")
+        return Rules(self._model, sorted(self._rules, key=keys[by], reverse=reverse))
+
+    def filter(
+        self, label: object = None, *, min_rows: float = 0, min_confidence: float | None = None
+    ) -> "Rules":
+        """The rules that predict the class `label` and reach both limits."""
+        schema = self._model.schema
+        kept = [rule for rule in self._rules if rule.rows >= min_rows]
+        if label is not None:
+            wanted = schema.classes[class_index(schema, label)]
+            kept = [rule for rule in kept if rule.prediction == wanted]
+        if min_confidence is not None:
+            if not schema.classes:
+                raise PlaintreeError("min_confidence cannot apply: this tree predicts a number.")
+            if not 0 <= min_confidence <= 1:
+                raise PlaintreeError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+            kept = [rule for rule in kept if (rule.confidence or 0) >= min_confidence]
+        return Rules(self._model, kept)
+
+    def __str__(self) -> str:
+        scores = self._scores()
+        blocks = []
+        for rule in self._rules:
+            figures = [f"{format_count(rule.rows)} row{'' if rule.rows == 1 else 's'}"]
+            figures += [f"{name} {show(getattr(rule, name))}" for name, show in scores.items()]
+            lines = [f"Rule {rule.number}: {', '.join(figures)}"]
+            lines += [f"  {'and' if n else 'if '}  {c}" for n, c in enumerate(rule.conditions)]
+            lines.append(f"  then {rule.target} = {rule.outcome}")
+            if also := rule.also:
+                lines.append(f"  (also takes {also})")
+            blocks.append("\n".join(map(visible, lines)))
+        return "\n\n".join(filter(None, [*(blocks or ["No rules."]), "\n".join(self.notes)]))
+
+    def _scores(self) -> dict[str, Callable[[float], str]]:
+        """The figures that follow a rule's rows, and how each is shown."""
+        scores: dict[str, Callable[[float], str]] = {}
+        if self._model.weighted:
+            scores["weight"] = format_count
+        if not self._model.schema.classes:
+            return scores | {"spread": _format_mean}
+        return scores | {"confidence": _format_confidence, "lift": "{:.2f}".format}
+
+    def _grid(self) -> Grid:
+        columns = self._columns()
+        del columns["node"]
+        columns["then"] = [rule.outcome for rule in self._rules]
+        shows = {"rule": str, "rows": format_count} | self._scores()
+        cells = (map(shows.get(name, str), values) for name, values in columns.items())  # type: ignore[arg-type]
+        right = [place for place, name in enumerate(columns) if name in shows]
+        headers = [f"then {self._model.schema.target}" if h == "then" else h for h in columns]
+        return Grid(headers, list(zip(*cells, strict=True)), right, notes=self.notes)
+
+    def _columns(self) -> dict[str, list[Any]]:
+        fields = {"rule": "number", "node": "node", "if": "condition", "then": "prediction"}
+        fields |= {name: name for name in ("rows", *self._scores())}
+        if _directs_the_unseen(self._model):
+            fields["also takes"] = "also"
+        return {name: [getattr(r, field) for r in self._rules] for name, field in fields.items()}
+
+
+def rules(model: Model) -> Rules:
+    """The model's rules, in reading order."""
+    schema = model.schema
+    rows, weights = model.rows.sum(axis=1).tolist(), model.weights.sum(axis=1).tolist()
+    if schema.classes:
+        predictions = [schema.classes[label] for label in model.labels.tolist()]
+        confidence = model.values[np.arange(model.n_nodes), model.labels]
+        prior = model.values[0, model.labels]
+        # With costs, a leaf can predict a class that no training row has.
+        lift = np.divide(confidence, prior, out=np.zeros(model.n_nodes), where=prior > 0)
+        scores = [(*pair, None) for pair in zip(confidence.tolist(), lift.tolist(), strict=True)]
+    else:
+        predictions = model.values[:, 0].tolist()
+        scores = [(None, None, spread) for spread in model.nodes["spread"].tolist()]
+    n_children = model.nodes["n_children"].tolist()
+    leaves = ((node, path) for node, _, path in walk_conditions(model) if not n_children[node])
+    return Rules(
+        model,
+        (
+            Rule(
+                number,
+                node,
+                tuple(path.values()),
+                schema.target,
+                predictions[node],
+                rows[node],
+                weights[node],
+                *scores[node],
+            )
+            for number, (node, path) in enumerate(leaves, 1)
+        ),
+    )
+
+
+def routing_notes(model: Model) -> list[str]:
+    """Sentences on where blanks and unseen values go, read from the model's own routes."""
+    inner = model.nodes["n_tests"] > 0
+    nodes, splits = model.nodes[inner], model.tests[model.first_test[inner]]
+    coded = _reads_levels(model)[splits["column"]]
+
+    def fates(outcomes: Any) -> list[str]:
+        passing = outcomes == PASS
+        fallbacks = nodes["fallback"][passing]
+        found = {
+            'meets a condition only where the rule says "missing" or "new"': outcomes >= 0,
+            "is sent on by a stand-in column (a surrogate)": nodes["n_tests"][passing] > 1,
+            "takes the test's default branch": fallbacks >= 0,
+            "follows every branch, and the answers are blended by size": fallbacks == BLEND,
+            "stops at that test, and takes the answer of all the rows that reached it": np.append(
+                outcomes == STOP, fallbacks == STOP
+            ),
+        }
+        return [fate for fate, where in found.items() if where.any()]
+
+    blank = fates(splits["blank"])
+    unseen = fates(np.where(coded, splits["unseen"], BLEND))
+    if blank and blank == unseen:
+        subjects = {"A blank, or a category that training never saw,": blank}
+    else:
+        subjects = {"A blank": blank, "A category that training never saw": unseen}
+    return [f"{who} {', or else '.join(what)}." for who, what in subjects.items() if what]
+
+
+def class_index(schema: Schema, label: object) -> int:
+    """The place of a class, given as itself or as it is printed."""
+    if not schema.classes:
+        raise PlaintreeError(f"There is no class {label!r}: this tree predicts a number.")
+    names = [format_level(each) for each in schema.classes]
+    if label in schema.classes:
+        return schema.classes.index(label)
+    if str(label) in names:
+        return names.index(str(label))
+    raise PlaintreeError(f"{schema.target} has no class {label!r}.{suggestion(label, names)}")
+
+
+def _reads_levels(model: Model) -> Any:
+    return np.array([column.has_levels for column in model.schema.columns], np.bool_)
+
+
+def _directs_the_unseen(model: Model) -> bool:
+    """Whether a test gives a branch to something that its column never held in training."""
+    tests = model.tests
+    had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)
+    blanks = (tests["blank"] >= 0) & ~had_blanks[tests["column"]]
+    return bool((blanks | (tests["unseen"] >= 0) & _reads_levels(model)[tests["column"]]).any())
+
+
+def _format_confidence(confidence: float) -> str:
+    # Only certainty reads as 100%.
+    return "100%" if confidence == 1 else f"{min(confidence, 0.999):.1%}"
+
+
+def _format_mean(mean: float) -> str:
+    return f"{mean:.0f}" if 1e5 <= abs(mean) < 1e15 else f"{mean:.5g}"
