@@ -6,6 +6,7 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
+from plaintree.arrays import Array, Ints, Mask
 from plaintree.data.schema import Level, Schema
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.explain.conditions import Condition, format_level, walk_conditions
@@ -145,8 +146,9 @@ class Rules(Tabular, Sequence[Rule]):
         columns = self._columns()
         del columns["node"]
         columns["then"] = [rule.outcome for rule in self._rules]
-        shows = {"rule": str, "rows": format_count} | self._scores()
-        cells = (map(shows.get(name, str), values) for name, values in columns.items())  # type: ignore[arg-type]
+        shows: dict[str, Callable[[Any], str]] = {"rule": str, "rows": format_count}
+        shows |= self._scores()
+        cells = (map(shows.get(name, str), values) for name, values in columns.items())
         right = [place for place, name in enumerate(columns) if name in shows]
         headers = [f"then {self._model.schema.target}" if h == "then" else h for h in columns]
         return Grid(headers, list(zip(*cells, strict=True)), right, notes=self.notes)
@@ -199,7 +201,7 @@ def routing_notes(model: Model) -> list[str]:
     nodes, splits = model.nodes[inner], model.tests[model.first_test[inner]]
     coded = _reads_levels(model)[splits["column"]]
 
-    def fates(outcomes: Any) -> list[str]:
+    def fates(outcomes: Ints, nodes: Array) -> list[str]:
         passing = outcomes == PASS
         fallbacks = nodes["fallback"][passing]
         found = {
@@ -213,8 +215,8 @@ def routing_notes(model: Model) -> list[str]:
         }
         return [fate for fate, where in found.items() if where.any()]
 
-    blank = fates(splits["blank"])
-    unseen = fates(np.where(coded, splits["unseen"], BLEND))
+    blank = fates(splits["blank"], nodes)
+    unseen = fates(splits["unseen"][coded], nodes[coded])
     if blank and blank == unseen:
         subjects = {"A blank, or a category that training never saw,": blank}
     else:
@@ -234,7 +236,7 @@ def class_index(schema: Schema, label: object) -> int:
     raise PlaintreeError(f"{schema.target} has no class {label!r}.{suggestion(label, names)}")
 
 
-def _reads_levels(model: Model) -> Any:
+def _reads_levels(model: Model) -> Mask:
     return np.array([column.has_levels for column in model.schema.columns], np.bool_)
 
 
