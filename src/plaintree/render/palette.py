@@ -59,6 +59,12 @@ def tint(colour: str, strength: float) -> str:
     return mix(PAPER, colour, strength)
 
 
+def ink_on(colour: str) -> str:
+    """White or near-black, whichever stands out more on `colour` by WCAG's measure."""
+    red, green, blue = ((part / 255) ** 2.2 for part in _parts(colour))
+    return PAPER if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.19 else "#0b0f14"
+
+
 def _parts(colour: str) -> bytes:
     return bytes.fromhex(colour[1:])
 

@@ -1,0 +1,206 @@
+"""The look of one node, and of the condition on the edge into it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from plaintree.explain.conditions import Condition, format_level
+from plaintree.explain.tabular import visible
+from plaintree.render import palette
+from plaintree.render.fonts import Typesetter
+from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
+from plaintree.render.scene import Box, Part, Shape
+from plaintree.render.wording import amount, answer_text, counted, percent, rounded
+from plaintree.tree.model import Model
+
+NAME_SIZE = 15.0
+CONDITION_SIZE = 13.0
+SMALL_SIZE = 11.5
+
+_NAME_LINE, _CONDITION_LINE, _SMALL_LINE = 18.0, 16.0, 15.0
+_PADDING = 11.0
+_BAR_HEIGHT = 8.0
+_CHART_WIDTH = 88.0
+_LEAF_WIDTH = 58.0
+_STACK_STEP = 4.0
+_BORDER = "#8793a3"
+_CLASSES_WORTH_COUNTING = 3
+
+
+class Cards:
+    """Draws the nodes of one model. `sideways` suits a tree that grows to the right."""
+
+    def __init__(self, model: Model, typesetter: Typesetter, sideways: bool) -> None:
+        self.model = model
+        self.typesetter = typesetter
+        self.sideways = sideways
+        self.classes = [visible(format_level(each)) for each in model.schema.classes]
+        self.colours = palette.class_colours(len(self.classes))
+        self.totals = model.rows.sum(axis=1)
+        self.lowest, self.highest = float(model.values.min()), float(model.values.max())
+        self._wrap_at = 190.0 if sideways else 140.0
+
+    def colour(self, node: int) -> str:
+        """The colour of what a node predicts."""
+        if self.classes:
+            return self.colours[self.model.labels[node]]
+        return self.colour_of_number(float(self.model.values[node, 0]))
+
+    def colour_of_number(self, number: float) -> str:
+        span = self.highest - self.lowest
+        return palette.ramp((number - self.lowest) / span if span else 0.5)
+
+    def number(self, value: float) -> str:
+        return rounded(value, float(self.model.nodes["spread"][0]) * 0.5)
+
+    def prediction(self, node: int) -> tuple[str, str]:
+        """What a node predicts, and on what grounds: `yes` and `88% of 259`."""
+        model, total = self.model, float(self.totals[node])
+        if not self.classes:
+            answer = self.number(float(model.values[node, 0]))
+            grounds = f"± {self.number(model.nodes['spread'][node])}, {counted(total, 'row', 'rows')}"
+        else:
+            label = model.labels[node]
+            answer = self.classes[label]
+            grounds = f"{percent(model.values[node, label])} of {amount(total)}"
+        return answer, grounds if total else "no rows"
+
+    def leaf(self, node: int, breadth: float) -> Part:
+        """`breadth` is that of the ribbon which it must take in."""
+        setter, colour = self.typesetter, self.colour(node)
+        answer, grounds = self.prediction(node)
+        names = setter.wrap(answer, NAME_SIZE, self._wrap_at, bold=True)
+        notes = [grounds, *self._weighing(node)]
+        is_empty = not self.totals[node]
+        ink = MUTED if is_empty else palette.ink_on(colour)
+        name_width = self._widest(names, NAME_SIZE, bold=True)
+        note_width = self._widest(notes, SMALL_SIZE)
+        name_height, note_height = len(names) * _NAME_LINE, len(notes) * _SMALL_LINE
+        if self.sideways:
+            width = name_width + 8 + note_width + 2 * _PADDING + 4
+            height = max(max(name_height, note_height) + 12, breadth + 14)
+            left = _PADDING + 2
+            texts = self._lines(names, left, (height - name_height) / 2, True, ink, 0)
+            top = (height - note_height) / 2 + 1
+            texts += self._lines(notes, left + name_width + 8, top, False, ink, 0)
+        else:
+            width = max(max(name_width, note_width, _LEAF_WIDTH) + 2 * _PADDING, breadth + 28)
+            height = name_height + note_height + 16
+            texts = self._lines(names, width / 2, 8, True, ink, 0.5)
+            texts += self._lines(notes, width / 2, 8 + name_height, False, ink, 0.5)
+        if is_empty:
+            frame = Box(0, 0, width, height, PAPER, 14, colour, 1.3, dashed=True)
+        else:
+            frame = Box(0, 0, width, height, colour, 14)
+        return Part(width, height, [frame, *texts], f"{answer}, {grounds}")
+
+    def question(self, node: int, breadth: float, chart: Part | None = None) -> Part:
+        """A split. Unless it is given a chart, it shows the target among its training rows."""
+        model = self.model
+        name = model.schema.columns[model.tests["column"][model.first_test[node]]].name
+        names = self.typesetter.wrap(name, NAME_SIZE, self._wrap_at, bold=True)
+        notes = [self._tally(node), *self._weighing(node, counts_shown=True)]
+        inner = max(
+            self._widest(names, NAME_SIZE, bold=True),
+            self._widest(notes, SMALL_SIZE),
+            _CHART_WIDTH if chart is None else chart.width,
+            0 if self.sideways else breadth - _PADDING,
+        )
+        chart = chart or (self._class_bar if self.classes else self._range_bar)(node, inner)
+        needed = len(names) * _NAME_LINE + chart.height + len(notes) * _SMALL_LINE + 22
+        width, height = inner + 2 * _PADDING, max(needed, breadth + 10 if self.sideways else 0)
+        top = 8 + (height - needed) / 2
+        shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 4, _BORDER, 1.2)]
+        shapes += self._lines(names, width / 2, top, True, INK, 0.5)
+        top += len(names) * _NAME_LINE + 4
+        shapes += chart.moved((width - chart.width) / 2, top)
+        shapes += self._lines(notes, width / 2, top + chart.height + 4, False, MUTED, 0.5)
+        return Part(width, height, shapes, f"{visible(name)}? {notes[0]}")
+
+    def fold(self, question: Part, n_leaves: int) -> Part:
+        """A question as the top of a pile, with the count of the leaves that it hides."""
+        hidden = f"+ {n_leaves:,} leaves"
+        width = max(question.width, self.typesetter.width(hidden, SMALL_SIZE, True) + _PADDING)
+        height = question.height + _SMALL_LINE + 6
+        shapes: list[Shape] = [
+            Box(_STACK_STEP, _STACK_STEP, width - 2 * _STACK_STEP, height, WASH, 4, RULE, 1.2),
+            Box(0, 0, width, height, WASH, 4, _BORDER, 1.2),
+            *question.moved((width - question.width) / 2, 0),
+            self.typesetter.line(hidden, width / 2, height - 10.5, SMALL_SIZE, INK, True, 0.5),
+        ]
+        description = f"{question.description}; {n_leaves:,} leaves folded"
+        return Part(width, height + _STACK_STEP, shapes, description)
+
+    def condition(self, condition: Condition) -> Part:
+        setter = self.typesetter
+        lines = setter.wrap(answer_text(condition), CONDITION_SIZE, self._wrap_at)
+        width = max(self._widest(lines, CONDITION_SIZE), 8) + 16
+        height = len(lines) * _CONDITION_LINE + 5
+        shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 10.5, RULE, 0.8)]
+        for place, line in enumerate(lines):
+            middle = 2.5 + (place + 0.5) * _CONDITION_LINE
+            shapes.append(setter.line(line, width / 2, middle, CONDITION_SIZE, INK, align=0.5))
+        return Part(width, height, shapes, visible(str(condition)))
+
+    def _tally(self, node: int) -> str:
+        total = counted(float(self.totals[node]), "row", "rows")
+        if not self.classes:
+            return f"mean {self.number(float(self.model.values[node, 0]))}, {total}"
+        if len(self.classes) <= _CLASSES_WORTH_COUNTING:
+            pairs = zip(self.model.rows[node].tolist(), self.classes, strict=True)
+            named = " · ".join(f"{amount(count)} {name}" for count, name in pairs if count)
+            # A class that is a number would run into its count.
+            is_clear = all(name[:1].isalpha() for name in self.classes)
+            if is_clear and self.typesetter.width(named, SMALL_SIZE) <= self._wrap_at + 20:
+                return named
+            return " · ".join(map(amount, self.model.rows[node].tolist())) + " rows"
+        return total
+
+    def _weighing(self, node: int, counts_shown: bool = False) -> list[str]:
+        """The lines that keep rows and weights apart, where they differ."""
+        model = self.model
+        if not model.weighted or not self.totals[node]:
+            return []
+        if not 0 < len(self.classes) <= _CLASSES_WORTH_COUNTING:
+            return [f"weight {amount(float(model.weights[node].sum()))}"]
+        weights = "weight " + " · ".join(map(amount, model.weights[node].tolist()))
+        return [weights] if counts_shown else [self._tally(node), weights]
+
+    def _class_bar(self, node: int, width: float) -> Part:
+        counts = self.model.rows[node]
+        present = np.flatnonzero(counts).tolist()
+        shapes: list[Shape] = []
+        left = 0.0
+        for index in present:
+            length = float(width * counts[index] / self.totals[node])
+            shapes.append(Box(left, 0, length, _BAR_HEIGHT, self.colours[index]))
+            left += length
+        return Part(width, _BAR_HEIGHT, shapes)
+
+    def _range_bar(self, node: int, width: float) -> Part:
+        """The mean and a standard deviation to each side of it, on the axis of the legend."""
+        mean, spread = float(self.model.values[node, 0]), float(self.model.nodes["spread"][node])
+        span = self.highest - self.lowest or 1.0
+        start, centre, end = (
+            min(max((value - self.lowest) / span, 0), 1) * width
+            for value in (mean - spread, mean, mean + spread)
+        )
+        colour, radius = self.colour(node), _BAR_HEIGHT / 2
+        shapes = [
+            Box(0, radius - 1, width, 2, RULE, 1),
+            Box(start, 0, end - start, _BAR_HEIGHT, palette.tint(colour, 0.5), radius),
+            Box(centre - 5, radius - 5, 10, 10, colour, 5, PAPER),
+        ]
+        return Part(width, _BAR_HEIGHT, shapes)
+
+    def _widest(self, lines: Sequence[str], size: float, bold: bool = False) -> float:
+        return max(self.typesetter.width(line, size, bold) for line in lines)
+
+    def _lines(
+        self, lines: Sequence[str], x: float, top: float, are_names: bool, colour: str, align: float
+    ) -> list[Shape]:
+        size, step = (NAME_SIZE, _NAME_LINE) if are_names else (SMALL_SIZE, _SMALL_LINE)
+        return [
+            self.typesetter.line(line, x, top + (place + 0.5) * step, size, colour, are_names, align)
+            for place, line in enumerate(lines)
+        ]
