@@ -1,1 +1,56 @@
 """Turn a real table into one decision tree that a person can read, check and deploy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from plaintree.errors import PlaintreeError, PlaintreeWarning
+
+if TYPE_CHECKING:
+    from plaintree.api.evaluating import evaluate, size_curve
+    from plaintree.api.fitting import entropy, fit, gains
+    from plaintree.api.steps import steps
+    from plaintree.api.tree import Tree, load
+    from plaintree.estimators import TreeClassifier as TreeClassifier
+    from plaintree.estimators import TreeRegressor as TreeRegressor
+
+__version__ = "0.1.0"
+
+# The estimators are not listed, so that `import *` works without scikit-learn.
+__all__ = [
+    "PlaintreeError",
+    "PlaintreeWarning",
+    "Tree",
+    "entropy",
+    "evaluate",
+    "fit",
+    "gains",
+    "load",
+    "size_curve",
+    "steps",
+]
+
+# Each name is imported on first use, so that the command starts quickly.
+_HOMES = {
+    "Tree": "api.tree",
+    "TreeClassifier": "estimators",
+    "TreeRegressor": "estimators",
+    "entropy": "api.fitting",
+    "evaluate": "api.evaluating",
+    "fit": "api.fitting",
+    "gains": "api.fitting",
+    "load": "api.tree",
+    "size_curve": "api.evaluating",
+    "steps": "api.steps",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'plaintree' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"plaintree.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

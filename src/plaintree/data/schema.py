@@ -43,6 +43,7 @@ class Schema:
     columns: tuple[Column, ...]
     target: str
     classes: tuple[Level, ...] = ()
+    header: tuple[str, ...] = ()  # Every column of the training data; it names a bare array's.
 
     @property
     def task(self) -> Task:

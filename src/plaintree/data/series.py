@@ -18,6 +18,7 @@ class Numbers:
     values: Array
     kind: Literal["number", "date", "datetime"] = "number"
     blank: Mask | None = None
+    complete: bool = False  # Known to have no NaN and to be exact as floats: no need to look.
 
 
 @dataclass(frozen=True)

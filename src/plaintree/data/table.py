@@ -21,6 +21,7 @@ class Table:
     target: Array
     weights: Floats | None = None
     notes: tuple[str, ...] = ()
+    dropped: Ints | None = None  # Where the rows that were left out stood in the user's data.
 
     @property
     def n_rows(self) -> int:

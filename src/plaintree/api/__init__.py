@@ -1,0 +1,1 @@
+"""What users call: the functions, and the tree with its convenience methods."""

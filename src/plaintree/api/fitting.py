@@ -1,0 +1,166 @@
+"""Fit a tree, and measure a table as the textbooks do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from inspect import signature
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from plaintree.api.tree import Tree
+from plaintree.data.codes import as_labels
+from plaintree.data.frames import read_series
+from plaintree.data.load import is_path, load_known, load_table, open_data, refuse_unknown
+from plaintree.data.schema import Level, Schema, Task
+from plaintree.data.table import Table
+from plaintree.data.values import is_many
+from plaintree.errors import PlaintreeError, warn
+from plaintree.learn.options import Options, Pruner
+
+_LEARNING = frozenset(field.name for field in fields(Options))
+_ENCODING = frozenset(signature(load_table).parameters) - {"read_options"}
+_CLASSIFIERS = ("id3", "c45")
+
+
+def fit(
+    data: Any,
+    target: Any = None,
+    *,
+    algorithm: Literal["auto", "id3", "c45", "cart"] | str = "auto",
+    task: Task | None = None,
+    criterion: str | None = None,
+    max_depth: int | None = None,
+    max_leaves: int | None = None,
+    min_leaf: int | None = None,
+    min_split: int | None = None,
+    min_gain: float | None = None,
+    prune: Pruner | bool | None = None,
+    confidence: float | None = None,
+    cp: float | Literal["cv"] | None = None,
+    holdout: Any = None,
+    simplicity: float | None = None,
+    surrogates: int | None = None,
+    weights: Any = None,
+    class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+    costs: Mapping[tuple[Any, Any], float] | None = None,
+    categorical: Sequence[str] | str | None = None,
+    ordered: Mapping[str, Sequence[Level]] | None = None,
+    ignore: Sequence[str] | str | None = None,
+    columns: Sequence[str] | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+    progress: bool | None = None,
+    **read_options: Any,
+) -> Tree:
+    """Learn one decision tree. An option left as None takes the algorithm's own default.
+
+    Args:
+        data: A path, a pandas, polars or Arrow table, a dict of columns, a list of dicts,
+            a list of rows or a 2-D array.
+        target: A column's name (default: the last column), or a label for each row.
+        algorithm: "auto", "id3", "c45" or "cart".
+        task: "classification" or "regression". Left out, id3 and c45 classify; the others
+            regress on a numeric target that has fractions or over 20 values.
+        criterion: "entropy", "gain_ratio", "gini" or "squared_error".
+        max_depth: The most splits on a path; 1 is a single split.
+        max_leaves: The most leaves.
+        min_leaf: The fewest rows in a leaf.
+        min_split: The fewest rows in a node that is split.
+        min_gain: The least fall in impurity that is worth a split.
+        prune: False, "pessimistic", "cost_complexity" or "reduced_error".
+        confidence: For pessimistic pruning; lower prunes more.
+        cp: For cost-complexity pruning: a level, or "cv" to find one by cross-validation.
+        holdout: For reduced-error pruning: a share of the rows, or data that has the target.
+        simplicity: The accuracy that auto gives up to halve its leaves.
+        surrogates: How many surrogate splits cart keeps at a node.
+        weights: A column's name, or a weight for each row.
+        class_weight: {class: weight}, or "balanced".
+        costs: {(actual, predicted): cost}; errors that are not named cost 1.
+        categorical: Columns to treat as unordered categories, whatever they hold.
+        ordered: {column: [levels, lowest first]}.
+        ignore: Columns to leave out.
+        columns: Names for the columns of a list of rows or an array.
+        threads: Default: all cores.
+        seed: Fixes every random choice.
+        progress: Whether to show a bar. Default: for long work on a terminal.
+        read_options: How to read a file: `encoding`, `delimiter`, `sheet` and so on.
+    """
+    arguments = dict(locals())
+    table, options = prepare(**arguments.pop("read_options"), **arguments)
+    return fit_table(table, options)
+
+
+def fit_table(table: Table, options: Options) -> Tree:
+    from plaintree.learn.fitting import learn
+
+    model = learn(table, options)
+    return Tree(model if model.data_notes == table.notes else replace(model, data_notes=table.notes))
+
+
+def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options]:
+    """Sort `fit`'s options by what they are for, encode the data, and warn of its notes."""
+    if not given.keys() <= _LEARNING | _ENCODING:
+        from plaintree.data.files import ReadOptions
+
+        refuse_unknown(given, _LEARNING | _ENCODING | {field.name for field in fields(ReadOptions)})
+    options = Options(**{name: value for name, value in given.items() if name in _LEARNING})
+    encoding = {name: value for name, value in given.items() if name not in _LEARNING}
+    if encoding.get("task") is None and options.algorithm in _CLASSIFIERS:
+        encoding["task"] = "classification"
+    table = load_table(data, target, threads=options.threads, **encoding)
+    for note in table.notes:
+        warn(note)
+    if options.holdout is not None and not isinstance(options.holdout, Real | Table):
+        holdout = load_held_out(options.holdout, table.schema, given, "holdout")
+        if table.schema.classes and (holdout.target < 0).any():
+            holdout = holdout.take(np.flatnonzero(holdout.target >= 0))  # No leaf can get these.
+        options = replace(options, holdout=holdout)
+    return table, options
+
+
+def load_held_out(
+    data: Any, schema: Schema, given: Mapping[str, Any], option: str, **wanted: Any
+) -> Table:
+    """Encode a second table, or a pair (data, labels), as the training data was encoded."""
+    data, target = data if isinstance(data, tuple) and len(data) == 2 else (data, True)
+    reading = {name: value for name, value in given.items() if name not in _LEARNING | _ENCODING}
+    try:
+        frame = open_data(data, schema=schema, **(reading if is_path(data) else {}))
+        weights = given.get("weights")
+        weights = weights if isinstance(weights, str) and weights in frame.positions else None
+        table = load_known(frame, schema, target=target, weights=weights, **wanted)
+    except PlaintreeError as error:
+        raise PlaintreeError(f"In the {option} data: {error}") from None
+    for note in table.notes:
+        warn(f"In the {option} data: {note}")
+    return table
+
+
+def entropy(labels: Any) -> float:
+    """The entropy of a list or a column of labels, in bits. Blanks are left out."""
+    if not is_many(labels) or isinstance(labels, Mapping):
+        raise PlaintreeError("entropy takes a list or a column of labels, one for each row.")
+    codes = as_labels(read_series(labels, "the labels")).codes
+    counts = np.bincount(codes[codes >= 0])
+    if not counts.size:
+        raise PlaintreeError("There are no labels to measure.")
+    shares = counts[counts > 0] / counts.sum()
+    return float(shares @ np.log2(1 / shares))
+
+
+def gains(data: Any, target: Any = None, **options: Any) -> dict[str, float]:
+    """Each column's information gain in bits, best first. A number is cut at its best point.
+
+    `options` are those of `fit` that say how to read the data, such as `categorical`.
+    """
+    from plaintree.learn.fitting import root_gains
+
+    if learning := sorted(options.keys() & _LEARNING - {"threads"}):
+        raise PlaintreeError(f"{learning[0]} does not apply to gains, which grows no tree.")
+    if options.get("task") == "regression":
+        raise PlaintreeError("task: information gain is defined only for classification.")
+    table, _ = prepare(data, target, algorithm="id3", **options)
+    found = zip(table.schema.names, map(float, root_gains(table)), strict=True)
+    # Gains that differ only by rounding error keep the order of their columns.
+    return dict(sorted(found, key=lambda pair: -round(pair[1], 12)))

@@ -1,0 +1,196 @@
+"""The fitted tree that users hold."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from plaintree.api.explaining import Explaining
+from plaintree.api.exporting import Exporting
+from plaintree.api.showing import Showing
+from plaintree.arrays import Array, Floats
+from plaintree.data.load import load_rows
+from plaintree.data.row import RowEncoder, as_one_row
+from plaintree.data.schema import Level, Task
+from plaintree.errors import PlaintreeError
+from plaintree.tree.model import Model
+from plaintree.tree.router import Routed, Router
+
+if TYPE_CHECKING:
+    from plaintree.learn.pruning import PruningPath
+
+
+class Tree(Showing, Exporting, Explaining):
+    """One decision tree, from `plaintree.fit` or `plaintree.load`.
+
+    The methods that take `data` take anything that `fit` does, and match columns by name.
+    Given one row as a dict, they answer for that row alone. Their `options` are `columns`,
+    `threads` and those for reading a file.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __reduce__(self) -> tuple[type["Tree"], tuple[Model]]:
+        return type(self), (self._model,)
+
+    def __str__(self) -> str:
+        from plaintree.render.text import tree_text
+
+        return tree_text(self._model)
+
+    def __repr__(self) -> str:
+        from plaintree.render.text import headline
+
+        return f"<Tree: {headline(self._model)}>"
+
+    @property
+    def algorithm(self) -> str:
+        return self._model.algorithm
+
+    @property
+    def task(self) -> Task:
+        return self._model.schema.task
+
+    @property
+    def target(self) -> str:
+        return self._model.schema.target
+
+    @property
+    def columns(self) -> list[str]:
+        """The input columns that the tree was fitted on, whether it tests them or not."""
+        return list(self._model.schema.names)
+
+    @property
+    def classes(self) -> list[Level]:
+        """In their declared order, or else sorted. A regression tree has none."""
+        return list(self._model.schema.classes)
+
+    @property
+    def n_leaves(self) -> int:
+        return self._model.n_leaves
+
+    @property
+    def n_nodes(self) -> int:
+        return self._model.n_nodes
+
+    @property
+    def depth(self) -> int:
+        """The most splits on any path; 0 for a single leaf."""
+        return len(self._model.tiers) - 1
+
+    @property
+    def notes(self) -> list[str]:
+        """What reading the data changed or left out, then what the learner has to say."""
+        return [*self._model.data_notes, *self._model.notes]
+
+    def predict(self, data: Any, **options: Any) -> Any:
+        """An array of labels, of the type they had in training, or of numbers."""
+        if not options and (row := as_one_row(data)) is not None:
+            node, blend = self._route_one(row)
+            if blend is None:
+                return self._answers[node]
+            classes = self._model.schema.classes
+            return classes[self._model.choose_labels(blend[None])[0]] if classes else blend.item()
+        routed = self._route(data, options)
+        if self.task == "regression":
+            answers = self._router.values(routed)[:, 0]
+        else:
+            answers = self._class_array.take(self._router.labels(routed))
+        return answers if as_one_row(data) is None else answers.tolist()[0]
+
+    def predict_proba(self, data: Any, **options: Any) -> Floats:
+        """Probabilities: rows by `classes`, or just one for each class given one dict."""
+        if self.task == "regression":
+            raise PlaintreeError("A regression tree has no probabilities; use predict.")
+        if not options and (row := as_one_row(data)) is not None:
+            node, blend = self._route_one(row)
+            return np.array(self._model.values[node]) if blend is None else blend
+        values = self._router.values(self._route(data, options))
+        return values if as_one_row(data) is None else values.ravel()
+
+    def apply(self, data: Any, **options: Any) -> Any:
+        """The node where each row ends. Nodes are numbered level by level from the root, 0.
+
+        A row that stops early, or that is shared among branches, ends at that inner node.
+        """
+        if not options and (row := as_one_row(data)) is not None:
+            return self._route_one(row)[0]
+        ends = self._route(data, options).ends
+        return ends if as_one_row(data) is None else int(ends[0])
+
+    def to_dict(self) -> Any:
+        """`{column: {value: subtree or label}}`; a tree of one leaf is just its label.
+
+        A branch that takes more than one value is keyed by its condition, such as `"<= 2.5"`.
+        """
+        from plaintree.render.nested import nested_dict
+
+        return nested_dict(self._model, self._answers)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the tree as one JSON file, which `plaintree.load` reads."""
+        from plaintree.tree.file import save_model
+
+        save_model(self._model, path)
+
+    def pruning_path(self) -> "PruningPath":
+        """The smaller trees that cost-complexity pruning passes through, each with its `cp`."""
+        from plaintree.learn.pruning import pruning_path
+
+        return pruning_path(self._model)
+
+    @cached_property
+    def _router(self) -> Router:
+        return Router(self._model)
+
+    @cached_property
+    def _row_encoder(self) -> RowEncoder:
+        return RowEncoder(self._model.schema, self._model.used_columns, self._model.split_columns)
+
+    @cached_property
+    def _class_array(self) -> Array:
+        return label_array(self._model.schema.classes)
+
+    @cached_property
+    def _answers(self) -> list[Level]:
+        """What each node predicts."""
+        model = self._model
+        answers = self._class_array[model.labels] if model.schema.classes else model.values[:, 0]
+        return list(answers.tolist())
+
+    def _route(self, data: Any, options: Mapping[str, Any]) -> Routed:
+        model, row = self._model, as_one_row(data)
+        data = data if row is None else [row]
+        rows = load_rows(data, model.schema, model.used_columns, model.split_columns, **options)
+        return self._router.route(rows.columns, rows.n_rows, options.get("threads"))
+
+    def _route_one(self, given: Mapping[Any, Any]) -> tuple[int, Floats | None]:
+        """Where one row ends, and its blended values if it is shared among branches there."""
+        row = self._row_encoder(given)
+        node, is_blended = self._router.descend(row)
+        blend = None
+        if is_blended:
+            blend = np.zeros(self._model.values.shape[1])
+            for end, part in self._router.blend(row):
+                blend += part * self._model.values[end]
+        row.warn_of_unseen()
+        return node, blend
+
+
+def label_array(classes: Sequence[Level]) -> Array:
+    """Labels in a dtype that gives each one back as it was."""
+    if set(map(type, classes)) in ({bool}, {int}, {float}):
+        typed = np.array(classes)
+        if typed.dtype.kind != "f" or isinstance(classes[0], float):
+            return typed
+    return np.array(classes, object)
+
+
+def load(path: str | os.PathLike[str]) -> Tree:
+    """Read a tree that `Tree.save` wrote. The file is checked, and no code in it is ever run."""
+    from plaintree.tree.file import load_model
+
+    return Tree(load_model(path))

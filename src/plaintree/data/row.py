@@ -1,0 +1,67 @@
+"""One row, given as a dict, encoded only as far as its path through the tree needs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from plaintree.data.load import require_columns
+from plaintree.data.match import Unseen, unseen_message, value_encoder
+from plaintree.data.schema import UNSEEN, Schema
+from plaintree.data.values import is_many
+from plaintree.data.vectors import library_of
+from plaintree.errors import warn
+
+_SCALARS = frozenset({str, float, int, bool, type(None)})
+
+
+def as_one_row(data: Any) -> Mapping[Any, Any] | None:
+    """`data` as a mapping, if it is one row: a dict of single values, or a row of a frame."""
+    if type(data) is dict or isinstance(data, Mapping):
+        for value in data.values():
+            if type(value) in _SCALARS or not is_many(value):
+                return data
+        return None if data else data
+    if hasattr(data, "_asdict"):
+        return as_one_row(data._asdict())
+    if library_of(data) == "pandas" and data.ndim == 1 and hasattr(data, "to_dict"):
+        return as_one_row(data.to_dict())
+    return None
+
+
+class RowEncoder:
+    """Makes `Row`s whose slots are the `wanted` columns. See `load_rows` for `required`."""
+
+    def __init__(self, schema: Schema, wanted: Sequence[int], required: Sequence[int]) -> None:
+        columns = [schema.columns[index] for index in wanted]
+        self.slots: list[tuple[str, Callable[[Any], float], bool]] = [
+            (column.name, value_encoder(column), column.has_levels) for column in columns
+        ]
+        self._required = dict.fromkeys(schema.columns[index].name for index in required).keys()
+
+    def __call__(self, given: Mapping[Any, Any]) -> "Row":
+        if not self._required <= given.keys():
+            given = {str(name): value for name, value in given.items()}
+            require_columns(self._required, given)
+        return Row(self, given)
+
+
+class Row:
+    """`row[slot]` is an encoded value, as `Router.descend` takes it."""
+
+    __slots__ = ("_given", "_slots", "_unseen")
+
+    def __init__(self, encoder: RowEncoder, given: Mapping[Any, Any]) -> None:
+        self._slots = encoder.slots
+        self._given = given
+        self._unseen: dict[str, Unseen] = {}
+
+    def __getitem__(self, slot: int) -> float:
+        name, encode, has_levels = self._slots[slot]
+        value = self._given.get(name)
+        encoded = encode(value)
+        if has_levels and encoded == UNSEEN:
+            self._unseen[name] = {value: 1}  # type: ignore[dict-item]
+        return encoded
+
+    def warn_of_unseen(self) -> None:
+        if self._unseen:
+            warn(unseen_message(self._unseen))

@@ -1,0 +1,31 @@
+"""The tree as nested dicts, the form that textbooks' programs print."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from plaintree.data.schema import Level
+from plaintree.explain.conditions import Condition, walk_conditions
+from plaintree.tree.model import Model
+
+
+def nested_dict(model: Model, answers: Sequence[Level]) -> Any:
+    """`answers` holds what each node predicts."""
+    branches: dict[int, dict[Level, Any]] = {}
+    whole = None
+    for node, edge, _ in walk_conditions(model):
+        subtree: Any = answers[node]
+        if model.children(node):
+            index = model.tests["column"][model.first_test[node]]
+            subtree = {model.schema.columns[index].name: branches.setdefault(node, {})}
+        if edge is None:
+            whole = subtree
+        else:
+            branches[int(model.parent[node])][_key(edge)] = subtree
+    return whole
+
+
+def _key(edge: Condition) -> Level:
+    takes_blanks = edge.blank and edge.column.has_blanks
+    if edge.codes is not None and len(edge.codes) == 1 and not takes_blanks:
+        return edge.column.levels[min(edge.codes)]
+    return edge.predicate
