@@ -95,7 +95,9 @@ def fit_table(table: Table, options: Options) -> Tree:
     from plaintree.learn.fitting import learn
 
     model = learn(table, options)
-    return Tree(model if model.data_notes == table.notes else replace(model, data_notes=table.notes))
+    return Tree(
+        model if model.data_notes == table.notes else replace(model, data_notes=table.notes)
+    )
 
 
 def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options]:

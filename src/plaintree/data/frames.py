@@ -92,7 +92,9 @@ def _named(data: Any) -> Frame | None:
     if isinstance(data, Frame):
         return data
     if isinstance(data, Sheet):
-        return _frame(data.columns, data.n_rows, list(data.columns.values()).__getitem__, data.notes)
+        return _frame(
+            data.columns, data.n_rows, list(data.columns.values()).__getitem__, data.notes
+        )
     if isinstance(data, np.ndarray):
         fields = data.dtype.names
         return _from_columns({name: data[name] for name in fields}) if fields else None
@@ -210,7 +212,7 @@ def _names(width: int, columns: Sequence[object] | None, schema: Schema | None) 
             raise PlaintreeError(f"columns must list {counted(width, 'name')}, one a column.")
         return columns
     if schema is None:
-        return [f"x{position}" for position in range(width)]
+        return [f"x{position + 1}" for position in range(width)]
     inputs = [name for name in schema.header if name != schema.target]
     for names in (schema.names, inputs, schema.header):
         if len(names) == width:

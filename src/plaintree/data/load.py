@@ -45,6 +45,7 @@ def open_data(
     columns: Sequence[object] | None = None,
     schema: Schema | None = None,
     categorical: Collection[str] = (),
+    ignore: Collection[str] = (),
     **read_options: Any,
 ) -> Frame:
     """Any kind of data that the interface lists. `read_options` are for files alone."""
@@ -55,7 +56,7 @@ def open_data(
         refuse_unknown(read_options, [field.name for field in fields(ReadOptions)])
         if is_path(data):
             options = ReadOptions(**read_options)
-            data = read_file(data, options, schema=schema, categorical=categorical)
+            data = read_file(data, options, schema=schema, categorical=categorical, ignore=ignore)
         else:
             raise PlaintreeError(f"{next(iter(read_options))} applies only to data in a file.")
     return open_frame(data, columns, schema)
@@ -91,10 +92,11 @@ def load_table(
     if ordered is not None and not isinstance(ordered, Mapping):
         raise PlaintreeError("ordered must be a dict: {column: [levels, lowest first]}.")
     categorical, orders = _names(categorical), {str(k): v for k, v in (ordered or {}).items()}
-    frame = open_data(data, columns=columns, categorical=[*categorical, *orders], **read_options)
+    ignore, as_labels = _names(ignore), [*categorical, *orders]
+    frame = open_data(data, columns=columns, categorical=as_labels, ignore=ignore, **read_options)
     _check_size(frame)
     as_categories = {frame.find(name, "categorical") for name in categorical}
-    left_out = {frame.find(name, "ignore") for name in _names(ignore)}
+    left_out = {frame.find(name, "ignore") for name in ignore}
     for name in orders:
         if frame.find(name, "ordered") in as_categories:
             raise PlaintreeError(f"Column {quoted(name)} is in both categorical and ordered.")
@@ -266,7 +268,9 @@ def _find_target(
     series = _given(frame, target, "target")
     if not _is_vector(target):
         if str(target) in left_out:
-            raise PlaintreeError(f"The target {quoted(target)} cannot be ignored or be the weights.")
+            raise PlaintreeError(
+                f"The target {quoted(target)} cannot be ignored or be the weights."
+            )
         return str(target), series
     name = getattr(target, "name", None)
     if not isinstance(name, str) or not name:

@@ -1,0 +1,147 @@
+"""The tree as indented text, and the short summary of a node that other outputs reuse."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from plaintree.explain.conditions import format_level, walk_conditions
+from plaintree.explain.tabular import display_width, format_count, pad, visible
+from plaintree.tree.model import BLEND, PASS, Model
+
+_DEEPEST_INDENT = 20  # Deeper lines state their depth instead.
+_WIDEST_ALIGNED = 72
+_MOST_CLASSES_COUNTED = 4
+
+
+def tree_text(model: Model) -> str:
+    lines = list(_outline(model))
+    widths = [display_width(branch) for branch, _ in lines]
+    width = max((each for each in widths if each <= _WIDEST_ALIGNED), default=0)
+    body = "\n".join(f"{pad(branch, width)}  {summary}" for branch, summary in lines)
+    notes = "\n".join(map(visible, [*_footnotes(model), *model.notes]))
+    return "\n\n".join(filter(None, [headline(model), body, notes]))
+
+
+def headline(model: Model) -> str:
+    leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves:,} leaves"
+    return (
+        f"{model.schema.task.capitalize()} tree for {visible(model.schema.target)} "
+        f"({model.algorithm}): {leaves}, depth {len(model.tiers) - 1:,}"
+    )
+
+
+def leaf_summary(model: Model, node: int) -> str:
+    """What a node predicts, and on what evidence: "yes, 88% of 259" or "21.5 ± 3.2, 40 rows"."""
+    n_rows = sum(model.rows[node].tolist())
+    if not model.schema.classes:
+        answer = format_mean(model.values[node, 0], spread := model.nodes["spread"][node])
+        if spread > 0:
+            answer += f" ± {_rounded(spread, 3)}"
+        return f"{answer}, {_rows(n_rows) if n_rows else 'no rows'}"
+    label = model.labels[node]
+    name = visible(format_level(model.schema.classes[label]))
+    if not n_rows:
+        return f"{name}, no rows"
+    return f"{name}, {format_share(model.values[node, label])} of {_count(n_rows)}"
+
+
+def format_share(share: float) -> str:
+    """A whole percentage, which is 0% or 100% only if that is exact."""
+    if 1e-12 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+
+
+def format_mean(mean: float, spread: float = 0.0) -> str:
+    """Four figures, or as many more as it takes to show a difference of the size of `spread`."""
+    figures = 4 if spread else 6
+    if 0 < spread < abs(mean) < np.inf:
+        figures = min(max(figures, int(np.log10(abs(mean)) - np.log10(spread)) + 3), 15)
+    return _rounded(mean, figures)
+
+
+def _rounded(number: float, figures: int) -> str:
+    if 10 ** (figures - 1) <= abs(number) < 1e15:
+        return f"{number:,.0f}"
+    return f"{number + 0.0:,.{figures}g}"
+
+
+def _count(count: float) -> str:
+    return format_count(count) if not 0 < count < 0.005 else f"{count:.1g}"
+
+
+def _rows(count: float) -> str:
+    return f"{(text := _count(count))} {'row' if text == '1' else 'rows'}"
+
+
+def _outline(model: Model) -> Iterator[tuple[str, str]]:
+    """Each line's two halves: the branch, and what lies at its end."""
+    names = [visible(format_level(level)) for level in model.schema.classes]
+    depths, n_children = model.depths.tolist(), model.nodes["n_children"].tolist()
+    last_children = set((model.first_child + n_children - 1)[np.flatnonzero(n_children)].tolist())
+    guides = [""] * (_DEEPEST_INDENT + 1)  # What stands to the left of a branch at each depth.
+    for node, edge, _ in walk_conditions(model):
+        depth, is_last = depths[node], node in last_children
+        branch = "all rows"
+        if edge is not None:
+            guide = guides[min(depth - 1, _DEEPEST_INDENT)]
+            if depth <= _DEEPEST_INDENT:
+                guides[depth] = guide + ("   " if is_last else "│  ")
+            else:
+                guide += f"[{depth}] "
+            branch = f"{guide}{'└─' if is_last else '├─'} {visible(str(edge))}"
+        rows = model.rows[node].tolist()
+        summary = (
+            f"   {_rows(sum(rows))}" if n_children[node] else f"→  {leaf_summary(model, node)}"
+        )
+        details = _details(names, rows, model.weights[node].tolist() if model.weighted else None)
+        yield branch, f"{summary}  ({details})" if details else summary
+
+
+def _details(names: Sequence[str], rows: list[float], weights: list[float] | None) -> str:
+    """The rows of each class where there are several, and their weights apart."""
+    present = [index for index, count in enumerate(rows) if count > 0]
+    if len(present) < 2:
+        return f"weight {_weight(sum(weights))}" if weights and present else ""
+    shown, others = present, []
+    if len(present) > _MOST_CLASSES_COUNTED:
+        ranked = sorted(present, key=lambda index: -rows[index])
+        shown, others = ranked[: _MOST_CLASSES_COUNTED - 1], ranked[_MOST_CLASSES_COUNTED - 1 :]
+    groups = [(names[index], [index]) for index in shown] + [("others", others)] * bool(others)
+    text = ", ".join(f"{name}: {_count(sum(rows[i] for i in group))}" for name, group in groups)
+    if weights:
+        totals = (_weight(sum(weights[i] for i in group)) for _, group in groups)
+        text += f"; weights {' / '.join(totals)}"
+    return text
+
+
+def _weight(weight: float) -> str:
+    return _rounded(weight, 4)
+
+
+def _footnotes(model: Model) -> Iterator[str]:
+    if not model.schema.classes:
+        yield "A leaf shows its mean ± the standard deviation of its rows."
+    elif _is_smoothed(model):
+        yield "Percentages are probabilities, drawn a little toward those of the nodes above."
+    elif model.weighted:
+        yield "Percentages are by weight."
+    if model.costs is not None:
+        yield "A leaf predicts the class of least expected cost, which may not be the likeliest."
+    if (model.rows.sum(axis=1) == 0).any():
+        yield "A branch with no rows takes the answer of the node above it."
+    inner = model.nodes["n_tests"] > 0
+    splits = model.tests[model.first_test[inner]]
+    had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)
+    passed = model.nodes[inner][had_blanks[splits["column"]] & (splits["blank"] == PASS)]
+    if (passed["fallback"] == BLEND).any():
+        yield "A row with a blank is shared among the branches, in proportion to their sizes."
+    elif (passed["n_tests"] > 1).any():
+        yield "A row with a blank follows a surrogate split, or else the larger branch."
+    elif (passed["fallback"] >= 0).any():
+        yield "A row with a blank follows the larger branch."
+
+
+def _is_smoothed(model: Model) -> bool:
+    totals = model.weights.sum(axis=1, keepdims=True)
+    return not np.allclose(model.values * totals, model.weights, rtol=1e-6, atol=0)
