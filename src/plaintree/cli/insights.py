@@ -1,0 +1,141 @@
+"""`plaintree steps`, `explain`, `importances`, `interactions` and `outliers`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+import typer
+
+import plaintree as pt
+from plaintree.cli.console import emit
+from plaintree.cli.options import (
+    FITTING,
+    READING,
+    TABLE,
+    DataArgument,
+    ModelArgument,
+    OptionalDataArgument,
+    OutputOption,
+    RowOption,
+    with_options,
+)
+from plaintree.errors import PlaintreeError
+
+if TYPE_CHECKING:
+    from plaintree.explain.tabular import Tabular
+
+TableFormat: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="text, markdown, html or csv. Default: by the output's name, or text.",
+    ),
+]
+TopOption: TypeAlias = Annotated[int, typer.Option(metavar="N", help="How many to list.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (steps, explain, importances, interactions, outliers):
+        app.command()(command)
+
+
+@with_options(*FITTING)
+def steps(
+    data: DataArgument,
+    output: OutputOption = None,
+    format_name: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="NAME",
+            help="text, markdown or html. Default: by the output's name, or text.",
+        ),
+    ] = None,
+    depth: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Levels to work. Default: all; 2 for over 200 rows."),
+    ] = None,
+    digits: Annotated[int, typer.Option(metavar="N", help="Decimal places.")] = 3,
+    **options: Any,
+) -> None:
+    """Show the calculation that grows a tree, node by node. The default algorithm is id3."""
+    chosen = choose_format(format_name, output, ("text", "markdown", "html"))
+    worked = pt.steps(data, depth=depth, digits=digits, **options)
+    emit(getattr(worked, f"to_{chosen}")(), output)
+
+
+@with_options(READING.only("decimal", "day_first", "missing"))
+def explain(
+    model: ModelArgument,
+    row: RowOption = None,
+    output: OutputOption = None,
+    format_name: TableFormat = None,
+    **reading: Any,
+) -> None:
+    """Say why one row gets its answer."""
+    from plaintree.cli.rows import parse_row
+
+    if not row:
+        raise PlaintreeError("Give the row to explain, one cell at a time: --row COL=VALUE.")
+    tree = pt.load(model)
+    _emit_table(tree.explain(parse_row(row, tree._model.schema, **reading)), format_name, output)
+
+
+@with_options(TABLE.only("target", "weights"), READING)
+def importances(
+    model: ModelArgument,
+    data: OptionalDataArgument = None,
+    output: OutputOption = None,
+    format_name: TableFormat = None,
+    repeats: Annotated[
+        int | None, typer.Option(metavar="N", help="Shuffles of each column. Default: 5.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Fixes the shuffles. Default: 0.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Rank the columns: by the tree's splits or, given DATA, by shuffling each in turn."""
+    found = pt.load(model).importances(data, repeats=repeats, seed=seed, **options)
+    _emit_table(found, format_name, output)
+
+
+@with_options()
+def interactions(
+    model: ModelArgument,
+    output: OutputOption = None,
+    format_name: TableFormat = None,
+    top: TopOption = 10,
+) -> None:
+    """List the pairs of columns that act together along the tree's paths."""
+    _emit_table(pt.load(model).interactions(top), format_name, output)
+
+
+@with_options(TABLE.only("target"), READING)
+def outliers(
+    model: ModelArgument,
+    data: DataArgument,
+    output: OutputOption = None,
+    format_name: TableFormat = None,
+    top: TopOption = 10,
+    **options: Any,
+) -> None:
+    """List the rows whose target is most surprising in their leaf."""
+    found = pt.load(model).outliers(data, top=top, first_row=1, **options)
+    _emit_table(found, format_name, output)
+
+
+def choose_format(name: str | None, output: Path | None, formats: tuple[str, ...]) -> str:
+    """The format that was named, or else the one that the output's name implies, or text."""
+    spellings = {"md": "markdown", "htm": "html", "txt": "text"}
+    given = (name or (output.suffix[1:] if output else "")).lower()
+    chosen = spellings.get(given, given)
+    if name is not None and chosen not in formats:
+        raise PlaintreeError(f"--format takes one of {', '.join(formats)}; not {name!r}.")
+    return chosen if chosen in formats else "text"
+
+
+def _emit_table(table: "Tabular", format_name: str | None, output: Path | None) -> None:
+    chosen = choose_format(format_name, output, ("text", "markdown", "html", "csv"))
+    text = str(table) if chosen == "text" else getattr(table, f"to_{chosen}")()
+    emit('<meta charset="utf-8">\n' + text if chosen == "html" else text, output)

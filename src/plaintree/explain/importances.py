@@ -1,0 +1,187 @@
+"""How much each column matters: by the tree's own splits, or by shuffling it in given rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats
+from plaintree.errors import PlaintreeError
+from plaintree.explain.tabular import Grid, Tabular
+from plaintree.explain.wording import impurity_name, listed, text_bar
+from plaintree.tree.model import Model
+from plaintree.tree.router import Router
+
+_ROUNDING = 1e-12  # A fall this small, as a share of the node's impurity, is no fall.
+
+
+class Importances(Tabular, Mapping[str, float]):
+    """A mapping from column to importance, highest first.
+
+    From the splits, the values are shares that add up to 1. By permutation, each is the mean
+    worsening of `score` from `baseline`, and `deviations` holds its spread over the shuffles.
+    """
+
+    def __init__(
+        self,
+        values: Mapping[str, float],
+        title: str,
+        *,
+        n_splits: Mapping[str, int],
+        score: str | None = None,
+        baseline: float | None = None,
+        deviations: Mapping[str, float] | None = None,
+    ) -> None:
+        self._values = dict(sorted(values.items(), key=lambda item: -item[1]))
+        self.title = title
+        self.method: Literal["splits", "permutation"] = "permutation" if score else "splits"
+        self.n_splits = dict(n_splits)
+        self.score = score
+        self.baseline = baseline
+        self.deviations = dict(deviations or {})
+
+    def __getitem__(self, column: str) -> float:
+        return self._values[column]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def _columns(self) -> Mapping[str, Sequence[Any]]:
+        columns = {"column": list(self), "importance": list(self.values())}
+        if self.method == "permutation":
+            columns["deviation"] = [self.deviations[name] for name in self]
+        return columns | {"splits": [self.n_splits[name] for name in self]}
+
+    def _grid(self) -> Grid:
+        shown = [name for name, value in self.items() if value or self.n_splits[name]]
+        unused = [name for name in self if not self[name] and not self.n_splits[name]]
+        longest = max(self.values(), default=0.0)
+        shuffled = self.method == "permutation"
+        rows = [
+            [
+                name,
+                f"{self[name]:z.3f}" if shuffled else f"{self[name]:.1%}",
+                f"{self.deviations[name]:.3f}" if shuffled else f"{self.n_splits[name]:,}",
+                text_bar(self[name], longest),
+            ]
+            for name in shown
+        ]
+        headers = ["column", "importance", "deviation" if shuffled else "splits", ""]
+        notes = [f"In no split: {listed(unused, 12)}."] if unused else []
+        return Grid(headers, rows, (1, 2), self.title, notes)
+
+
+def importances(model: Model) -> Importances:
+    """Each column's share of the fall in impurity that the tree's splits bring about."""
+    falls = _by_column(model, split_falls(model))
+    total = sum(falls.values()) or 1.0
+    return Importances(
+        {name: fall / total for name, fall in falls.items()},
+        f"Each column's share of the fall in {impurity_name(model.criterion)}",
+        n_splits=_split_counts(model),
+    )
+
+
+def permutation_importances(
+    model: Model,
+    columns: Mapping[int, Array] | Sequence[Array],
+    target: Array,
+    weights: Floats | None = None,
+    repeats: int = 5,
+    seed: int = 0,
+) -> Importances:
+    """How much worse the tree scores on encoded rows when one column is shuffled among them."""
+    if len(target) < 2:
+        raise PlaintreeError("Shuffling a column needs at least two rows with a known target.")
+    router = Router(model)
+    intact = {index: columns[index] for index in model.used_columns}
+    score, baseline = _score(router, intact, target, weights)
+    worse = 1.0 if score == "mean cost" else -1.0
+    changes = np.zeros((len(model.schema.columns), repeats))
+    chance = np.random.default_rng(seed)
+    for repeat in range(repeats):
+        order = chance.permutation(len(target))
+        for index, column in intact.items():
+            _, shuffled = _score(router, intact | {index: column[order]}, target, weights)
+            changes[index, repeat] = worse * (shuffled - baseline)
+    names = model.schema.names
+    return Importances(
+        dict(zip(names, (changes.mean(axis=1) + 0.0).tolist(), strict=True)),
+        f"The {'rise' if worse > 0 else 'fall'} in {score}, from {baseline:.3f} on "
+        f"{len(target):,} rows, when a column is shuffled",
+        n_splits=_split_counts(model),
+        score=score,
+        baseline=baseline,
+        deviations=dict(zip(names, changes.std(axis=1).tolist(), strict=True)),
+    )
+
+
+def split_falls(model: Model) -> Floats:
+    """(nodes,): the weighted impurity that each node's split removes; zero at a leaf.
+
+    It comes from the nodes' own counts. The gain stored with a split may hold a charge, and
+    describes other rows once pruning has raised the split.
+    """
+    splits = np.flatnonzero(model.nodes["n_children"])
+    falls = np.zeros(model.n_nodes)
+    if not len(splits):
+        return falls
+
+    def over_children(values: Floats) -> Floats:
+        return np.add.reduceat(values, model.first_child[splits], axis=0)
+
+    if model.schema.classes:
+        # Rows may stay at a node, so the split is judged on those that its children hold.
+        before = _class_impurity(over_children(model.weights), model.criterion)
+        fall = before - over_children(_class_impurity(model.weights, model.criterion))
+    else:
+        weights, means = model.weights[:, 0], model.values[:, 0]
+        offsets = means - means[model.parent]
+        before = over_children(weights * offsets**2)
+        fall = before - over_children(weights * offsets) ** 2 / over_children(weights)
+    falls[splits] = np.where(fall > _ROUNDING * before, fall, 0.0)
+    return falls
+
+
+def _class_impurity(weights: Floats, criterion: str) -> Floats:
+    """For (nodes, classes): each node's impurity times its weight."""
+    shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    each = 1 - shares if criterion == "gini" else -np.log2(np.where(shares > 0, shares, 1))
+    impurities: Floats = (weights * each).sum(axis=1)
+    return impurities
+
+
+def _by_column(model: Model, values: Floats) -> dict[str, float]:
+    """Add up a value of each node by the column that it splits on."""
+    splits = model.nodes["n_children"] > 0
+    columns = model.tests["column"][model.first_test[splits]]
+    sums = np.bincount(columns, values[splits], len(model.schema.columns))
+    return dict(zip(model.schema.names, sums.tolist(), strict=True))
+
+
+def _split_counts(model: Model) -> dict[str, int]:
+    return {name: int(count) for name, count in _by_column(model, np.ones(model.n_nodes)).items()}
+
+
+def _score(
+    router: Router, columns: Mapping[int, Array], target: Array, weights: Floats | None
+) -> tuple[str, float]:
+    model, routed = router.model, router.route(columns, len(target))
+
+    def mean(values: Array) -> float:
+        return float(np.average(values, weights=weights))
+
+    if not model.schema.classes:
+        errors = mean((router.values(routed)[:, 0] - target) ** 2)
+        if not (variance := mean((target - mean(target)) ** 2)):
+            raise PlaintreeError(f"{model.schema.target!r} has one value, so nothing explains it.")
+        return "R squared", 1 - errors / variance
+    labels = router.labels(routed)
+    if model.costs is None:
+        return "accuracy", mean(labels == target)
+    # A class that training never saw has no costs of its own: it is an error, and costs 1.
+    costs = np.where(target >= 0, model.costs[np.maximum(target, 0), labels], 1.0)
+    return "mean cost", mean(costs)

@@ -1,0 +1,140 @@
+"""The rows that their leaf makes most surprising."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.schema import Level
+from plaintree.explain.conditions import format_level, walk_conditions
+from plaintree.explain.records import Records
+from plaintree.explain.tabular import Grid, format_count
+from plaintree.explain.wording import format_mean, format_share, joined
+from plaintree.tree.model import Model
+from plaintree.tree.router import Router
+
+
+@dataclass(frozen=True)
+class Outlier:
+    """One row. `surprise` is in bits for a class, and in standard deviations for a number."""
+
+    row: int  # Its position in the data.
+    actual: Level
+    predicted: Level
+    probability: float | None  # Of the actual class.
+    surprise: float
+    node: int  # What `apply` gives for it.
+    rows: float  # The training rows behind its answer.
+    path: str
+
+
+class Outliers(Records[Outlier]):
+    """A sequence of `Outlier`, most surprising first."""
+
+    _record_type = Outlier
+
+    def __init__(self, found: Sequence[Outlier], model: Model, n_rows: int, first_row: int) -> None:
+        super().__init__(found)
+        self._schema = model.schema
+        self._n_rows = n_rows
+        self._first_row = first_row
+
+    def _grid(self) -> Grid:
+        rows = [
+            [
+                str(each.row),
+                format_level(each.actual),
+                format_mean(float(each.predicted))
+                if each.probability is None
+                else format_share(each.probability),
+                f"{each.surprise:.1f}",
+                format_count(each.rows),
+                each.path,
+            ]
+            for each in self
+        ]
+        classifies = bool(self._schema.classes)
+        expected, unit = ("probability", "bits") if classifies else ("predicted", "deviations")
+        headers = ["row", self._schema.target, expected, unit, "leaf rows", "path"]
+        title = f"The most surprising {len(self):,} of {self._n_rows:,} rows"
+        note = f"Rows are counted from {self._first_row}."
+        if not self:
+            title, note = "", "Every row has the answer that its leaf expects."
+        return Grid(headers, rows, (0, 2, 3, 4) if classifies else range(5), title, [note])
+
+
+def outliers(
+    router: Router,
+    columns: Mapping[int, Array] | Sequence[Array],
+    target: Array,
+    classes: Sequence[Level],
+    top: int | None,
+    first_row: int = 0,
+) -> Outliers:
+    """Rank encoded rows. `target` holds numbers, or indices into `classes`, which may go on past
+    the model's own. Rows with a blank target are passed over.
+    """
+    model = router.model
+    routed = router.route(columns, len(target))
+    values = router.values(routed)
+    support = _support(router, columns, routed.ends, routed.blended)
+    if model.schema.classes:
+        n_classes = len(model.schema.classes)
+        codes = np.clip(target, 0, n_classes - 1)
+        chances = np.where(target < n_classes, values[np.arange(len(target)), codes], 0.0)
+        # One more row of each class keeps a small, pure leaf from being infinitely sure.
+        surprise = -np.log2((chances * support + 1) / (support + n_classes))
+        odd = (target >= 0) & (chances < values.max(axis=1) - 1e-9)
+        predicted = router.labels(routed)
+    else:
+        predicted = values[:, 0]
+        surprise = np.abs(target - predicted) / _deviations(model)[routed.ends]
+        odd = ~np.isclose(target, predicted, rtol=1e-12, atol=0) & ~np.isnan(target)
+    candidates = np.flatnonzero(odd)
+    ranked = candidates[np.argsort(-surprise[candidates], kind="stable")[:top]].tolist()
+    wanted = set(routed.ends[ranked].tolist())
+    paths = {n: joined(path.values()) for n, _, path in walk_conditions(model) if n in wanted}
+    blended = set(routed.blended.tolist())
+
+    def record(row: int) -> Outlier:
+        node = int(routed.ends[row])
+        path = paths[node] or "all rows"
+        if model.nodes["n_children"][node]:
+            name = model.split_at(node).column.name
+            path += f"; {name} is blank" if row in blended else f"; no branch for its {name}"
+        answers: tuple[Level, Level, float | None] = (
+            (classes[target[row]], classes[predicted[row]], float(chances[row]))
+            if model.schema.classes
+            else (float(target[row]), float(predicted[row]), None)
+        )
+        return Outlier(
+            row + first_row, *answers, float(surprise[row]), node, float(support[row]), path
+        )
+
+    return Outliers([record(row) for row in ranked], model, len(target), first_row)
+
+
+def _support(
+    router: Router, columns: Mapping[int, Array] | Sequence[Array], ends: Ints, blended: Ints
+) -> Floats:
+    """The training rows behind each row's answer; for a blend, the mean over its parts."""
+    rows = router.model.rows.sum(axis=1)
+    support: Floats = np.where(rows > 0, rows, rows[router.model.parent])[ends]
+    if len(blended):
+        counter = Router(replace(router.model, values=rows[:, None]))
+        shared = {index: columns[index][blended] for index in router.model.used_columns}
+        support[blended] = counter.values(counter.route(shared, len(blended)))[:, 0]
+    return support
+
+
+def _deviations(model: Model) -> Floats:
+    """(nodes,): the spread of the target, as if each node had one more row of the usual spread.
+
+    Otherwise any miss by a leaf of equal values would be infinitely surprising.
+    """
+    rows, variances = model.rows[:, 0], model.nodes["spread"] ** 2
+    leaves = model.nodes["n_children"] == 0
+    usual = np.average(variances[leaves], weights=rows[leaves]) or variances[0] or 1.0
+    deviations: Floats = np.sqrt((rows * variances + usual) / (rows + 1))
+    return deviations
