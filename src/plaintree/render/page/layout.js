@@ -1,0 +1,123 @@
+// Lays the tree out again after a fold. It follows layout.py, compose.py and ribbons.py.
+
+/** The centre of each node across the tree. `shown` maps nodes, parents first, to children. */
+function tidy(shown, breadthOf, gaps) {
+  const outlines = new Map();
+  const offsets = new Map();
+  for (const [id, family] of [...shown].reverse()) {
+    let left = { reach: [], shift: 0 };
+    let right = { reach: [], shift: 0 };
+    if (family.length) {
+      [left, right] = outlines.get(family[0]);
+      const places = [0];
+      for (const child of family.slice(1)) {
+        const [nextLeft, nextRight] = outlines.get(child);
+        const place = clearance(right, nextLeft, gaps);
+        places.push(place);
+        nextLeft.shift += place;
+        nextRight.shift += place;
+        [left, right] = [covered(nextLeft, left), covered(right, nextRight)];
+      }
+      const areLeaves = family.map((child) => !shown.get(child).length);
+      spaceLeaves(places, family.map(breadthOf), areLeaves, gaps);
+      const middle = places.at(-1) / 2;
+      family.forEach((child, at) => offsets.set(child, places[at] - middle));
+      left.shift -= middle;
+      right.shift -= middle;
+    }
+    left.reach.push(-breadthOf(id) / 2 - left.shift);
+    right.reach.push(breadthOf(id) / 2 - right.shift);
+    outlines.set(id, [left, right]);
+  }
+  const [left] = outlines.get(0);
+  const centres = new Map([[0, -left.reach.reduce((a, b) => Math.min(a, b)) - left.shift]]);
+  for (const [id, family] of shown) {
+    for (const child of family) centres.set(child, centres.get(id) + offsets.get(child));
+  }
+  return centres;
+}
+
+function clearance(right, left, gaps) {
+  let needed = -Infinity;
+  for (let tier = 1; tier <= Math.min(right.reach.length, left.reach.length); tier++) {
+    const gap = tier > 1 ? gaps.cousin : gaps.sibling;
+    needed = Math.max(needed, right.reach.at(-tier) - left.reach.at(-tier) + gap);
+  }
+  return needed + right.shift - left.shift;
+}
+
+function covered(inner, outer) {
+  const deeper = inner.reach.length - outer.reach.length;
+  if (deeper <= 0) return outer;
+  outer.reach.forEach((each, at) => (inner.reach[deeper + at] = each + outer.shift - inner.shift));
+  return inner;
+}
+
+function spaceLeaves(places, breadths, areLeaves, gaps) {
+  let start = 0;
+  for (let end = 1; end < places.length; end++) {
+    if (areLeaves[end] && end < places.length - 1) continue;
+    const gap = places[end] - places[end - 1] - (breadths[end] + breadths[end - 1]) / 2;
+    for (let between = start + 1; between < end; between++) {
+      places[between] += ((gap - gaps.sibling) * (between - start)) / (end - start);
+    }
+    start = end;
+  }
+}
+
+/** Where each card, condition and ribbon goes, and the size of the whole. */
+function arrange({ nodes, gaps, sideways }, shown) {
+  const turned = (first, second) => (sideways ? [second, first] : [first, second]);
+  const across = (part) => (part ? turned(part.width, part.height)[0] : 0);
+  const along = (part) => (part ? turned(part.width, part.height)[1] : 0);
+  const breadthOf = (id) => Math.max(across(nodes[id].card), across(nodes[id].tag));
+  const centres = tidy(shown, breadthOf, gaps);
+
+  const tiers = [];
+  let breadth = 0;
+  for (const [id, centre] of centres) {
+    const node = nodes[id];
+    const tier = (tiers[node.depth] ??= { card: 0, tag: 0, shift: 0 });
+    tier.card = Math.max(tier.card, along(node.card));
+    tier.tag = Math.max(tier.tag, along(node.tag));
+    if (id) tier.shift = Math.max(tier.shift, Math.abs(centre - centres.get(node.parent)));
+    breadth = Math.max(breadth, centre + breadthOf(id) / 2);
+  }
+  tiers.forEach((tier, depth) => {
+    const bend = Math.min(gaps.leastBend + gaps.bendPerShift * tier.shift, gaps.mostBend);
+    tier.conditions = depth ? tiers[depth - 1].end + bend : 0;
+    tier.cards = depth ? tier.conditions + tier.tag + gaps.condition : 0;
+    tier.end = tier.cards + tier.card;
+  });
+
+  const places = new Map();
+  for (const [id, centre] of centres) {
+    const { card, tag, depth } = nodes[id];
+    const start = tiers[depth].cards;
+    places.set(id, {
+      card: turned(centre - across(card) / 2, start),
+      tag: turned(centre - across(tag) / 2, start - gaps.condition - along(tag)),
+    });
+  }
+  for (const [id, family] of shown) {
+    const { card, depth } = nodes[id];
+    const [here, below] = [tiers[depth], tiers[depth + 1]];
+    const total = family.reduce((sum, child) => sum + nodes[child].ribbon, 0);
+    const squeeze = Math.min((across(card) - 8) / total, 1);
+    let source = centres.get(id) - (squeeze * total) / 2;
+    for (const child of family) {
+      const [from, to] = [source, centres.get(child) - nodes[child].ribbon / 2];
+      const middle = (here.end + below.conditions + 8) / 2;
+      places.get(child).side = (offset) => [
+        turned(from + offset, here.cards + along(card)),
+        turned(from + offset, here.end),
+        turned(from + offset, middle),
+        turned(to + offset, middle),
+        turned(to + offset, below.conditions + 8),
+        turned(to + offset, below.cards + 2),
+      ];
+      source += nodes[child].ribbon * squeeze;
+    }
+  }
+  return { places, size: turned(breadth, tiers.at(-1).end) };
+}

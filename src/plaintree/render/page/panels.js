@@ -1,0 +1,131 @@
+// What stands beside the tree: one node's details, and the answer for the reader's row.
+
+const MOST_STEPS_LISTED = 40;
+
+function className(model, label) {
+  return html("span", { class: "named" }, swatch(model.colours[label]), model.classes[label]);
+}
+
+function listed(tag, lines) {
+  const extra = lines.length - MOST_STEPS_LISTED;
+  const kept = extra > 0 ? [`… ${amount(extra)} earlier steps`, ...lines.slice(extra)] : lines;
+  return html(tag, { class: "steps" }, kept.map((line) => html("li", {}, line)));
+}
+
+function describeNode(model, id) {
+  const node = model.nodes[id];
+  const path = [];
+  for (let at = node; at.tag; at = model.nodes[at.parent]) path.push(at.tag.description);
+  const kind = node.children.length ? "Question" : "Leaf";
+  const name = node.children.length ? model.fields[node.tests[0].slot].name : node.answer;
+  byId("details").replaceChildren(
+    html("p", { class: "eyebrow" }, `${kind} · node ${id}`),
+    html("p", { class: "headline" }, name),
+    path.length ? listed("ol", path.reverse()) : html("p", { class: "note" }, "Every row starts here."),
+    model.classes.length ? classTable(model, node) : numberTable(model, node),
+    ...(node.children.length ? splitTables(model, node) : []),
+  );
+}
+
+function classTable(model, node) {
+  const rows = model.classes.flatMap((_, label) => {
+    const probability = node.values[label];
+    if (model.classes.length > 6 && !node.rows[label] && probability < 0.01) return [];
+    const weight = node.weights ? [amount(node.weights[label])] : [];
+    const share = [percent(probability), bar(probability, model.colours[label])];
+    return [[className(model, label), amount(node.rows[label]), ...weight, share]];
+  });
+  return table(["Class", "Rows", ...(node.weights ? ["Weight"] : []), "Probability"], rows);
+}
+
+function numberTable(model, node) {
+  const rows = [
+    ["Rows", amount(node.rows[0])],
+    ...(node.weights ? [["Weight", amount(node.weights[0])]] : []),
+    ["Mean", figure(node.values[0], 6)],
+    ["Standard deviation", figure(node.spread, 4)],
+  ];
+  return table([model.target, "In training"], rows);
+}
+
+function splitTables(model, node) {
+  const best = Math.max(...node.splits.map(([, gain]) => gain)) || 1;
+  const rows = node.splits.map(([split, gain], place) => [
+    place ? split : html("b", {}, split),
+    [figure(gain, 3), bar(gain / best, place ? "var(--rule)" : "var(--accent)")],
+  ]);
+  const tables = [table(["Competing splits", model.gainName], rows)];
+  if (node.tests.length > 1) {
+    const line = (test) => [model.fields[test.slot].name, percent(test.agreement)];
+    tables.push(table(["Surrogates, for a blank", "Agreement"], node.tests.slice(1).map(line)));
+  }
+  return tables;
+}
+
+/** Read the form. A field that cannot be read is marked, and there is no row. */
+function readRow(model) {
+  const row = model.fields.map((field, slot) => {
+    const input = byId(`field-${slot}`);
+    const value = input.validity.badInput ? undefined : encode(field.kind, input.value);
+    input.setAttribute("aria-invalid", value === undefined);
+    input.closest("label").classList.remove("asked");
+    return value;
+  });
+  const unread = row.indexOf(undefined);
+  if (unread < 0) return row;
+  const { name, kind } = model.fields[unread];
+  const wanted = { date: "a date", datetime: "a time such as 2024-03-31 18:30:00" }[kind];
+  const answer = byId("answer");
+  delete answer.dataset.values;
+  answer.replaceChildren(html("p", { class: "problem" }, `${name} must be ${wanted ?? "a number"}.`));
+  byId("reasons").replaceChildren();
+  return null;
+}
+
+function describeAnswer(model, row, visits) {
+  const values = blendValues(model.nodes, visits);
+  const isEmpty = row.length > 0 && row.every((value) => value === null);
+  const lead = html("p", { class: "eyebrow" }, model.target, isEmpty && ", with every value missing");
+  const answer = byId("answer");
+  answer.dataset.values = JSON.stringify(values);
+  if (model.classes.length) {
+    const label = chooseLabel(values, model.costs, model.tolerance);
+    const shares = values.map((value, at) =>
+      html("i", { style: `width:${100 * value}%;background:${model.colours[at]}` }),
+    );
+    const grounds = `${percent(values[label])} likely${model.costs ? "; costs least" : ""}`;
+    answer.replaceChildren(
+      lead,
+      html("p", { class: "headline" }, className(model, label), html("small", {}, grounds)),
+      html("span", { class: "bar" }, shares),
+    );
+  } else {
+    answer.replaceChildren(lead, html("p", { class: "headline" }, figure(values[0], 6)));
+  }
+  for (const { id, asked } of visits) {
+    for (const test of model.nodes[id].tests.slice(0, asked)) {
+      byId(`field-${test.slot}`).closest("label").classList.add("asked");
+    }
+  }
+  const steps = isEmpty ? [] : visits.flatMap((visit) => stepText(model, row, visit));
+  byId("reasons").replaceChildren(listed("ol", steps));
+}
+
+function stepText(model, row, { id, part, branch, asked }) {
+  const { tests, children, card } = model.nodes[id];
+  const share = part < 1 ? `${percent(part)} of the row: ` : "";
+  if (!children.length) return part < 1 ? [share + card.description] : [];
+  const condition = branch >= 0 && model.nodes[children[branch]].tag.description;
+  const value = row[tests[0].slot];
+  const isNew = tests[0].coded && value === UNSEEN;
+  const isPlain = asked === 1 && branch >= 0;
+  if (isPlain && value !== null && !isNew) return [share + condition];
+  const state = value === null ? "is missing" : isNew ? "has a new value" : "has no branch here";
+  let outcome = `it goes with ${condition}`;
+  if (branch === STOP) outcome = "the row stops here";
+  else if (branch === BLEND) outcome = "every branch is followed";
+  else if (!isPlain && asked <= tests.length) {
+    outcome = `${model.fields[tests[asked - 1].slot].name} stands in: ${condition}`;
+  }
+  return [`${share}${model.fields[tests[0].slot].name} ${state}, so ${outcome}`];
+}

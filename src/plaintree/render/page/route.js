@@ -1,0 +1,89 @@
+// Reads the form's values and routes them, by the rule of kernels/route.py.
+
+const PASS = -1;
+const STOP = -2;
+const BLEND = -3;
+const UNSEEN = -2;
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const INFINITY = /^([+-]?)inf(inity)?$/i;
+const MOMENT =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d{1,6}))? ?(?:Z|([+-])(\d\d):?(\d\d)?)?)?$/;
+
+/** A field's text as the tests compare it: null for a blank, undefined if it cannot be read. */
+function encode(kind, text) {
+  text = text.trim();
+  if (text === "") return null;
+  if (kind === "date" || kind === "datetime") return encodeMoment(kind, text);
+  if (kind === "integer" && /^[+-]?\d+$/.test(text)) return BigInt(text);
+  const infinite = INFINITY.exec(text);
+  if (infinite) return Number(`${infinite[1]}Infinity`);
+  return NUMBER.test(text) ? Number(text) : undefined;
+}
+
+function encodeMoment(kind, text) {
+  const found = MOMENT.exec(text);
+  if (!found) return undefined;
+  const [, day, time = "00:00", seconds = ":00", fraction = "", sign, hours = 0, minutes = 0] =
+    found;
+  const moment = new Date(`${day}T${time}${seconds}Z`);
+  // A browser turns 31 February into a day in March.
+  if (Number.isNaN(moment.getTime()) || !moment.toISOString().startsWith(day)) return undefined;
+  if (kind === "date") return Math.floor(moment.getTime() / 86400000);
+  const zone = (sign === "-" ? -1 : 1) * (hours * 60 + Number(minutes)) * 60000;
+  return Number(BigInt(moment.getTime() - zone) * 1000n + BigInt(fraction.padEnd(6, "0")));
+}
+
+function applyTest(test, value) {
+  if (value === null) return test.blank;
+  if (test.coded && value === UNSEEN) return test.unseen;
+  if (test.cut === null) return test.levels[value] ?? test.rest;
+  const cut = test.whole ? BigInt(test.cut) : Number(test.cut);
+  return test.low ^ (value > cut);
+}
+
+/** The branch, STOP or BLEND, and how many tests were asked. One more than all is the fallback. */
+function chooseBranch(node, row) {
+  for (const [place, test] of node.tests.entries()) {
+    const branch = applyTest(test, row[test.slot]);
+    if (branch !== PASS) return { branch, asked: place + 1 };
+  }
+  return { branch: node.fallback, asked: node.tests.length + 1 };
+}
+
+/** Every node that a row visits, in reading order, with the part of the row that gets there. */
+function routeRow(nodes, row) {
+  const visits = [];
+  const waiting = [{ id: 0, part: 1 }];
+  while (waiting.length) {
+    const { id, part } = waiting.pop();
+    const node = nodes[id];
+    const { branch, asked } = chooseBranch(node, row);
+    visits.push({ id, part, branch, asked });
+    if (branch >= 0) waiting.push({ id: node.children[branch], part });
+    if (branch !== BLEND) continue;
+    for (const child of [...node.children].reverse()) {
+      if (nodes[child].share > 0) waiting.push({ id: child, part: part * nodes[child].share });
+    }
+  }
+  return visits;
+}
+
+function blendValues(nodes, visits) {
+  const values = nodes[0].values.map(() => 0);
+  for (const { id, part, branch } of visits) {
+    if (branch === STOP) nodes[id].values.forEach((value, at) => (values[at] += part * value));
+  }
+  return values;
+}
+
+/** The first class with the highest probability, or the least cost. */
+function chooseLabel(probabilities, costs, tolerance) {
+  let merit = probabilities;
+  if (costs) {
+    const largest = costs.flat().reduce((most, cost) => Math.max(most, Math.abs(cost)), 0);
+    const costOf = (label) => probabilities.reduce((sum, p, is) => sum + p * costs[is][label], 0);
+    merit = probabilities.map((_, label) => -costOf(label) / largest);
+  }
+  const best = Math.max(...merit);
+  return merit.findIndex((each) => each >= best - tolerance);
+}
