@@ -1,0 +1,126 @@
+"""The tree as the report's script reads it: each node's card, its counts and its tests."""
+
+import math
+from typing import Any
+
+from plaintree.explain.conditions import edge_conditions, format_cut, format_level
+from plaintree.explain.tabular import visible
+from plaintree.render import compose, layout
+from plaintree.render.cards import Cards
+from plaintree.render.folding import leaves_below
+from plaintree.render.ribbons import Ribbons
+from plaintree.render.scene import Part
+from plaintree.tree.model import LABEL_TOLERANCE, Model, Rival
+from plaintree.tree.router import Router
+
+_GAIN_NAMES = {"entropy": "Gain, bits", "gain_ratio": "Gain ratio"}
+
+
+def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
+    """Plain JSON values. The tree opens folded below `depth`."""
+    model = cards.model
+    columns = (model.schema.columns[index] for index in model.used_columns)
+    return {
+        "target": visible(model.schema.target),
+        "classes": cards.classes,
+        "colours": cards.colours,
+        "costs": None if model.costs is None else model.costs.tolist(),
+        "tolerance": LABEL_TOLERANCE,
+        "gainName": _GAIN_NAMES.get(model.criterion, "Gain"),
+        "fields": [{"name": visible(each.name), "kind": each.kind} for each in columns],
+        "depth": depth,
+        "sideways": cards.sideways,
+        "gaps": {
+            "sibling": layout.SIBLING_GAP,
+            "cousin": layout.COUSIN_GAP,
+            "condition": compose.CONDITION_GAP,
+            "leastBend": compose.LEAST_BEND,
+            "mostBend": compose.MOST_BEND,
+            "bendPerShift": compose.BEND_PER_SHIFT,
+        },
+        "nodes": _nodes(cards),
+    }
+
+
+def _nodes(cards: Cards) -> list[dict[str, Any]]:
+    model, ribbons = cards.model, Ribbons(cards)
+    conditions, n_leaves, tests = edge_conditions(model), leaves_below(model), _tests(model)
+    nodes = []
+    for node, record in enumerate(model.nodes):
+        children, breadth = model.children(node), ribbons.breadth(node)
+        first_test = int(model.first_test[node])
+        entry = {
+            "id": node,
+            "parent": int(model.parent[node]),
+            "children": list(children),
+            "depth": int(model.depths[node]),
+            "card": _part((cards.question if children else cards.leaf)(node, breadth)),
+            "tag": _part(cards.condition(conditions[node])) if node else None,
+            "ribbon": breadth,
+            "stripes": [(colour, round(size, 2)) for colour, size in ribbons.stripes(node)],
+            "tests": tests[first_test : first_test + record["n_tests"]],
+            "fallback": int(record["fallback"]),
+            "share": float(record["share"]),
+            "rows": model.rows[node].tolist(),
+            "values": model.values[node].tolist(),
+        }
+        if model.weighted:
+            entry["weights"] = model.weights[node].tolist()
+        if not cards.classes:
+            entry["spread"] = float(record["spread"])
+        if children:
+            entry |= {"leaves": int(n_leaves[node]), "splits": _splits(model, node)}
+        else:
+            entry["answer"] = cards.prediction(node)[0]
+        nodes.append(entry)
+    return nodes
+
+
+def _part(part: Part) -> dict[str, Any]:
+    shapes = [
+        [round(each, 1) if isinstance(each, float) else each for each in shape]
+        for shape in part.shapes
+    ]
+    return part._asdict() | {"shapes": shapes}
+
+
+def _tests(model: Model) -> list[dict[str, Any]]:
+    """The router's own tests. A cut is text, because JSON has no infinity and no big integer."""
+    routes = Router(model).listed_routes
+    tests = []
+    for test, (index, agreement) in enumerate(model.tests[["column", "agreement"]].tolist()):
+        column, cut = model.schema.columns[index], routes.cut[test]
+        entry = {
+            name: getattr(routes, name)[test]
+            for name in ("slot", "coded", "low", "blank", "unseen", "rest")
+        }
+        if math.isnan(cut):
+            first = routes.first_level[test]
+            listed = slice(first, first + routes.n_levels[test])
+            levels = zip(routes.level[listed], routes.level_branch[listed], strict=True)
+            entry |= {"cut": None, "levels": dict(levels)}
+        elif column.kind == "integer" and 0 <= cut < len(column.levels):
+            entry |= {"cut": str(column.levels[int(cut)]), "whole": True}
+        else:
+            cut = math.copysign(math.inf, cut) if column.kind == "integer" else cut
+            entry["cut"] = repr(cut).replace("inf", "Infinity")
+        tests.append(entry | {"agreement": agreement if math.isfinite(agreement) else None})
+    return tests
+
+
+def _splits(model: Model, node: int) -> list[tuple[str, float]]:
+    """The split that won, then its rivals, each with its gain."""
+    test = model.split_at(node)
+    winner = Rival(test.column, float(model.nodes["gain"][node]), test.cut)
+    return [(visible(_split_text(each)), each.gain) for each in (winner, *model.rivals_at(node))]
+
+
+def _split_text(split: Rival) -> str:
+    column = split.column
+    if split.cut is None:
+        return column.name
+    if math.isinf(split.cut):
+        return f"{column.name}, missing or not" if split.cut > 0 else column.name
+    if column.has_levels:
+        return f"{column.name}, after {format_level(column.levels[int(split.cut)])}"
+    return f"{column.name}, at {format_cut(column, split.cut)}"
