@@ -1,7 +1,145 @@
-"""A tree's pictures and its report."""
+"""The methods of a tree that draw it."""
 
+from collections.abc import Mapping
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal
+
+from plaintree.data.load import load_known, load_rows
+from plaintree.data.row import as_one_row
+from plaintree.data.table import Table
+from plaintree.errors import PlaintreeError
+from plaintree.output import PathLike, refuse_overwriting, write_atomically
 from plaintree.tree.model import Model
+from plaintree.tree.router import Router
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from plaintree.render.compose import View
+    from plaintree.render.distributions import Sample
+    from plaintree.render.picture import Picture
+
+Direction = Literal["auto", "down", "right"]
+Depth = int | Literal["auto"] | None
+
+_SIDEWAYS = {"auto": None, "down": False, "right": True}
 
 
 class Showing:
     _model: Model
+
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        direction: Direction = "auto",
+        max_depth: Depth = "auto",
+        highlight: Any = None,
+        data: Any = None,
+        title: str | None = None,
+        ax: "Axes | None" = None,
+        dpi: float | None = None,
+        **options: Any,
+    ) -> "Picture":
+        """A picture, which is written to `path` (.svg, .png or .pdf) and drawn on `ax` if given.
+
+        direction: "down" or "right"; "auto" takes the one that suits a slide.
+        max_depth: fold what lies deeper. "auto" folds a big tree, and None folds nothing.
+        highlight: one row, whose path is marked.
+        data: rows with their target. Each question then charts its column among them.
+        options: `target`, `columns` and those for reading a file, all for `data`.
+        """
+        from dataclasses import replace
+
+        from plaintree.render.picture import Picture, picture_kind
+
+        if path is not None:
+            picture_kind(path, dpi)
+            refuse_overwriting(path, [data, highlight])
+        elif dpi is not None:
+            raise PlaintreeError("dpi applies to a .png only, and no path is given.")
+        model = self._model
+        view = _view(model, direction, max_depth, title)
+        if highlight is not None:
+            view = replace(view, answering=_answering(model, highlight))
+        if (table := _known_rows(model, data, options)) is not None:
+            view = replace(view, sample=_sample(model, table))
+        picture = Picture(model, view)
+        if ax is not None:
+            picture.draw(ax)
+        if path is not None:
+            picture.save(path, dpi)
+        return picture
+
+    def report(
+        self,
+        path: PathLike,
+        data: Any = None,
+        *,
+        direction: Direction = "auto",
+        max_depth: Depth = "auto",
+        title: str | None = None,
+        **options: Any,
+    ) -> None:
+        """Write one HTML page that works offline, with scores on `data` if it is given.
+
+        The page holds the tree, but no row of any table. The other arguments are `plot`'s.
+        """
+        from plaintree.render.report import report_html
+
+        model = self._model
+        view = _view(model, direction, max_depth, title)
+        refuse_overwriting(path, [data])
+        table = _known_rows(model, data, options)
+        scores = None if table is None else _scores(model, table)
+        write_atomically(path, report_html(model, view, scores))
+
+    def _repr_svg_(self) -> str:
+        return self.plot().to_svg()
+
+
+def _view(model: Model, direction: Direction, max_depth: Depth, title: str | None) -> "View":
+    from plaintree.render.compose import View
+    from plaintree.render.folding import readable_depth
+
+    if not isinstance(direction, str) or direction not in _SIDEWAYS:
+        raise PlaintreeError(f"direction must be 'down', 'right' or 'auto', not {direction!r}.")
+    if max_depth == "auto":
+        max_depth = readable_depth(model)
+    elif max_depth is not None and (not isinstance(max_depth, Integral) or max_depth < 1):
+        raise PlaintreeError(
+            f"max_depth must be a whole number from 1, 'auto' or None, not {max_depth!r}."
+        )
+    depth = None if max_depth is None else int(max_depth)
+    return View(depth, _SIDEWAYS[direction], None if title is None else str(title))
+
+
+def _answering(model: Model, highlight: Any) -> list[tuple[int, float]]:
+    if isinstance(highlight, Integral):
+        raise PlaintreeError(f"highlight takes a row as a dict, not the number {highlight}.")
+    row = as_one_row(highlight)
+    given = highlight if row is None else [row]
+    rows = load_rows(given, model.schema, model.used_columns, model.split_columns)
+    if rows.n_rows != 1:
+        raise PlaintreeError(f"highlight takes one row, not {rows.n_rows:,}.")
+    return Router(model).blend([float(rows.columns[index][0]) for index in model.used_columns])
+
+
+def _known_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Table | None:
+    if data is not None:
+        wanted = {"wanted": model.used_columns, "required": model.split_columns}
+        return load_known(data, model.schema, **wanted, **options)
+    if options:
+        name = next(iter(options))
+        raise PlaintreeError(f"{name!r} is no option of the picture, and no data is given.")
+    return None
+
+
+def _sample(model: Model, table: Table) -> "Sample":
+    from plaintree.render.distributions import Sample
+
+    return Sample(table, Router(model).route(table.columns, table.n_rows).ends)
+
+
+def _scores(model: Model, table: Table) -> Any:
+    raise NotImplementedError

@@ -202,7 +202,7 @@ def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
     parts.append(Placed("legend", _MARGIN, top, key))
     description = view.title or f"A decision tree that predicts {model.schema.target}"
     size = width + 2 * _MARGIN, top + key.height + _MARGIN - 6
-    return Scene(*size, parts, setter.families, description)
+    return Scene(*size, parts, setter.families, description, cards.sideways)
 
 
 def _verdict(cards: Cards, answering: Sequence[tuple[int, float]]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Floats, Ints
+from plaintree.data.table import Table
 from plaintree.render.cards import Cards
 from plaintree.render.palette import INK, MUTED, RULE
 from plaintree.render.scene import Box, Curve, Part, Shape
@@ -19,25 +20,26 @@ _TAIL = 1  # The percent at each end that is drawn in the outermost bin, lest it
 
 @dataclass(frozen=True)
 class Sample:
-    """Encoded rows by column, their target (a class's index, or a number), and where they end."""
+    """Rows, and the node where each ends."""
 
-    columns: Mapping[int, Array]
-    target: Array
+    table: Table
     ends: Ints
 
 
 def split_charts(cards: Cards, sample: Sample, shown: Mapping[int, range]) -> dict[int, Part]:
     """A chart for each question on show that some row with a known value reaches."""
-    model = cards.model
+    model, table = cards.model, sample.table
     charts = {}
-    limits = float(sample.target.min()), float(sample.target.max())
+    limits = float(table.target.min()), float(table.target.max())
     for node, rows in _rows_by_question(model, sample.ends, shown):
         test = model.split_at(node)
-        values = np.asarray(sample.columns[test.index])[rows].astype(np.float64)
+        values = table.columns[test.index][rows].astype(np.float64)
         is_known = values >= 0 if test.column.has_levels else np.isfinite(values)
+        if cards.classes:
+            is_known &= table.target[rows] >= 0  # A class that training never saw has no colour.
         if not is_known.any():
             continue
-        values, target = values[is_known], sample.target[rows][is_known]
+        values, target = values[is_known], table.target[rows][is_known]
         if test.branches is None:
             places, n_bins, cuts = _along_numbers(
                 values, float(model.tests["cut"][model.first_test[node]])

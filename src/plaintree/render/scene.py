@@ -93,6 +93,7 @@ class Scene:
     parts: Sequence[Placed]
     families: Sequence[str]
     description: str
+    sideways: bool
 
 
 def _faded(shape: Shape) -> Shape:

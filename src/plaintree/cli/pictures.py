@@ -1,0 +1,81 @@
+"""`plot` and `report`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import plaintree
+from plaintree.cli.console import emit, note
+from plaintree.cli.options import (
+    READING,
+    TABLE,
+    Group,
+    ModelArgument,
+    Option,
+    OptionalDataArgument,
+    RowOption,
+    with_options,
+)
+from plaintree.errors import PlaintreeError
+
+
+def _depth(text: str) -> int | str | None:
+    return None if text == "all" else text if text == "auto" else int(text)
+
+
+_VIEW = Group(
+    "The picture",
+    (
+        Option("direction", str, "down or right. Default: the one that suits a slide.", "WAY"),
+        Option(
+            "max_depth", str, "Fold what lies deeper. Default: fold a big tree.", "N|all", _depth
+        ),
+        Option("title", str, "A heading.", "TEXT"),
+    ),
+)
+_PICTURE = Group(_VIEW.title, (Option("dpi", float, "Dots an inch in a PNG. Default: 192.", "N"),))
+_PictureFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="An .svg, .png or .pdf. Default: print the SVG."
+    ),
+]
+_PageFile = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(plot)
+    app.command()(report)
+
+
+@with_options(_VIEW, _PICTURE, TABLE.only("target"), READING)
+def plot(
+    model: ModelArgument,
+    data: OptionalDataArgument = None,
+    output: _PictureFile = None,
+    row: RowOption = None,
+    **options: Any,
+) -> None:
+    """Draw the tree. With DATA, each question charts its column; --row marks one row's path."""
+    from plaintree.cli.rows import parse_row
+
+    tree = plaintree.load(model)
+    highlight = parse_row(row, tree._model.schema) if row else None
+    path = None if output is None or str(output) == "-" else output
+    picture = tree.plot(path, data=data, highlight=highlight, **options)
+    if path is None:
+        emit(picture.to_svg())
+    else:
+        note(f"Wrote {path}.")
+
+
+@with_options(_VIEW, TABLE.only("target", "weights"), READING)
+def report(
+    model: ModelArgument, output: _PageFile, data: OptionalDataArgument = None, **options: Any
+) -> None:
+    """Write one offline page: the tree, a form, rules, importances, and scores on DATA."""
+    if str(output) == "-":
+        raise PlaintreeError("The report needs a file: give -o a name such as report.html.")
+    plaintree.load(model).report(output, data, **options)
+    note(f"Wrote {output}.")

@@ -1,0 +1,174 @@
+"""One HTML page that holds a tree and all that is needed to explore it."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from plaintree.data.schema import UNSEEN
+from plaintree.explain.conditions import format_level
+from plaintree.explain.importances import importances
+from plaintree.explain.rules import rules
+from plaintree.explain.tabular import Grid, format_count, visible
+from plaintree.explain.wording import counted, format_mean, format_share, listed
+from plaintree.render import palette
+from plaintree.render.cards import Cards
+from plaintree.render.compose import View, compose
+from plaintree.render.fonts import Typesetter
+from plaintree.render.legend import reading_guide
+from plaintree.render.page_data import page_data
+from plaintree.render.svg import font_list
+from plaintree.tree.model import Model
+
+_SCRIPTS = ("elements", "route", "layout", "viewport", "tree", "panels", "main")
+_MOST_RULES = 2_000
+_MOST_UNUSED_NAMED = 12
+_ALGORITHM_NAMES = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+_THEME = ("ink", "muted", "rule", "wash", "paper", "accent")
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """Scores in words: what they were measured on, the headline figures, and tables."""
+
+    summary: str
+    figures: Sequence[tuple[str, str]]
+    grids: Sequence[Grid]
+
+
+def report_html(model: Model, view: View, scores: Scorecard | None = None) -> str:
+    typesetter = Typesetter()
+    sideways = view.sideways
+    if sideways is None:
+        sideways = compose(model, view, typesetter).sideways
+    cards = Cards(model, typesetter, sideways)
+    data = page_data(cards, view.max_depth)
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    return _template().render(
+        title=view.title or f"Decision tree for {model.schema.target}",
+        target=model.schema.target,
+        facts=_facts(model),
+        classes=zip(cards.classes, cards.colours, strict=True),
+        ramp=None if cards.classes else _ramp(cards),
+        guide=reading_guide(cards),
+        fonts=font_list(typesetter.families),
+        fields=_fields(model),
+        unseen=UNSEEN,
+        rules=_rules(cards),
+        importances=_importances(model),
+        scores=scores,
+        notes=[*model.data_notes, *model.notes],
+        theme={name: getattr(palette, name.upper()) for name in _THEME},
+        data=data,
+        style=_asset("report.css"),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        # Markup is a kind of str, and is ours: only plain text can hold a user's control codes.
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.from_string(_asset("report.html"))
+
+
+def _asset(name: str) -> str:
+    return (files("plaintree.render") / "page" / name).read_text("utf-8")
+
+
+def _facts(model: Model) -> list[str]:
+    return [
+        f"{_ALGORITHM_NAMES.get(model.algorithm, model.algorithm)} {model.schema.task} tree",
+        counted(model.n_leaves, "leaf", "leaves"),
+        f"depth {len(model.tiers) - 1:,}",
+        counted(float(model.rows[0].sum()), "training row"),
+    ]
+
+
+def _ramp(cards: Cards) -> dict[str, Any]:
+    return {
+        "low": cards.number(cards.lowest),
+        "high": cards.number(cards.highest),
+        "colours": [palette.ramp(step / 8) for step in range(9)],
+    }
+
+
+def _fields(model: Model) -> list[dict[str, Any]]:
+    """The form's fields, in the order that the tree first asks for them."""
+    splits = model.first_test[model.nodes["n_tests"] > 0]
+    asked = dict.fromkeys(model.tests["column"][splits].tolist())
+    slots = {index: slot for slot, index in enumerate(model.used_columns)}
+    fields = []
+    for index in asked | slots:
+        column = model.schema.columns[index]
+        fields.append(
+            {
+                "slot": slots[index],
+                "name": column.name,
+                "kind": column.kind,
+                "hint": "YYYY-MM-DD hh:mm:ss" if column.kind == "datetime" else "(missing)",
+                "options": list(map(format_level, column.levels)) if column.has_levels else None,
+                "in_split": index in asked,
+            }
+        )
+    return fields
+
+
+def _rules(cards: Cards) -> dict[str, Any]:
+    model = cards.model
+    every = rules(model)
+    shows: dict[str, Any] = {"rows": format_count}
+    if model.weighted:
+        shows["weight"] = format_count
+    if cards.classes:
+        shows |= {"confidence": format_share, "lift": "{:.2f}".format}
+    else:
+        shows["spread"] = format_mean
+    summary = "One for each leaf."
+    if len(every) > _MOST_RULES:
+        summary = (
+            f"The {_MOST_RULES:,} of {len(every):,} that cover most rows; "
+            "the rules command lists them all."
+        )
+    lines = [
+        {
+            "number": rule.number,
+            "node": rule.node,
+            "conditions": list(map(str, rule.conditions)),
+            "also": rule.also,
+            "outcome": rule.outcome,
+            "colour": cards.colour(rule.node),
+            "figures": [(getattr(rule, key), shows[key](getattr(rule, key))) for key in shows],
+        }
+        for rule in every.sort("rows")[:_MOST_RULES].sort("tree")
+    ]
+    return {
+        "summary": f"{summary} Press a number to see its leaf, or a heading to sort.",
+        "headers": [name.title() for name in shows],
+        "lines": lines,
+        "notes": every.notes,
+    }
+
+
+def _importances(model: Model) -> dict[str, Any] | None:
+    shares = importances(model)
+    used = [name for name in shares if shares.n_splits[name]]
+    if not used:
+        return None
+    unused = [name for name in shares if not shares.n_splits[name]]
+    longest = max(shares.values()) or 1.0
+    return {
+        "title": shares.title,
+        "lines": [(name, format_share(shares[name]), shares[name] / longest) for name in used],
+        "notes": [f"In no split: {listed(unused, _MOST_UNUSED_NAMED)}."] if unused else [],
+    }
