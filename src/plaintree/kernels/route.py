@@ -134,6 +134,22 @@ def blend_rows(
 ) -> None:
     """Add up the answers, (nodes, outputs), of the listed rows of a block into `out`."""
     for index in range(len(rows)):
-        for found in range(blend_row(routes, nodes[0] * 0, values[:, rows[index]], nodes, parts)):
+        for found in range(blend_row(routes, 0, values[:, rows[index]], nodes, parts)):
             for output in range(answers.shape[1]):
                 out[index, output] += parts[found] * answers[nodes[found], output]
+
+
+@kernel
+def spread_rows(
+    routes: Routes,
+    values: Floats,
+    labels: Ints,
+    weights: Floats,
+    nodes: Ints,
+    parts: Floats,
+    out: Floats,
+) -> None:
+    """Add each row's weight, in parts, to the nodes that answer for it. out: (nodes, classes)."""
+    for row in range(len(labels)):
+        for found in range(blend_row(routes, 0, values[:, row], nodes, parts)):
+            out[nodes[found], labels[row]] += parts[found] * weights[row]

@@ -68,7 +68,7 @@ class Router:
 
     def blend(self, row: Any) -> list[tuple[int, float]]:
         """The nodes that answer for one row, each with its part."""
-        nodes, parts = self._blend_space()
+        nodes, parts = self.blend_space()
         count = route.blend_row(self.listed_routes, 0, row, nodes, parts)
         return list(zip(nodes[:count].tolist(), parts[:count].tolist(), strict=True))
 
@@ -77,7 +77,7 @@ class Router:
         """The routes as lists, which plain Python reads far faster than arrays."""
         return Routes(*(field.tolist() for field in self.routes))
 
-    def _blend_space(self) -> tuple[Ints, Floats]:
+    def blend_space(self) -> tuple[Ints, Floats]:
         return np.zeros(self.model.n_nodes, np.int64), np.empty(self.model.n_nodes)
 
     def _route_span(self, used: list[Array], rows: range, ends: Ints) -> list[tuple[Ints, Floats]]:
@@ -97,7 +97,7 @@ class Router:
                 out = np.zeros((len(blended), self.model.values.shape[1]))
                 answers = np.array(self.model.values, order="C")
                 runner(route.blend_rows, 10 * steps)(
-                    self.routes, values, blended, answers, *self._blend_space(), out
+                    self.routes, values, blended, answers, *self.blend_space(), out
                 )
                 blends.append((blended + start, out))
         return blends

@@ -1,0 +1,188 @@
+"""The arrays that the growing kernels share.
+
+row       a row of the table.
+position  a row's index among the rows of one node.
+sums      (classes + 2,): an amount for each class, then the weight and the count of rows.
+          An amount is a weight; regression has one "class", whose amount is weight times target.
+code      in a coded column, one more than the index of the row's level; 0 for a blank.
+run       the rows of a node in the order of one column, as keys: rank, class, position.
+bucket    the sums of the rows of a node that share one value.
+score     minus a node's weight times its impurity, up to a constant. A gain is a rise in score.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats
+
+POSITION_MASK = (1 << 26) - 1
+CLASS_SHIFT = 26
+CLASS_MASK = (1 << 10) - 1
+RANK_SHIFT = 36
+BLANK_RANK = (1 << 27) - 1  # Blanks come last in a run.
+
+WEIGHT = -2  # Indices into sums.
+COUNT = -1
+COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
+NO_SCORE = -np.inf
+
+# How a column is split.
+CUT, MULTIWAY, SUBSET = range(3)
+# Where a row goes when the split's value is blank.
+SHARE, SURROGATE, LEARN = range(3)
+# Why a node is a leaf.
+NOT_A_LEAF, EMPTY, PURE, TOO_DEEP, TOO_FEW_ROWS, LITTLE_RISK, NO_SPLIT, LITTLE_GAIN = range(8)
+# Rows of Scratch.sums.
+LEFT, KNOWN, BLANKS, TERMS, DIRECTION, BEST_LEFT, N_SUMS = range(7)
+
+COLUMN = np.dtype(
+    [
+        ("index", "i8"),  # In the table.
+        ("kind", "i8"),
+        ("n_levels", "i8"),  # Of a coded column or a category.
+        ("first_level", "i8"),  # In arrays with an entry for each level, and one for blanks.
+        ("n_branches", "i8"),
+        ("averaged", "i8"),  # Whether its gain enters the average that gain ratio is held to.
+    ]
+)
+SPLIT = np.dtype(
+    [
+        ("gain", "f8"),  # Less the charge. NO_SCORE where the column cannot split.
+        ("charge", "f8"),
+        ("information", "f8"),  # The entropy of the branch weights, in bits.
+        ("column", "i4"),  # In `Data.columns`.
+        ("n_cuts", "i4"),
+        ("rank", "i4"),  # The highest rank on the low side.
+        ("below", "i4"),  # The values on both sides of a cut: levels, or rows for a run.
+        ("above", "i4"),  # -1 when only blanks are above.
+        ("low", "i4"),  # The branch of low values.
+        ("blank", "i4"),  # The branch of blanks, or -1.
+        ("first_level", "i4"),  # A subset's list of `2 * level + branch`.
+        ("n_levels", "i4"),
+    ],
+    align=True,
+)
+GROWN = np.dtype(
+    [
+        ("share", "f8"),
+        ("mean", "f8"),
+        ("spread", "f8"),
+        ("first_child", "i4"),
+        ("n_children", "i4"),
+        ("first_split", "i4"),  # The split, its rivals, then its surrogates.
+        ("n_tests", "i4"),
+        ("n_rivals", "i4"),
+        ("heaviest", "i4"),  # The branch with the most known weight.
+        ("reason", "i4"),
+    ],
+    align=True,
+)
+PLACE = np.dtype([("node", "i8"), ("start", "i8"), ("size", "i8"), ("depth", "i8")])
+STATE = np.dtype(
+    [
+        *PLACE.descr,  # The open node.
+        ("plain", "i8"),  # Whether each of its rows weighs exactly 1.
+        ("tolerance", "f8"),  # Gains this close are tied.
+        ("bit", "f8"),  # What one bit of charge is worth as a gain.
+        ("forced", "i8"),  # A column that must win, UNASKED or FREE.
+        ("n_branches", "i8"),
+        ("n_shared", "i8"),  # Rows that go down every branch.
+        ("n_waiting", "i8"),
+        ("n_nodes", "i8"),
+        ("n_splits", "i8"),
+        ("n_levels", "i8"),
+        ("room_needed", "i8"),
+        ("settled", "f8"),  # Rows that have reached a leaf.
+    ]
+)
+UNASKED, FREE = -2, -1
+
+
+class Rules(NamedTuple):
+    """What a recipe asks of the grower. Sizes count rows, whatever they weigh."""
+
+    entropy: bool  # Otherwise squares: Gini for classes, squared error for numbers.
+    ratio: bool  # Choose among columns by gain ratio.
+    blanks: int
+    max_depth: int
+    min_split: float
+    min_side: float  # Rows on each side of a cut or a subset.
+    min_branch: float  # Rows in a branch of a multiway split...
+    every_branch: bool  # ...in each that is not empty, or in any two.
+    side_share: float  # A cut also needs this share of the known rows on each side...
+    side_cap: float  # ...but no more than this many.
+    min_gain: float  # For each unit of weight. Below zero, a zero gain is enough.
+    min_risk: float  # A node that errs by no more than this is a leaf.
+    tolerance: float  # As a share of the node's weight, or of its squared error.
+    average_slack: float  # How far under the average gain a ratio's column may be.
+    cut_charge: float  # Bits charged for each doubling of the cuts tried.
+    subset_charge: float  # The same for subsets.
+    exact_levels: int  # With three classes or more, try every subset of this many levels.
+    surrogates: int
+    pair_depth: int  # Above this depth, ask for a search of pairs...
+    pair_bits: float  # ...when no gain is worth this many bits.
+
+
+class Data(NamedTuple):
+    """The table. Coded columns come first in `columns`, then one column for each run."""
+
+    columns: Array  # (columns,) of COLUMN
+    column_order: Array  # (columns,) indices into `columns`, in the order of the table
+    first_cell: Array  # (coded,) uint32: `first_level` again, packed for the counting loop
+    codes: Array  # (rows, coded) uint8
+    labels: Array  # (rows,) uint16
+    targets: Floats  # (rows,) for regression, or empty
+    weights: Floats  # (rows,) or empty
+    level_branch: Array  # (levels,) int32: a level's branch in a multiway split
+    logs: Floats  # n * log2(n) for small whole n
+
+
+class Arena(NamedTuple):
+    """The rows of every waiting node. A node owns the same stretch of each array."""
+
+    rows: Array  # (room,) uint32
+    fractions: Floats  # (room,) where blanks are shared, or empty
+    runs: Array  # (runs, room) int64
+
+
+class Visit(NamedTuple):
+    """The open node. Threads that share its columns share this."""
+
+    state: Array  # (1,) of STATE
+    total: Floats  # sums
+    label: Array  # (positions,) uint16: the class; once the split is chosen, the branch
+    weight: Floats  # (positions,) unless the node is plain
+    amount: Floats  # (positions,) likewise
+    place: Array  # (positions,) uint32: twice the position in the child, plus branch & 1
+    found: Array  # (columns,) of SPLIT
+    listed: Array  # (levels,) int32: each found subset, from the column's `first_level`
+    starts: Array  # (branches + 1,) int64: where each child begins, from the node's start
+    shares: Floats  # (branches + 1,)
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    cells: Floats  # (coded levels, width) histograms; all zero between uses
+    buckets: Floats  # (levels + 1, width)
+    vote_cells: Floats  # The same two for surrogates, VOTE_WIDTH wide
+    vote_buckets: Floats  # (values + 1, VOTE_WIDTH)
+    ranks: Array  # (buckets,) int32: each bucket's level or rank
+    order: Array  # (4, levels) int32: natural order, a sorted order, sides, a look-up table
+    keys: Floats  # (levels,)
+    sums: Floats  # (N_SUMS, width)
+    marks: Floats  # (blocks, width + 2): sums, then the end and the travel of a block of a run
+    spare: Array  # (positions,) int64
+    spare_rows: Array  # (positions,) uint32, in the same memory
+    cursors: Array  # (branches + 1,) int64
+
+
+class Sprout(NamedTuple):
+    """The nodes that one thread has grown, and those still waiting."""
+
+    nodes: Array  # (room,) of GROWN
+    counts: Floats  # (room, 2 * classes): rows, then weights
+    splits: Array  # (room,) of SPLIT
+    levels: Array  # (room,) int32
+    waiting: Array  # (room,) of PLACE

@@ -1,0 +1,239 @@
+"""C4.5's pessimistic pruning, with subtree raising.
+
+Training rows are routed again, because a raised subtree receives rows that it never saw.
+"""
+
+from math import sqrt
+from typing import Any, NamedTuple
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.route import Routes, choose_branch
+
+KEPT, MADE_LEAF, RAISED = range(3)
+START, END, TOP, NEXT = range(4)  # Columns of Ledger.spans.
+_MARGIN = 0.1  # From J48: the simpler tree wins unless it is this many errors worse.
+_NO_WEIGHT = 1e-6  # From J48.
+
+
+class Training(NamedTuple):
+    values: Floats  # (slots, rows)
+    labels: Ints  # (rows,)
+    weights: Floats  # (rows,)
+    costs: Floats  # (classes + 1, classes), the last row a mean over errors; or empty
+    confidence: float
+    deviate: float  # The normal quantile at 1 - confidence.
+
+
+class Ledger(NamedTuple):
+    """What is known of each node. Threads that prune different subtrees share it."""
+
+    counts: Floats  # (nodes, 2 * classes): rows, then weights
+    estimate: Floats  # (nodes,) of the errors below the node, once it is pruned
+    spans: Ints  # (nodes, 4): its rows in a pile, the pile's top, the next child to visit
+    trial_share: Floats  # (nodes,)
+    done: Array  # (nodes,) bool: pruned already, by another thread
+    verdicts: Floats  # (nodes, 4): the action, and the estimates as leaf, subtree and raised
+
+
+class Pile(NamedTuple):
+    """One thread's rows. A node's children lie above it."""
+
+    rows: Array  # (room,) int32
+    fractions: Floats  # (room,)
+    branches: Array  # (table rows,) int32
+    path: Ints  # (nodes,)
+    trial: Ints  # (nodes,)
+    counts: Floats  # (2 * classes,)
+
+
+@inlined
+def extra_errors(weight: float, errors: float, confidence: float, deviate: float) -> Any:
+    """How far the upper confidence limit of a leaf's errors lies above those observed."""
+    at_least_one = max(errors, 1.0)
+    if at_least_one + 0.5 >= weight:
+        extra = max(weight - at_least_one, 0.0)
+    else:
+        rate, square = (at_least_one + 0.5) / weight, deviate * deviate
+        root = sqrt(rate * (1 - rate) / weight + square / (4 * weight * weight))
+        limit = (rate + square / (2 * weight) + deviate * root) / (1 + square / weight)
+        extra = limit * weight - at_least_one
+    if errors >= 1:
+        return extra
+    flawless = weight * (1 - confidence ** (1 / weight))
+    return flawless + errors * (extra - flawless)
+
+
+@kernel
+def leaf_estimate(training: Training, counts: Floats) -> Any:
+    n_classes, costs = len(counts) // 2, training.costs
+    weights, total, label, least = counts[n_classes:], 0.0, 0, 0.0
+    for each in range(n_classes):
+        total += weights[each]
+    if total < _NO_WEIGHT:
+        return 0.0
+    for each in range(n_classes):
+        cost = 0.0 if len(costs) else total - weights[each]
+        for actual in range(n_classes if len(costs) else 0):
+            cost += weights[actual] * costs[actual, each]
+        if each == 0 or cost < least:
+            label, least = each, cost
+    errors = max(total - weights[label], 0.0)
+    extra = extra_errors(total, errors, training.confidence, training.deviate)
+    return least + extra * (costs[n_classes, label] if len(costs) else 1.0)
+
+
+@kernel
+def count_rows(training: Training, rows: Array, fractions: Floats, counts: Floats) -> None:
+    for index in range(len(counts)):
+        counts[index] = 0.0
+    for index in range(len(rows)):
+        label = training.labels[rows[index]]
+        counts[label] += fractions[index]
+        counts[len(counts) // 2 + label] += fractions[index] * training.weights[rows[index]]
+
+
+@kernel
+def deal_rows(
+    routes: Routes, training: Training, pile: Pile, spans: Ints, node: int, share: Floats
+) -> bool:
+    """Lay a node's rows out for its children, and set their shares. False if room runs out."""
+    first, count = routes.first_child[node], routes.n_children[node]
+    start, end, top = spans[node, START], spans[node, END], spans[node, TOP]
+    rows, fractions, known, n_shared = pile.rows[start:end], pile.fractions[start:end], 0.0, 0
+    for child in range(first, first + count):
+        share[child], spans[child, END] = 0.0, 0
+    for index in range(len(rows)):
+        branch = pile.branches[index] = choose_branch(routes, node, training.values[:, rows[index]])
+        if branch < 0:
+            n_shared += 1
+        else:
+            share[first + branch] += fractions[index] * training.weights[rows[index]]
+            spans[first + branch, END] += 1
+    for child in range(first, first + count):
+        known += share[child]
+    for child in range(first, first + count):
+        share[child] = share[child] / known if known > 0 else 1 / count
+        size = spans[child, END] + (n_shared if share[child] > 0 else 0)
+        spans[child, START] = spans[child, END] = top
+        top += size
+        spans[child, TOP] = top
+    if top > len(pile.rows):
+        return False
+    for index in range(len(rows)):
+        branch = pile.branches[index]
+        low, high = (first + branch, first + branch + 1) if branch >= 0 else (first, first + count)
+        for child in range(low, high):
+            if share[child] > 0:
+                place = spans[child, END]
+                spans[child, END] = place + 1
+                pile.rows[place] = rows[index]
+                pile.fractions[place] = fractions[index] * (1.0 if branch >= 0 else share[child])
+    return True
+
+
+@inlined
+def estimate_raised(
+    routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int, child: int
+) -> float:
+    """The estimate for a child's subtree given all of the node's rows; -1 if room runs out."""
+    spans, estimate, n_waiting = ledger.spans, 0.0, 1
+    for field in range(NEXT):
+        spans[child, field] = spans[node, field]
+    pile.trial[0] = child
+    while n_waiting:
+        n_waiting -= 1
+        each = pile.trial[n_waiting]
+        start, end = spans[each, START], spans[each, END]
+        if start == end:
+            continue
+        if routes.n_children[each] == 0:
+            count_rows(training, pile.rows[start:end], pile.fractions[start:end], pile.counts)
+            estimate += leaf_estimate(training, pile.counts)
+        elif not deal_rows(routes, training, pile, spans, each, ledger.trial_share):
+            return -1.0
+        for branch in range(routes.n_children[each]):
+            pile.trial[n_waiting] = routes.first_child[each] + branch
+            n_waiting += 1
+    return estimate
+
+
+@inlined
+def heaviest_child(routes: Routes, counts: Floats, node: int) -> int:
+    """The last among ties, as in J48."""
+    heaviest, most = 0, 0.0
+    for child in range(routes.first_child[node], routes.first_child[node] + routes.n_children[node]):
+        weight = 0.0
+        for index in range(counts.shape[1] // 2, counts.shape[1]):
+            weight += counts[child, index]
+        if weight >= most - _NO_WEIGHT:
+            heaviest, most = child, weight
+    return heaviest
+
+
+@inlined
+def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int) -> int:
+    """Keep a node whose children are pruned, make it a leaf or raise one; -1 if room runs out."""
+    as_leaf, as_tree = leaf_estimate(training, ledger.counts[node]), 0.0
+    for branch in range(routes.n_children[node]):
+        as_tree += ledger.estimate[routes.first_child[node] + branch]
+    child, raised = heaviest_child(routes, ledger.counts, node), as_leaf
+    if routes.n_children[child]:
+        raised = estimate_raised(routes, training, ledger, pile, node, child)
+        if raised < 0:
+            return -1
+    action = RAISED if raised <= as_tree + _MARGIN + _NO_WEIGHT else KEPT
+    if as_leaf <= min(as_tree, raised) + _MARGIN + _NO_WEIGHT:
+        action, routes.n_children[node] = MADE_LEAF, 0
+    elif action == RAISED:
+        routes.first_child[node] = routes.first_child[child]
+        routes.n_children[node], routes.fallback[node] = (
+            routes.n_children[child],
+            routes.fallback[child],
+        )
+        routes.first_test[node], routes.n_tests[node] = (
+            routes.first_test[child],
+            routes.n_tests[child],
+        )
+    ledger.estimate[node] = as_tree if action == KEPT else as_leaf
+    verdict = ledger.verdicts[node]
+    if action != KEPT or verdict[0] <= KEPT:
+        verdict[0], verdict[1], verdict[2], verdict[3] = action, as_leaf, as_tree, raised
+    return action
+
+
+@kernel
+def prune_subtree(
+    routes: Routes, training: Training, ledger: Ledger, pile: Pile, top: int, stop: Array
+) -> bool:
+    """Prune below `top`, whose span is set, by rewriting `routes`. False if room runs out."""
+    spans, depth = ledger.spans, 0
+    pile.path[0], spans[top, NEXT] = top, -1
+    while depth >= 0 and not stop[0]:
+        node = pile.path[depth]
+        start, end, n_children = spans[node, START], spans[node, END], routes.n_children[node]
+        if spans[node, NEXT] < 0:
+            spans[node, NEXT] = 0
+            count_rows(
+                training, pile.rows[start:end], pile.fractions[start:end], ledger.counts[node]
+            )
+            if n_children == 0:
+                ledger.estimate[node] = leaf_estimate(training, ledger.counts[node])
+                depth -= 1
+            elif not deal_rows(routes, training, pile, spans, node, routes.share):
+                return False
+        elif spans[node, NEXT] < n_children:
+            # The last child lies on top of the pile, so it goes first.
+            spans[node, NEXT] += 1
+            child = routes.first_child[node] + n_children - spans[node, NEXT]
+            if not ledger.done[child]:
+                depth += 1
+                pile.path[depth], spans[child, NEXT] = child, -1
+            ledger.done[child] = False
+        else:
+            action = judge(routes, training, ledger, pile, node)
+            if action < 0:
+                return False
+            spans[node, NEXT] = -1
+            depth -= action != RAISED
+    return True

@@ -1,0 +1,257 @@
+"""Find each column's best split of the open node, and choose among the columns."""
+
+from math import log2
+from typing import Any
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats
+from plaintree.kernels.buckets import scan_buckets, score_multiway
+from plaintree.kernels.impurity import add_sums, clear, n_log_n, node_score, set_sums
+from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.layout import (
+    BLANKS,
+    COUNT,
+    COUNT_SLACK,
+    KNOWN,
+    LEARN,
+    LEFT,
+    MULTIWAY,
+    NO_SCORE,
+    POSITION_MASK,
+    RANK_SHIFT,
+    TERMS,
+    WEIGHT,
+    Rules,
+)
+from plaintree.kernels.runs import count_cuts, count_known, rows_to_reach, scan_run, tally
+from plaintree.kernels.subsets import search_subsets
+
+NATURAL, SORTED, SIDES, LOOKUP = range(4)  # Rows of Scratch.order.
+
+
+@inlined
+def reset_split(split: Any, column: int) -> None:
+    split["gain"], split["charge"], split["information"] = NO_SCORE, 0.0, 0.0
+    split["column"], split["n_cuts"], split["n_levels"], split["low"] = column, 0, 0, 0
+    split["rank"] = split["below"] = split["above"] = split["blank"] = -1
+
+
+@inlined
+def learns_blanks(rules: Rules, sums: Floats) -> Any:
+    return rules.blanks == LEARN and sums[BLANKS, COUNT] > 0
+
+
+@inlined
+def settle_split(
+    split: Any, gain: float, charge: float, sizes: float, total: Floats, whole: Floats, logs: Floats
+) -> None:
+    """sizes: n log n summed over the branch weights. Blanks outside `whole` are one branch more."""
+    sizes += n_log_n(total[WEIGHT] - whole[WEIGHT], logs)
+    split["gain"], split["charge"] = gain - charge, charge
+    split["information"] = (n_log_n(total[WEIGHT], logs) - sizes) / total[WEIGHT]
+
+
+@inlined
+def sum_blank_keys(
+    blanks: Array, weight: Floats, amount: Floats, fractions: Floats, sums: Floats
+) -> None:
+    clear(sums)
+    if len(blanks):
+        tally(blanks, weight, amount, sums)
+        sums[COUNT] = 0.0 if len(fractions) else len(blanks)
+        for index in range(len(blanks) if len(fractions) else 0):
+            sums[COUNT] += fractions[blanks[index] & POSITION_MASK]
+
+
+@kernel
+def search_cuts(
+    rules: Rules,
+    state: Any,
+    run: Array,
+    rows: Array,
+    weight: Floats,
+    amount: Floats,
+    fractions: Floats,
+    buckets: Floats,
+    ranks: Array,
+    natural: Array,
+    total: Floats,
+    sums: Floats,
+    marks: Floats,
+    logs: Floats,
+    split: Any,
+) -> None:
+    """The best cut of a run of known values or, if that is empty, of buckets.
+
+    sums[KNOWN] and sums[BLANKS] are filled. Learned blanks are tried high, low and alone.
+    """
+    known, blanks, left, learn = sums[KNOWN], sums[BLANKS], sums[LEFT], learns_blanks(rules, sums)
+    whole, tolerance = total if learn else known, state["tolerance"]
+    minimum = max(rules.min_side, min(rules.side_share * known[COUNT], rules.side_cap))
+    best, best_index, best_weight, n_cuts = NO_SCORE, -1, 0.0, 0
+    for blanks_low in range(2 if learn else 1):
+        set_sums(left, blanks, float(blanks_low))
+        if len(run):
+            high_count = whole[COUNT] - known[COUNT] - left[COUNT]
+            first = rows_to_reach(run, fractions, minimum - left[COUNT], 0, 1) - 1
+            spared = rows_to_reach(run, fractions, minimum - high_count, len(run) - 1, -1) - 1
+            if len(run) - spared - first < 2:
+                continue
+            cuts = run[first : len(run) - spared]
+            if first:
+                tally(run[:first], weight, amount, left)
+            score, index, low_weight = scan_run(
+                cuts, weight, amount, left, whole, sums[TERMS], marks, logs, rules.entropy, tolerance
+            )
+            index += first
+            n_cuts += count_cuts(cuts) if rules.cut_charge else 0
+        else:
+            score, index, low_weight, tried = scan_buckets(
+                buckets, natural[: len(buckets)], left, whole, logs, rules.entropy, minimum, tolerance
+            )
+            n_cuts += tried
+        if score > best + tolerance:
+            best, best_index, best_weight = score, index, low_weight
+            split["blank"] = 1 - blanks_low if learn else -1
+    if learn and min(known[COUNT], blanks[COUNT]) >= minimum - COUNT_SLACK:
+        n_cuts += 1
+        score = node_score(known, rules.entropy, logs) + node_score(blanks, rules.entropy, logs)
+        if score > best + tolerance:
+            best, best_index, best_weight = score, len(run) + len(buckets) - 1, known[WEIGHT]
+            split["blank"] = 1
+    if best > NO_SCORE:
+        locate_cut(split, best_index, run, rows, ranks[: len(buckets)])
+        split["n_cuts"] = n_cuts
+        charge = rules.cut_charge * state["bit"] * log2(n_cuts) if n_cuts > 1 else 0.0
+        sizes = n_log_n(best_weight, logs) + n_log_n(whole[WEIGHT] - best_weight, logs)
+        gain = best - node_score(whole, rules.entropy, logs)
+        settle_split(split, gain, charge, sizes, total, whole, logs)
+
+
+@inlined
+def locate_cut(split: Any, index: int, run: Array, rows: Array, ranks: Array) -> None:
+    """Record the cut that follows a key of the run or, if that is empty, a bucket."""
+    if len(run):
+        split["rank"], split["below"] = run[index] >> RANK_SHIFT, rows[run[index] & POSITION_MASK]
+        if index + 1 < len(run):
+            split["above"] = rows[run[index + 1] & POSITION_MASK]
+    else:
+        split["rank"] = split["below"] = ranks[index]
+        if index + 1 < len(ranks):
+            split["above"] = ranks[index + 1]
+
+
+@kernel
+def search_levels(
+    rules: Rules,
+    state: Any,
+    kind: int,
+    buckets: Floats,
+    count: int,
+    ranks: Array,
+    order: Array,
+    keys: Floats,
+    total: Floats,
+    sums: Floats,
+    logs: Floats,
+    listed: Array,
+    split: Any,
+) -> None:
+    """The best split of a category's first `count` buckets. Learned blanks are one level more."""
+    learn = learns_blanks(rules, sums)
+    whole, charge, n_groups = total if learn else sums[KNOWN], 0.0, count + learn
+    if n_groups < 2:
+        return
+    if kind == MULTIWAY:
+        score, sizes = score_multiway(
+            buckets[:count], logs, rules.entropy, rules.min_branch, rules.every_branch
+        )
+    else:
+        set_sums(buckets[count], sums[BLANKS], 1.0)
+        sides = order[SIDES]
+        score = search_subsets(
+            buckets[:n_groups],
+            whole,
+            sums,
+            order[SORTED][:n_groups],
+            sides,
+            keys,
+            logs,
+            rules.entropy,
+            rules.min_side,
+            state["tolerance"],
+            rules.exact_levels,
+        )
+        first_weight = 0.0
+        for index in range(n_groups):
+            branch = 1 if sides[index] != sides[0] else 0
+            first_weight += (1 - branch) * buckets[index, WEIGHT]
+            if index < count:
+                listed[index] = 2 * ranks[index] + branch
+            else:
+                split["blank"] = branch
+        split["n_levels"] = count
+        sizes = n_log_n(first_weight, logs) + n_log_n(whole[WEIGHT] - first_weight, logs)
+        doublings = n_groups - 1 + log2(1 - 0.5 ** min(n_groups - 1.0, 60.0))
+        charge = rules.subset_charge * state["bit"] * doublings
+    if score > NO_SCORE:
+        gain = score - node_score(whole, rules.entropy, logs)
+        settle_split(split, gain, charge, sizes, total, whole, logs)
+
+
+@inlined
+def split_off_blanks(
+    run: Array, weight: Floats, amount: Floats, fractions: Floats, sums: Floats
+) -> Array:
+    """Fill sums[BLANKS] from the end of a run, and return the known part."""
+    n_known = count_known(run)
+    sum_blank_keys(run[n_known:], weight, amount, fractions, sums[BLANKS])
+    return run[:n_known]
+
+
+@inlined
+def sum_known(total: Floats, sums: Floats) -> None:
+    set_sums(sums[KNOWN], total, 1.0)
+    add_sums(sums[KNOWN], sums[BLANKS], -1.0)
+
+
+@kernel
+def choose_column(
+    rules: Rules, columns: Array, column_order: Array, found: Array, weight: float, tolerance: float
+) -> int:
+    """The winner among `found`, (columns,); -1 if no column will do. Ties go to the first."""
+    floor = rules.min_gain * weight + (-tolerance if rules.min_gain else tolerance)
+    if rules.ratio:
+        total, count = 0.0, 0
+        for turn in range(len(found)):
+            column = column_order[turn]
+            if columns[column]["averaged"] and is_candidate(found[column], tolerance):
+                total += found[column]["gain"]
+                count += 1
+        if count == 0:
+            return -1
+        floor = max(floor, total / count - rules.average_slack * weight - tolerance)
+    best, winner = NO_SCORE, -1
+    for turn in range(len(found)):
+        split = found[column_order[turn]]
+        if split["gain"] > NO_SCORE and split["gain"] >= floor:
+            merit = merit_of(split, rules.ratio)
+            if merit > best + tolerance:
+                best, winner = merit, np.int64(column_order[turn])
+    return winner
+
+
+@inlined
+def is_candidate(split: Any, tolerance: float) -> Any:
+    """A cut that cannot pay its charge is no split at all; a category may gain nothing."""
+    if split["n_cuts"] > 0 or split["charge"] > 0:
+        return split["gain"] > tolerance
+    return split["gain"] > NO_SCORE
+
+
+@inlined
+def merit_of(split: Any, ratio: bool) -> Any:
+    if ratio:
+        return split["gain"] / split["information"] if split["information"] > 0 else 0.0
+    return split["gain"]

@@ -1,0 +1,90 @@
+"""Walks over a whole tree, given as each node's first child and count of children."""
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.kernels.jit import inlined, kernel
+
+
+@kernel
+def level_order(first_child: Ints, n_children: Ints, stand_in: Ints, order: Ints) -> int:
+    """List the nodes below node 0, level by level, each as its stand-in; return their count.
+
+    All arrays are (nodes,).
+    """
+    order[0], count, turn = stand_in[0], 1, 0
+    while turn < count:
+        node = order[turn]
+        for child in range(first_child[node], first_child[node] + n_children[node]):
+            order[count] = stand_in[child]
+            count += 1
+        turn += 1
+    return count
+
+
+@kernel
+def add_upward(parent: Ints, values: Floats) -> None:
+    """Add each row of values, (nodes, width), to its ancestors. Parents precede children."""
+    for node in range(len(parent) - 1, 0, -1):
+        for index in range(values.shape[1]):
+            values[parent[node], index] += values[node, index]
+
+
+@kernel
+def blend_downward(parent: Ints, sums: Floats, weight: Floats, strength: float, out: Floats) -> None:
+    """Means of sums, (nodes, width), as if each node also held `strength` of its parent's."""
+    for node in range(len(parent)):
+        borrowed = 0.0 if node == 0 else strength if weight[node] > 0 else 1.0
+        for index in range(sums.shape[1]):
+            prior = out[parent[node], index] if node else 0.0
+            out[node, index] = (sums[node, index] + borrowed * prior) / (weight[node] + borrowed)
+
+
+@inlined
+def merge_heaps(first: int, second: int, level: Floats, links: Array) -> int:
+    """Merge two skew heaps, highest level on top. links: (nodes, 2), -1 for none."""
+    top, last = -1, -1
+    while first >= 0 or second >= 0:
+        if first < 0 or (second >= 0 and level[second] > level[first]):
+            first, second = second, first
+        if last < 0:
+            top = first
+        else:
+            links[last, 0] = first
+        if second < 0:
+            break
+        last, first = first, links[first, 1]
+        links[last, 1] = links[last, 0]
+    return top
+
+
+@kernel
+def weakest_links(
+    parent: Ints, saving: Floats, leaves: Floats, heap: Ints, links: Array, level: Floats
+) -> None:
+    """Fill level, (nodes,), with the price of a leaf at which each split stops paying.
+
+    saving and leaves start as each split's own fall in risk and added leaves (0 at a leaf). A
+    split takes in those below it that pay better than it does, since they cannot stay without it.
+    heap: (nodes,) and links: (nodes, 2) start as -1.
+    """
+    for node in range(len(parent) - 1, -1, -1):
+        if leaves[node] == 0:
+            continue
+        top = heap[node]
+        while top >= 0 and level[top] * leaves[node] > saving[node]:
+            saving[node] += saving[top]
+            leaves[node] += leaves[top]
+            top = merge_heaps(links[top, 0], links[top, 1], level, links)
+        level[node], links[node, 0] = saving[node] / leaves[node], top
+        if node:
+            heap[parent[node]] = merge_heaps(heap[parent[node]], node, level, links)
+    for node in range(1, len(parent)):
+        level[node] = min(level[node], level[parent[node]])
+
+
+@kernel
+def paying_splits(parent: Ints, saving: Floats, tolerance: float, below: Floats) -> None:
+    """Fill below, (nodes,) of zeros, with what each split saves along with those that pay below."""
+    for node in range(len(parent) - 1, -1, -1):
+        below[node] += saving[node]
+        if node and below[node] > tolerance:
+            below[parent[node]] += below[node]

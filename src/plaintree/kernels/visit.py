@@ -1,0 +1,145 @@
+"""Open a node: gather its rows, record its counts, and see whether it must be a leaf."""
+
+from math import log, sqrt
+from typing import Any
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats
+from plaintree.kernels.impurity import clear
+from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.layout import (
+    COUNT,
+    COUNT_SLACK,
+    EMPTY,
+    LITTLE_RISK,
+    NOT_A_LEAF,
+    PURE,
+    TOO_DEEP,
+    TOO_FEW_ROWS,
+    WEIGHT,
+    Rules,
+)
+
+_SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
+
+
+@inlined
+def is_plain(weights: Floats, targets: Floats, fractions: Floats) -> bool:
+    for position in range(len(fractions)):
+        if fractions[position] != 1:
+            return False
+    return len(weights) == 0 and len(targets) == 0
+
+
+@inlined
+def gather_plain(rows: Array, labels: Array, label: Array, counts: Floats) -> None:
+    """counts: (2 * classes,), rows and then weights."""
+    n_classes, total = len(counts) // 2, 0
+    for position in range(len(rows)):
+        label[position] = labels[rows[position]]
+        total += np.int64(label[position])
+    if n_classes == 2:
+        counts[0], counts[1] = len(rows) - total, total
+    else:
+        for position in range(len(rows)):
+            counts[label[position]] += 1.0
+    for each in range(n_classes):
+        counts[n_classes + each] = counts[each]
+
+
+@inlined
+def gather_weighted(
+    rows: Array,
+    fractions: Floats,
+    labels: Array,
+    weights: Floats,
+    label: Array,
+    weight: Floats,
+    counts: Floats,
+) -> None:
+    n_classes = len(counts) // 2
+    for position in range(len(rows)):
+        row = rows[position]
+        fraction = fractions[position] if len(fractions) else 1.0
+        label[position] = own = labels[row]
+        weight[position] = fraction * weights[row] if len(weights) else fraction
+        counts[own] += fraction
+        counts[n_classes + np.int64(own)] += weight[position]
+
+
+@inlined
+def centre_targets(
+    rows: Array, targets: Floats, weight: Floats, total_weight: float, amount: Floats
+) -> tuple[float, float, float]:
+    """Amounts are taken about the node's own mean, which keeps their digits.
+
+    Return the mean, the sum of the amounts and the squared error.
+    """
+    origin, shift = targets[rows[0]], 0.0
+    for position in range(len(rows)):
+        amount[position] = targets[rows[position]] - origin
+        shift += weight[position] * amount[position]
+    shift /= total_weight
+    total, squares = 0.0, 0.0
+    for position in range(len(rows)):
+        error = amount[position] - shift
+        amount[position] = weight[position] * error
+        total += amount[position]
+        squares += amount[position] * error
+    return origin + shift, total, squares
+
+
+@inlined
+def sum_classes(counts: Floats, total: Floats) -> Any:
+    """Fill `total`, and return the weight outside the heaviest class."""
+    n_classes, heaviest, others = len(counts) // 2, 0.0, 0.0
+    clear(total)
+    for label in range(n_classes):
+        total[label] = counts[n_classes + label]
+        total[WEIGHT] += total[label]
+        total[COUNT] += counts[label]
+        others += min(heaviest, total[label])
+        heaviest = max(heaviest, total[label])
+    return others
+
+
+@kernel
+def weigh_node(
+    rules: Rules,
+    state: Any,
+    node: Any,
+    rows: Array,
+    fractions: Floats,
+    labels: Array,
+    targets: Floats,
+    weights: Floats,
+    label: Array,
+    weight: Floats,
+    amount: Floats,
+    counts: Floats,
+    total: Floats,
+) -> int:
+    """Return why the node is a leaf, or NOT_A_LEAF. rows, fractions: (positions,)."""
+    clear(counts)
+    state["plain"] = is_plain(weights, targets, fractions)
+    if state["plain"]:
+        gather_plain(rows, labels, label, counts)
+    else:
+        gather_weighted(rows, fractions, labels, weights, label, weight, counts)
+    risk = sum_classes(counts, total)
+    if len(rows) == 0:
+        return EMPTY
+    state["tolerance"], state["bit"] = rules.tolerance * total[WEIGHT], 1.0
+    if len(targets):
+        node["mean"], total[0], risk = centre_targets(rows, targets, weight, total[WEIGHT], amount)
+        node["spread"] = sqrt(risk / total[WEIGHT])
+        state["tolerance"] = rules.tolerance * risk
+        state["bit"] = _SQUARES_PER_BIT * risk / total[WEIGHT]
+    if risk == 0:
+        return PURE
+    if state["depth"] >= rules.max_depth:
+        return TOO_DEEP
+    if total[COUNT] < rules.min_split - COUNT_SLACK:
+        return TOO_FEW_ROWS
+    return LITTLE_RISK if risk <= rules.min_risk else NOT_A_LEAF

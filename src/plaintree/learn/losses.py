@@ -1,0 +1,95 @@
+"""What each node loses as a leaf, on its training rows or on rows held out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plaintree.arrays import Floats, Ints
+from plaintree.data.table import Table
+from plaintree.kernels import route
+from plaintree.kernels.jit import runner
+from plaintree.learn.reshape import child_sums, subtree_sums
+from plaintree.tree.model import Model
+from plaintree.tree.router import Router
+
+
+def training_risk(model: Model) -> Floats:
+    """(nodes,): the weight misclassified, its cost, or the squared error."""
+    if model.schema.classes:
+        return error_loss(model, model.weights)
+    squares: Floats = model.nodes["spread"] ** 2 * model.weights[:, 0]
+    return squares
+
+
+def impurity_risk(model: Model) -> Floats:
+    """(nodes,): weight times entropy, or the squared error."""
+    if not model.schema.classes:
+        return training_risk(model)
+    weights = model.weights
+    shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    return log_loss(shares, weights)
+
+
+def error_loss(model: Model, sums: Floats) -> Floats:
+    """sums: (nodes, classes) of weights; for regression, (nodes, 3) as in `Arrivals`."""
+    loss: Floats
+    if not model.schema.classes:
+        shift = model.values[:, 0] - model.values[0, 0]
+        loss = sums[:, 2] - 2 * shift * sums[:, 1] + shift**2 * sums[:, 0]
+    elif model.costs is None:
+        loss = sums.sum(axis=1) - sums[np.arange(len(sums)), model.labels]
+    else:
+        loss = (sums * model.costs.T[model.labels]).sum(axis=1)
+    return loss
+
+
+def log_loss(probabilities: Floats, sums: Floats) -> Floats:
+    """In bits."""
+    loss: Floats = -(sums * np.log2(np.maximum(probabilities, 1e-15))).sum(axis=1)
+    return loss
+
+
+def savings(model: Model, loss: Floats) -> Floats:
+    """(nodes,): how much less a split's children lose than it does; 0 at a leaf."""
+    return np.where(model.nodes["n_children"] > 0, loss - child_sums(model, loss), 0.0)
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """Held-out rows at each node: weights by class; for regression, the weight, and the weighted
+    errors and squared errors about the root's mean.
+    """
+
+    ending: Floats
+    passing: Floats  # Those that end at the node or below it.
+
+    def error_savings(self, model: Model) -> tuple[float, Floats]:
+        """The loss of the root alone, and what each split saves of it."""
+        loss = error_loss(model, self.passing)
+        stopped = error_loss(model, self.ending) * (model.nodes["n_children"] > 0)
+        return float(loss[0]), savings(model, loss) - stopped
+
+
+def arrivals(
+    model: Model, table: Table, rows: Ints, weights: Floats | None, threads: int
+) -> Arrivals:
+    """weights: (table rows,)."""
+    router, n_nodes = Router(model), model.n_nodes
+    columns = {index: table.columns[index][rows] for index in model.used_columns}
+    routed = router.route(columns, len(rows), threads)
+    target, weight = table.target[rows], np.ones(len(rows)) if weights is None else weights[rows]
+    if not model.schema.classes:
+        error = target - model.values[0, 0]
+        moments = [np.bincount(routed.ends, weight * error**power, n_nodes) for power in range(3)]
+        ending = np.stack(moments, axis=1).astype(np.float64)
+        return Arrivals(ending, subtree_sums(model, ending))
+    n_classes, blended = len(model.schema.classes), routed.blended
+    blended_weight, weight[blended] = weight[blended], 0
+    ending = np.bincount(routed.ends * n_classes + target, weight, n_nodes * n_classes)
+    ending = ending.reshape(n_nodes, n_classes).astype(np.float64)
+    if len(blended):
+        values = np.array([column[blended] for column in columns.values()], np.float64)
+        spread_rows = runner(route.spread_rows, 20 * len(blended) * len(model.tiers))
+        labels = target[blended].astype(np.int64)
+        spread_rows(router.routes, values, labels, blended_weight, *router.blend_space(), ending)
+    return Arrivals(ending, subtree_sums(model, ending))

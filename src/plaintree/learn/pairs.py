@@ -1,0 +1,158 @@
+"""When no single column helps a node, look for two that help together, as in XOR."""
+
+from dataclasses import dataclass
+from math import log2
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints, Mask
+from plaintree.kernels import layout
+from plaintree.kernels.layout import Arena, Data, Rules, Visit
+
+_MOST_ROWS = 4096  # A pair worth having shows in a sample this large.
+_MOST_HALVINGS = 512
+_QUANTILES = np.array([0.25, 0.5, 0.75])
+_FEW_LEVELS = 4  # Every halving of so few levels is tried; of more, each large level alone.
+_MOST_CLASSES = 4
+_DOUBT_BITS = 6.0  # A pair must beat the charge for the search by this much.
+_BLANK = layout.BLANK_RANK
+
+
+@dataclass(frozen=True)
+class _Node:
+    """The open node's rows, or some of them. amounts: (positions, classes or 1)."""
+
+    amounts: Floats
+    weights: Floats
+    bit: float  # As in STATE.
+
+    def score(self, amounts: Floats, weights: Floats) -> Floats:
+        """In bits. The last axis of `amounts` is the class."""
+        weights = np.maximum(weights, 1e-9)
+        scores: Floats
+        if amounts.shape[-1] == 1:
+            scores = amounts[..., 0] ** 2 / weights / self.bit
+        else:
+            shares = np.maximum(amounts, 1e-30) / weights[..., None]
+            scores = (amounts * np.log2(shares)).sum(axis=-1)
+        return scores
+
+
+def force_best_pair(rules: Rules, data: Data, arena: Arena, visit: Visit) -> None:
+    """Force the first column of a pair that gains far more than chance; else free the choice."""
+    state = visit.state[0]
+    state["forced"] = layout.FREE
+    usable = np.flatnonzero(visit.found["gain"] > layout.NO_SCORE)[:_MOST_HALVINGS]
+    if len(usable) < 2:
+        return
+    span = slice(state["start"], state["start"] + state["size"])
+    step = -(-int(state["size"]) // _MOST_ROWS)
+    owners, halves = [], []
+    for slot in usable.tolist():
+        if len(halves) < _MOST_HALVINGS:
+            found = _halvings(_ranks(data, arena, span, slot, step), data.columns[slot]["kind"])
+            owners += [slot] * len(found)
+            halves += found
+    if len(set(owners)) < 2:
+        return
+    gains = _pair_gains(_node(data, visit, step), np.array(halves, np.float32))
+    gains[np.equal.outer(owners, owners)] = -np.inf
+    first, second = sorted(np.unravel_index(gains.argmax(), gains.shape))
+    if gains[first, second] < 2 * log2(len(halves)) + _DOUBT_BITS:
+        return
+    ranks = [_ranks(data, arena, span, owners[each], 1) for each in (first, second)]
+    kinds = [data.columns[owners[each]]["kind"] for each in (first, second)]
+    node = _node(data, visit, 1)
+    other = np.isin(ranks[1], ranks[1][::step][halves[second]])
+    if kinds[1] == layout.CUT:
+        other = ranks[1] <= ranks[1][other].max()
+    for turn in (0, 1, 0):
+        other = _best_half(node, ranks[turn], kinds[turn], other)
+    if min(other.sum(), (~other).sum()) >= rules.min_side:
+        _force(data, arena.rows[span], visit, owners[first], ranks[0], other)
+
+
+def _node(data: Data, visit: Visit, step: int) -> _Node:
+    state = visit.state[0]
+    own = slice(0, state["size"], step)
+    labels = visit.label[own]
+    weights = np.ones(len(labels)) if state["plain"] else visit.weight[own]
+    if len(data.targets):
+        return _Node(visit.amount[own][:, None], weights, state["bit"])
+    by_weight = np.argsort(np.argsort(-visit.total[: layout.WEIGHT], kind="stable"))
+    n_classes = min(len(by_weight), _MOST_CLASSES)
+    amounts = np.eye(n_classes)[np.minimum(by_weight, n_classes - 1)[labels]] * weights[:, None]
+    return _Node(amounts, weights, 1.0)
+
+
+def _ranks(data: Data, arena: Arena, span: slice, slot: int, step: int) -> Ints:
+    """Each position's level or rank in a column."""
+    if slot < len(data.first_cell):
+        return (data.codes[arena.rows[span][::step], slot].astype(np.int64) - 1) & _BLANK
+    run = arena.runs[slot - len(data.first_cell), span]
+    ranks = np.empty(len(run), np.int64)
+    ranks[run & layout.POSITION_MASK] = run >> layout.RANK_SHIFT
+    return ranks[::step].copy()
+
+
+def _halvings(ranks: Ints, kind: int) -> list[Mask]:
+    if kind == layout.CUT:
+        ordered = np.sort(ranks)
+        cuts = set(ordered[(_QUANTILES * (len(ranks) - 1)).astype(int)].tolist())
+        return [ranks <= cut for cut in sorted(cuts - {ordered[-1]} or {ordered[0]})]
+    levels, index, counts = np.unique(ranks, return_inverse=True, return_counts=True)
+    if len(levels) <= _FEW_LEVELS:
+        return [(subset >> index & 1) > 0 for subset in range(1, 1 << (len(levels) - 1))]
+    return [index == level for level in np.argsort(-counts, kind="stable")[:_FEW_LEVELS]]
+
+
+def _pair_gains(node: _Node, halves: Array) -> Floats:
+    """(halvings, halvings): what two gain together beyond what each gains alone."""
+    sums = np.column_stack([node.amounts, node.weights])
+    both = np.stack([(halves * each) @ halves.T for each in sums.T.astype(np.float32)], axis=-1)
+    both, whole = both.astype(np.float64), sums.sum(axis=0)
+    one = np.diagonal(both).T
+
+    def score(cell: Floats) -> Floats:
+        return node.score(cell[..., :-1], cell[..., -1])
+
+    first_only = score(one[:, None] - both)
+    together = score(both) + first_only + first_only.T + score(whole - one[:, None] - one + both)
+    alone = score(one) + score(whole - one)
+    gains: Floats = together - alone[:, None] - alone + score(whole)
+    return gains
+
+
+def _best_half(node: _Node, ranks: Ints, kind: int, other: Mask) -> Mask:
+    """The low side of the column's best split, given that the other column's follows it."""
+    levels, index = np.unique(ranks, return_inverse=True)
+    cell, n_cells = 2 * index + other, 2 * len(levels)
+    sums = [np.bincount(cell, each, n_cells) for each in (*node.amounts.T, node.weights)]
+    cells = np.stack(sums, axis=-1).reshape(len(levels), 2, -1)
+    order = np.arange(len(levels))
+    if kind != layout.CUT:
+        means = cells[..., 0] / np.maximum(cells[..., -1], 1e-9)
+        overall = node.amounts[:, 0].sum() / node.weights.sum()
+        leads = (means - overall) * cells[..., -1]
+        order = np.argsort((leads[:, 0] - leads[:, 1]) / cells[..., -1].sum(axis=1), kind="stable")
+    low = np.cumsum(cells[order], axis=0)
+    sides = np.stack([low[:-1], low[-1] - low[:-1]])
+    scores = node.score(sides[..., :-1], sides[..., -1]).sum(axis=(0, 2))
+    half: Mask = np.argsort(order)[index] <= scores.argmax()
+    return half
+
+
+def _force(data: Data, rows: Array, visit: Visit, slot: int, ranks: Ints, low: Mask) -> None:
+    split, column, known = visit.found[slot], data.columns[slot], ranks != _BLANK
+    split["gain"] = split["charge"] = 0.0
+    split["blank"] = -1 if known.all() else int(not low[~known][0])
+    if column["kind"] == layout.CUT:
+        names = ranks if slot < len(data.first_cell) else rows
+        high = known & ~low
+        split["rank"], split["below"] = ranks[low].max(), names[low][ranks[low].argmax()]
+        split["above"] = names[high][ranks[high].argmin()] if high.any() else -1
+    else:
+        listed = np.unique(2 * ranks[known] + ~low[known])
+        visit.listed[column["first_level"] :][: len(listed)] = listed
+        split["n_levels"] = len(listed)
+    visit.state[0]["forced"] = slot

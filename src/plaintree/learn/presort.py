@@ -1,0 +1,113 @@
+"""Lay a table out for the grower, once: byte codes for few values, sorted runs for the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.table import Table
+from plaintree.kernels import ranking
+from plaintree.kernels.jit import runner
+from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, RANK_SHIFT
+from plaintree.threads import Crew
+
+MAX_CODED_LEVELS = 255
+_ROWS_PER_CODED_VALUE = 8  # With fewer, a histogram is mostly empty and a run is quicker.
+_PROBE_ROWS = 1024
+_BLOCK_BYTES = 1 << 19
+_TABLED_LOGS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Presorted:
+    table: Table
+    order: list[int]  # The table's columns: the coded ones, then those with runs.
+    codes: Array  # (rows, coded) uint8
+    level_values: list[Floats]  # For each coded column, the encoded value of each level.
+    runs: Array  # (runs, rows) int64
+    labels: Array  # (rows,) uint16
+
+
+@cache
+def tabled_logs() -> Floats:
+    whole = np.arange(_TABLED_LOGS, dtype=np.float64)
+    logs: Floats = whole * np.log2(np.maximum(whole, 1))
+    return logs
+
+
+def presort(table: Table, crew: Crew) -> Presorted:
+    n_rows, n_columns = table.n_rows, len(table.columns)
+    classifying = bool(table.schema.classes)
+    labels = table.target.astype(np.uint16) if classifying else np.zeros(n_rows, np.uint16)
+    spans = crew.map(lambda span: [_code(table, index) for index in span], crew.spans(n_columns))
+    coded = {index: found for index, found in enumerate(sum(spans, [])) if found}  # noqa: RUF017
+    in_runs = [index for index in range(n_columns) if index not in coded]
+    codes = np.empty((n_rows, len(coded)), np.uint8)
+    sources = [source for source, _ in coded.values()]
+    crew.map(lambda rows: _interleave(sources, rows, codes), crew.spans(n_rows if coded else 0))
+    runs = np.empty((len(in_runs), n_rows), np.int64)
+
+    def sort_span(span: range) -> None:
+        values = np.empty(n_rows)
+        for run in span:
+            if not crew.stop[0]:
+                _sort(table, in_runs[run], labels, values, runs[run])
+
+    crew.map(sort_span, crew.spans(len(in_runs)))
+    level_values = [values for _, values in coded.values()]
+    return Presorted(table, [*coded, *in_runs], codes, level_values, runs, labels)
+
+
+def _code(table: Table, index: int) -> tuple[Ints, Floats] | None:
+    """A column's level indices (-1 for a blank) and the levels' values, if it has few."""
+    column, values = table.schema.columns[index], table.columns[index]
+    if column.has_levels:
+        few = len(column.levels) <= MAX_CODED_LEVELS
+        return (values, np.arange(len(column.levels), dtype=np.float64)) if few else None
+    most = min(MAX_CODED_LEVELS, table.n_rows // _ROWS_PER_CODED_VALUE)
+    number_values = runner(ranking.number_values, table.n_rows)
+    seen = np.empty(most, np.int64)
+    for part in [values[:_PROBE_ROWS], values] if len(values) > _PROBE_ROWS else [values]:
+        numbers = np.empty(len(part), np.uint8)
+        slots = np.full(ranking.HASH_SLOTS, -1, np.int16)
+        count = number_values(part.astype(np.float64).view(np.int64), slots, seen, numbers)
+        if count < 0:
+            return None
+    distinct, levels = np.unique(seen[:count].view(np.float64), return_inverse=True)
+    known = distinct[~np.isnan(distinct)]
+    # As bytes, -1 and 255 are the same: one more than either is 0, the code of a blank.
+    return np.where(levels < len(known), levels, -1).astype(np.int8).take(numbers), known
+
+
+def _interleave(sources: Sequence[Ints], rows: range, codes: Array) -> None:
+    """Write columns side by side, so that one cache line serves a row's every histogram."""
+    interleave = runner(ranking.interleave, len(rows) * len(sources) / 3)
+    size = max(_BLOCK_BYTES // len(sources), 4096)
+    block = np.empty((len(sources), min(size, len(rows))), np.uint8)
+    for start in range(rows.start, rows.stop, size):
+        stop = min(start + size, rows.stop)
+        for slot, source in enumerate(sources):
+            block[slot, : stop - start] = source[start:stop]
+        interleave(block, codes[start:stop])
+
+
+def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) -> None:
+    source, n_rows = table.columns[index], table.n_rows
+    if table.schema.columns[index].has_levels:
+        keys[:] = source
+        keys &= BLANK_RANK
+        keys <<= RANK_SHIFT
+        keys |= labels.astype(np.int64) << CLASS_SHIFT | np.arange(n_rows)
+        keys.sort()
+        return
+    np.add(source, 0.0, out=values)  # Adding zero also turns -0.0 into 0.0.
+    row_mask = (1 << n_rows.bit_length()) - 1
+    pack_keys = runner(ranking.pack_keys, n_rows)
+    lossy = pack_keys(values.view(np.int64), row_mask, keys)
+    keys.sort()
+    if lossy and not runner(ranking.settle_keys, n_rows)(keys, values, row_mask):
+        pack_keys(values.view(np.int64), row_mask, keys)
+        keys[:] = keys[np.argsort(values, kind="stable")]
+    runner(ranking.rank_keys, 2 * n_rows)(keys, values, labels, row_mask, lossy)

@@ -1,0 +1,160 @@
+"""The four learners. Each is a choice of search, column, blank routing and pruner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Literal
+
+from plaintree.data.table import Table
+from plaintree.kernels.layout import LEARN, MULTIWAY, SHARE, SUBSET, SURROGATE, Rules
+from plaintree.learn.options import Options, Pruner
+
+_ROUNDING = 1e-11
+_J48_TOLERANCE = 1e-6
+_J48_AVERAGE_SLACK = 1e-3
+_J48_SIDE_SHARE, _J48_SIDE_CAP = 0.1, 25.0
+_J48_MANY_LEVELS = 0.3
+_RPART_MIN_SPLIT, _RPART_SURROGATES = 20, 5
+NO_DEPTH_LIMIT = 1 << 30
+
+CRITERIA = {
+    "id3": ("entropy", "gain_ratio", "gini"),
+    "c45": ("gain_ratio", "entropy"),
+    "cart": ("gini", "entropy", "gain_ratio"),
+    "auto": ("gain_ratio", "entropy"),
+}
+PRUNERS: dict[str, Pruner | Literal[False]] = {
+    "id3": False,
+    "c45": "pessimistic",
+    "cart": "cost_complexity",
+    "auto": "cost_complexity",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    algorithm: str
+    criterion: str
+    rules: Rules
+    categories: int  # MULTIWAY or SUBSET.
+    cuts: Literal["midpoint", "seen", "round"] = "midpoint"
+    strict: bool = False  # Cuts read `<`, not `<=`.
+    declared_branches: bool = False  # A declared level has a branch even if it never occurs.
+    many_levels: float = inf  # As a share of the rows: such a column stays out of the average.
+    collapse: bool = False  # Undo subtrees that remove no training error, pruned or not.
+
+
+_PLAIN = Rules(
+    entropy=True,
+    ratio=False,
+    blanks=SHARE,
+    max_depth=NO_DEPTH_LIMIT,
+    min_split=0.0,
+    min_side=1.0,
+    min_branch=0.0,
+    every_branch=True,
+    side_share=0.0,
+    side_cap=0.0,
+    min_gain=0.0,
+    min_risk=0.0,
+    tolerance=_ROUNDING,
+    average_slack=0.0,
+    cut_charge=0.0,
+    subset_charge=0.0,
+    exact_levels=0,
+    surrogates=0,
+    pair_depth=0,
+    pair_bits=0.0,
+)
+
+
+def _id3(table: Table, options: Options, criterion: str) -> Recipe:
+    min_leaf = options.min_leaf or 1
+    rules = _PLAIN._replace(
+        min_side=min_leaf,
+        min_branch=min_leaf if min_leaf > 1 else 0,
+        # Shared blanks would otherwise be split on into ever smaller fractions of one row.
+        min_split=1.001,
+        min_gain=-1,
+    )
+    return Recipe("id3", criterion, rules, MULTIWAY)
+
+
+def _c45(table: Table, options: Options, criterion: str) -> Recipe:
+    min_leaf = options.min_leaf or 2
+    rules = _PLAIN._replace(
+        min_split=2 * min_leaf,
+        min_side=min_leaf,
+        min_branch=min_leaf,
+        every_branch=False,
+        side_share=_J48_SIDE_SHARE / len(table.schema.classes),
+        side_cap=_J48_SIDE_CAP,
+        min_risk=_J48_TOLERANCE,
+        tolerance=_J48_TOLERANCE,
+        average_slack=_J48_AVERAGE_SLACK,
+        cut_charge=1,
+    )
+    return Recipe(
+        "c45",
+        criterion,
+        rules,
+        MULTIWAY,
+        cuts="seen",
+        declared_branches=True,
+        many_levels=_J48_MANY_LEVELS,
+        collapse=True,
+    )
+
+
+def _cart(table: Table, options: Options, criterion: str) -> Recipe:
+    min_split = options.min_split or (3 * options.min_leaf if options.min_leaf else 0)
+    min_split = min_split or _RPART_MIN_SPLIT
+    rules = _PLAIN._replace(
+        blanks=SURROGATE,
+        min_split=min_split,
+        min_side=options.min_leaf or max(round(min_split / 3), 1),
+        exact_levels=14,
+        surrogates=_RPART_SURROGATES if options.surrogates is None else options.surrogates,
+    )
+    return Recipe("cart", criterion, rules, SUBSET, strict=True)
+
+
+def _auto(table: Table, options: Options, criterion: str) -> Recipe:
+    rules = _PLAIN._replace(
+        blanks=LEARN,
+        min_side=options.min_leaf or 2,
+        cut_charge=1,
+        subset_charge=1,
+        exact_levels=7,
+    )
+    return Recipe("auto", criterion, rules, SUBSET, cuts="round")
+
+
+_RECIPES: dict[str, Callable[[Table, Options, str], Recipe]] = {
+    "id3": _id3,
+    "c45": _c45,
+    "cart": _cart,
+    "auto": _auto,
+}
+
+
+def recipe_for(table: Table, options: Options) -> Recipe:
+    default = CRITERIA[options.algorithm][0] if table.schema.classes else "squared_error"
+    criterion = options.criterion or default
+    recipe = _RECIPES[options.algorithm](table, options, criterion)
+    limits = {name: getattr(options, name) for name in ("max_depth", "min_split")}
+    return with_rules(
+        recipe,
+        entropy=criterion in ("entropy", "gain_ratio"),
+        ratio=criterion == "gain_ratio",
+        **{name: limit for name, limit in limits.items() if limit is not None},
+        **({"min_gain": options.min_gain} if options.min_gain else {}),
+    )
+
+
+def with_rules(recipe: Recipe, **changes: float) -> Recipe:
+    """Every rule keeps its declared type: each new mix of types would be another compile."""
+    values = recipe.rules._asdict() | changes
+    values["max_depth"] = min(values["max_depth"], NO_DEPTH_LIMIT)
+    rules = Rules(*(type(plain)(values[name]) for name, plain in _PLAIN._asdict().items()))
+    return replace(recipe, rules=rules)

@@ -1,0 +1,164 @@
+"""Allocate the arrays that `kernels.layout` describes. Untouched pages cost no memory."""
+
+from math import isqrt
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.errors import PlaintreeError
+from plaintree.kernels import layout, ranking
+from plaintree.kernels.jit import runner
+from plaintree.kernels.layout import Arena, Data, Rules, Scratch, Sprout, Visit
+from plaintree.kernels.search import NATURAL
+from plaintree.kernels.surrogates import VOTE_WIDTH
+from plaintree.learn.presort import Presorted, tabled_logs
+from plaintree.learn.recipes import Recipe
+from plaintree.limits import MAX_NODES, MAX_ROWS_IN_MEMORY
+
+MAX_BRANCHES = 65_000  # A branch is held in 16 bits.
+
+
+def describe(
+    presorted: Presorted, recipe: Recipe, rows: Ints | None, weights: Floats | None
+) -> Data:
+    """The table as the kernels see it when they train on `rows` (None: all of them)."""
+    table, n_coded = presorted.table, presorted.codes.shape[1]
+    n_rows = table.n_rows if rows is None else len(rows)
+    records, branches, first_level = [], [], 0
+    for slot, index in enumerate(presorted.order):
+        column = table.schema.columns[index]
+        kind = recipe.categories if column.kind == "category" else layout.CUT
+        n_levels = 0 if kind == layout.CUT else len(column.levels)
+        n_levels = len(presorted.level_values[slot]) if slot < n_coded else n_levels
+        n_branches = 2
+        if kind == layout.MULTIWAY:
+            occurs = np.ones(n_levels + 1, np.bool_)
+            everything = recipe.declared_branches if column.declared else rows is None
+            if not everything:
+                codes = table.columns[index]
+                occurs = _occurring(codes if rows is None else codes[rows], n_levels)
+            n_branches = int(occurs[:n_levels].sum())
+            branches.append((first_level, np.where(occurs, np.cumsum(occurs) - 1, -1)[:n_levels]))
+            if n_branches > MAX_BRANCHES:
+                raise PlaintreeError(
+                    f"Column {column.name!r} has {n_branches:,} values, and {recipe.algorithm} "
+                    f"makes at most {MAX_BRANCHES:,} branches. Ignore it, or use cart or auto."
+                )
+        averaged = kind != layout.MULTIWAY or n_branches < recipe.many_levels * n_rows
+        records.append((index, kind, n_levels, first_level, n_branches, averaged))
+        first_level += n_levels + 1
+    columns = np.array(records, layout.COLUMN)
+    if not columns["averaged"].any():
+        columns["averaged"] = True
+    level_branch = np.zeros(first_level, np.int32)
+    for first, branch in branches:
+        level_branch[first : first + len(branch)] = branch
+    return Data(
+        columns=columns,
+        column_order=np.argsort(columns["index"]),
+        first_cell=columns["first_level"][:n_coded].astype(np.uint32),
+        codes=presorted.codes,
+        labels=presorted.labels,
+        targets=np.empty(0) if table.schema.classes else np.array(table.target, np.float64),
+        weights=np.empty(0) if weights is None else weights,
+        level_branch=level_branch,
+        logs=tabled_logs(),
+    )
+
+
+def _occurring(codes: Ints, n_levels: int) -> Array:
+    """(levels + 1,): whether each level occurs. The first few rows usually settle it."""
+    occurs = np.zeros(n_levels + 1, np.bool_)
+    occurs[codes[:4096]] = True
+    if not occurs[:n_levels].all():
+        occurs[codes] = True
+    return occurs
+
+
+def new_arena(presorted: Presorted, rows: Ints | None, sharing: bool, consume: bool) -> Arena:
+    """`consume` lets growth reorder the presorted runs themselves, which halves the memory."""
+    n_rows = presorted.table.n_rows
+    if rows is None:
+        runs = presorted.runs if consume else presorted.runs.copy()
+        return Arena(np.arange(n_rows, dtype=np.uint32), np.ones(n_rows * sharing), runs)
+    positions = np.full(n_rows, -1, np.int32)
+    positions[rows] = np.arange(len(rows))
+    room = len(rows) + 1
+    runs = np.empty((len(presorted.runs), room), np.int64)
+    runner(ranking.keep_rows, presorted.runs.size)(presorted.runs, positions, runs)
+    return Arena(np.append(rows, 0).astype(np.uint32), np.ones(room * sharing), runs)
+
+
+def copy_arena(arena: Arena, start: int, end: int, room: int) -> Arena:
+    if room > 8 * MAX_ROWS_IN_MEMORY:
+        raise PlaintreeError(
+            "Sharing the blanks among so many branches needs too much memory. "
+            "Use cart or auto, which send each row one way."
+        )
+    copy = Arena(np.empty(room, np.uint32), np.empty(room), np.empty((len(arena.runs), room), "i8"))
+    for source, target in zip(arena, copy, strict=True):
+        target[..., : end - start] = source[..., start:end]
+    return copy
+
+
+def new_visit(data: Data, n_classes: int, size: int) -> Visit:
+    branches = int(data.columns["n_branches"].max(initial=2)) + 1
+    return Visit(
+        state=np.zeros(1, layout.STATE),
+        total=np.zeros(n_classes + 2),
+        label=np.empty(size, np.uint16),
+        weight=np.empty(size),
+        amount=np.empty(size),
+        place=np.empty(size, np.uint32),
+        found=np.zeros(len(data.columns), layout.SPLIT),
+        listed=np.empty(len(data.level_branch), np.int32),
+        starts=np.zeros(branches, np.int64),
+        shares=np.zeros(branches),
+    )
+
+
+def new_scratch(data: Data, rules: Rules, n_classes: int, size: int) -> Scratch:
+    width, n_coded = n_classes + 2, len(data.first_cell)
+    n_cells = int((data.columns["n_levels"][:n_coded] + 1).sum())
+    n_levels = int(data.columns["n_levels"].max(initial=0)) + 2
+    n_values = max(n_levels, size + 1) if rules.surrogates else n_levels
+    order = np.empty((4, n_levels), np.int32)
+    order[NATURAL] = np.arange(n_levels)
+    spare = np.empty(size + 1, np.int64)
+    return Scratch(
+        cells=np.zeros((n_cells, width)),
+        buckets=np.empty((n_levels, width)),
+        vote_cells=np.zeros((n_cells if rules.surrogates else 0, VOTE_WIDTH)),
+        vote_buckets=np.empty((n_values, VOTE_WIDTH)),
+        ranks=np.empty(n_values, np.int32),
+        order=order,
+        keys=np.empty(n_levels),
+        sums=np.zeros((layout.N_SUMS, width)),
+        marks=np.zeros((3 * isqrt(size) + 8, width + 2)),
+        spare=spare,
+        spare_rows=spare.view(np.uint32),
+        cursors=np.empty(int(data.columns["n_branches"].max(initial=2)) + 1, np.int64),
+    )
+
+
+def new_sprout(n_classes: int, room: int) -> Sprout:
+    return Sprout(
+        nodes=np.zeros(room, layout.GROWN),
+        counts=np.zeros((room, 2 * n_classes)),
+        splits=np.zeros(2 * room, layout.SPLIT),
+        levels=np.zeros(4 * room, np.int32),
+        waiting=np.zeros(room, layout.PLACE),
+    )
+
+
+def larger_sprout(sprout: Sprout, state: np.void) -> Sprout:
+    if state["n_nodes"] > MAX_NODES:
+        raise PlaintreeError(
+            f"The tree has passed {MAX_NODES:,} nodes. Set max_depth or min_leaf, "
+            "or ignore columns with very many values."
+        )
+    larger = new_sprout(sprout.counts.shape[1] // 2, 4 * len(sprout.nodes))
+    used = [state[name] for name in ("n_nodes", "n_nodes", "n_splits", "n_levels", "n_waiting")]
+    for source, target, count in zip(sprout, larger, used, strict=True):
+        target[:count] = source[:count]
+    return larger
