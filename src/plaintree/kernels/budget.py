@@ -13,8 +13,8 @@ OWN, ONWARD = range(2)
 
 
 @inlined
-def entries(risks: Floats, starts: Ints, table: int, node: int) -> Floats:
-    return risks[starts[table, node] : starts[table, node + 1]]
+def span(starts: Ints, table: int, node: int) -> slice:
+    return slice(starts[table, node], starts[table, node + 1])
 
 
 @inlined
@@ -23,12 +23,10 @@ def has_later_sibling(parent: Ints, node: int) -> bool:
 
 
 @kernel
-def fill_risks(
-    parent: Ints, first_child: Ints, risk: Floats, starts: Ints, risks: Floats
-) -> None:
+def fill_risks(parent: Ints, first_child: Ints, risk: Floats, starts: Ints, risks: Floats) -> None:
     """parent, first_child, risk: (nodes,). starts: (2, nodes + 1). `risks` starts as inf."""
     for node in range(len(parent) - 1, -1, -1):
-        own, onward = entries(risks, starts, OWN, node), entries(risks, starts, ONWARD, node)
+        own, onward = risks[span(starts, OWN, node)], risks[span(starts, ONWARD, node)]
         for index in range(1, len(own)):
             own[index] = risks[starts[ONWARD, first_child[node]] + index]
         own[0] = risk[node]
@@ -36,7 +34,7 @@ def fill_risks(
             for index in range(len(own)):
                 onward[index] = own[index]
             continue
-        later = entries(risks, starts, ONWARD, node + 1)
+        later = risks[span(starts, ONWARD, node + 1)]
         for mine in range(len(own)):
             for theirs in range(min(len(later), len(onward) - mine - 1)):
                 total = own[mine] + later[theirs]
@@ -51,7 +49,7 @@ def spend_leaves(
     for node in range(len(parent)):
         spent = budget[node]
         if spent and has_later_sibling(parent, node):
-            own, later = entries(risks, starts, OWN, node), entries(risks, starts, ONWARD, node + 1)
+            own, later = risks[span(starts, OWN, node)], risks[span(starts, ONWARD, node + 1)]
             least = np.inf
             for mine in range(max(budget[node] - len(later), 1), min(len(own) + 1, budget[node])):
                 total = own[mine - 1] + later[budget[node] - mine - 1]

@@ -52,7 +52,10 @@ def search_columns(
     rows, fractions = arena.rows[start:end], arena.fractions[start : start if plain else end]
     weight = visit.weight[: 0 if plain else len(rows)]
     amount = visit.amount if mimic or len(data.targets) else weight
-    logs, blanks = data.logs[: len(data.logs) if plain else 0], buckets[-1] if mimic else sums[BLANKS]
+    logs, blanks = (
+        data.logs[: len(data.logs) if plain else 0],
+        buckets[-1] if mimic else sums[BLANKS],
+    )
     n_coded = len(data.first_cell)
     first, last = part_of(n_coded, part, parts)
     first_run, last_run = part_of(len(arena.runs), parts - 1 - part, parts)
@@ -82,7 +85,7 @@ def search_columns(
                     run, visit.label, weight, amount, fractions, buckets, ranks, blanks
                 )
             else:
-                run = split_off_blanks(run, weight, amount, fractions, sums)
+                run = run[: split_off_blanks(run, weight, amount, fractions, sums)]
         if mimic and column["kind"] == CUT:
             cut = mimic_with_cut(buckets[:count], state["tolerance"], split)
             if cut >= 0:

@@ -164,7 +164,10 @@ def choose_split(
     state["n_branches"] = column["n_branches"] if column["kind"] == MULTIWAY else 2
     node["first_split"] = state["n_splits"]
     apply_split(winner, data, arena, visit, scratch.order[LOOKUP], sprout, True)
-    while node["n_rivals"] < N_RIVALS and (rival := best_gain(found, order, 0.0, tolerance)) >= 0:
+    for _ in range(N_RIVALS):
+        rival = best_gain(found, order, 0.0, tolerance)
+        if rival < 0:
+            break
         keep_split(found[rival], visit.listed, state, sprout.splits, sprout.levels, False)
         node["n_rivals"] += 1
     count_branches(visit)

@@ -162,7 +162,9 @@ def estimate_raised(
 def heaviest_child(routes: Routes, counts: Floats, node: int) -> int:
     """The last among ties, as in J48."""
     heaviest, most = 0, 0.0
-    for child in range(routes.first_child[node], routes.first_child[node] + routes.n_children[node]):
+    for child in range(
+        routes.first_child[node], routes.first_child[node] + routes.n_children[node]
+    ):
         weight = 0.0
         for index in range(counts.shape[1] // 2, counts.shape[1]):
             weight += counts[child, index]

@@ -102,13 +102,29 @@ def search_cuts(
             if first:
                 tally(run[:first], weight, amount, left)
             score, index, low_weight = scan_run(
-                cuts, weight, amount, left, whole, sums[TERMS], marks, logs, rules.entropy, tolerance
+                cuts,
+                weight,
+                amount,
+                left,
+                whole,
+                sums[TERMS],
+                marks,
+                logs,
+                rules.entropy,
+                tolerance,
             )
             index += first
             n_cuts += count_cuts(cuts) if rules.cut_charge else 0
         else:
             score, index, low_weight, tried = scan_buckets(
-                buckets, natural[: len(buckets)], left, whole, logs, rules.entropy, minimum, tolerance
+                buckets,
+                natural[: len(buckets)],
+                left,
+                whole,
+                logs,
+                rules.entropy,
+                minimum,
+                tolerance,
             )
             n_cuts += tried
         if score > best + tolerance:
@@ -203,11 +219,11 @@ def search_levels(
 @inlined
 def split_off_blanks(
     run: Array, weight: Floats, amount: Floats, fractions: Floats, sums: Floats
-) -> Array:
-    """Fill sums[BLANKS] from the end of a run, and return the known part."""
+) -> int:
+    """Fill sums[BLANKS] from the end of a run, and return the count of known keys."""
     n_known = count_known(run)
     sum_blank_keys(run[n_known:], weight, amount, fractions, sums[BLANKS])
-    return run[:n_known]
+    return n_known
 
 
 @inlined

@@ -29,7 +29,9 @@ def add_upward(parent: Ints, values: Floats) -> None:
 
 
 @kernel
-def blend_downward(parent: Ints, sums: Floats, weight: Floats, strength: float, out: Floats) -> None:
+def blend_downward(
+    parent: Ints, sums: Floats, weight: Floats, strength: float, out: Floats
+) -> None:
     """Means of sums, (nodes, width), as if each node also held `strength` of its parent's."""
     for node in range(len(parent)):
         borrowed = 0.0 if node == 0 else strength if weight[node] > 0 else 1.0

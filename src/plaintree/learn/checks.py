@@ -57,7 +57,9 @@ def checked(table: Table, options: Options) -> Options:
 
 def _check_regression(table: Table, options: Options) -> None:
     if options.algorithm in ("id3", "c45"):
-        raise PlaintreeError(f"{options.algorithm} only classifies. For regression use auto or cart.")
+        raise PlaintreeError(
+            f"{options.algorithm} only classifies. For regression use auto or cart."
+        )
     for name in ("class_weight", "costs"):
         if getattr(options, name) is not None:
             raise PlaintreeError(f"{name} applies only to classification, not to regression.")
@@ -72,7 +74,9 @@ def _check_ranges(options: Options) -> None:
         value = getattr(options, name)
         whole = isinstance(value, Integral) and not isinstance(value, bool)
         if (value is not None or name == "seed") and not (whole and value >= least):
-            raise PlaintreeError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+            raise PlaintreeError(
+                f"{name} must be a whole number of at least {least}, not {value!r}."
+            )
     _within("min_gain", options.min_gain, 0, inf, "a number of at least 0")
     _within("simplicity", options.simplicity, 0, 1, "a number from 0 to 1")
     _within("confidence", options.confidence, 1e-12, 0.5, "above 0 and at most 0.5")
@@ -107,7 +111,13 @@ def cost_matrix(schema: Schema, costs: object) -> Floats | None:
         raise PlaintreeError("costs must be a dict of the form {(actual, predicted): cost}.")
     matrix = 1 - np.eye(len(schema.classes))
     for (actual, predicted), cost in costs.items():
-        _within(f"The cost of {(actual, predicted)!r}", "none" if cost is None else cost, 0, inf, "at least 0")
+        _within(
+            f"The cost of {(actual, predicted)!r}",
+            "none" if cost is None else cost,
+            0,
+            inf,
+            "at least 0",
+        )
         matrix[_class(schema, actual, "costs"), _class(schema, predicted, "costs")] = cost
     if not matrix.any():
         raise PlaintreeError("costs are all zero, so no prediction is better than another.")

@@ -15,7 +15,16 @@ from plaintree.learn.record import Candidate, NodeRecord
 from plaintree.learn.reshape import node_values, ranges
 from plaintree.tree.model import BLEND, LEVEL, N_RIVALS, NODE, PASS, STOP, TEST, Model
 
-_REASONS = (None, "empty", "pure", "too deep", "too few rows", "little risk", "no split", "little gain")
+_REASONS = (
+    None,
+    "empty",
+    "pure",
+    "too deep",
+    "too few rows",
+    "little risk",
+    "no split",
+    "little gain",
+)
 
 
 @dataclass(frozen=True)

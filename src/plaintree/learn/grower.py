@@ -143,7 +143,9 @@ class Grower:
 
     def _grow_top(self, watched_depth: int) -> None:
         top, subtrees, phase = self.top, list[_Subtree](), grow.OPEN
-        largest = self.size // (_SUBTREES_PER_THREAD * self.threads) if self.threads > 1 else self.size
+        largest = (
+            self.size // (_SUBTREES_PER_THREAD * self.threads) if self.threads > 1 else self.size
+        )
         scratches = [top.scratch] + [self.new_scratch() for _ in range(self.threads - 1)]
         while phase != grow.DONE:
             if phase == grow.OPEN and top.state["n_waiting"]:

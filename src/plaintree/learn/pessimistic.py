@@ -60,7 +60,9 @@ def _training(model: Model, table: Table, weights: Floats | None, confidence: fl
         values[slot] = table.columns[index]
     costs = np.empty((0, 0))
     if model.costs is not None:
-        mean_error = (model.costs.sum(axis=0) - model.costs.diagonal()) / max(len(model.costs) - 1, 1)
+        mean_error = (model.costs.sum(axis=0) - model.costs.diagonal()) / max(
+            len(model.costs) - 1, 1
+        )
         costs = np.vstack([model.costs, mean_error]) / (mean_error.mean() or 1.0)
     return Training(
         values=values,

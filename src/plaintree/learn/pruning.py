@@ -33,6 +33,9 @@ class PathStep(NamedTuple):
     relative_error: float  # On the training rows, as a share of the root's.
 
 
+PruningPath = list[PathStep]
+
+
 def collapse(model: Model) -> Ruling:
     risk = training_risk(model)
     saved = subtree_sums(model, savings(model, risk))
@@ -61,7 +64,7 @@ def cost_complexity(model: Model, cp: float) -> Ruling:
     return Ruling("cost_complexity", level > cp + ROUNDING, {"level": level, "cp": cp})
 
 
-def pruning_path(model: Model) -> list[PathStep]:
+def pruning_path(model: Model) -> PruningPath:
     """Every tree that cost-complexity pruning can make of a model, from one leaf to the largest."""
     risk, level = training_risk(model), complexities(model)
     order = np.argsort(-level, kind="stable")

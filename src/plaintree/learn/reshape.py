@@ -18,7 +18,9 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     return joined + np.arange(len(joined))
 
 
-def node_values(parent: Ints, sums: Floats, weight: Floats | None = None, strength: float = 0) -> Floats:
+def node_values(
+    parent: Ints, sums: Floats, weight: Floats | None = None, strength: float = 0
+) -> Floats:
     """Each node's mean of `sums`, drawn toward its parent's by `strength` units of weight."""
     weight = sums.sum(axis=1) if weight is None else weight
     values = np.empty(sums.shape)
