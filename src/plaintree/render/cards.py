@@ -21,7 +21,7 @@ _NAME_LINE, _CONDITION_LINE, _SMALL_LINE = 18.0, 16.0, 15.0
 _PADDING = 11.0
 _BAR_HEIGHT = 8.0
 _CHART_WIDTH = 88.0
-_LEAF_WIDTH = 58.0
+_LEAF_WIDTH, _LEAF_RADIUS = 72.0, 11.0
 _STACK_STEP = 4.0
 _BORDER = "#8793a3"
 _CLASSES_WORTH_COUNTING = 3
@@ -71,28 +71,30 @@ class Cards:
         answer, grounds = self.prediction(node)
         names = setter.wrap(answer, NAME_SIZE, self._wrap_at, bold=True)
         notes = [grounds, *self._weighing(node)]
-        is_empty = not self.totals[node]
-        ink = MUTED if is_empty else palette.ink_on(colour)
-        name_width = self._widest(names, NAME_SIZE, bold=True)
-        note_width = self._widest(notes, SMALL_SIZE)
+        name_width = self._widest(names, NAME_SIZE, bold=True) + 2 * _PADDING
+        note_width = self._widest(notes, SMALL_SIZE) + 2 * _PADDING - 4
         name_height, note_height = len(names) * _NAME_LINE, len(notes) * _SMALL_LINE
+        # The answer stands on solid colour, and its grounds on a tint: beside it, or below.
         if self.sideways:
-            width = name_width + 8 + note_width + 2 * _PADDING + 4
-            height = max(max(name_height, note_height) + 12, breadth + 14)
-            left = _PADDING + 2
-            texts = self._lines(names, left, (height - name_height) / 2, True, ink, 0)
-            top = (height - note_height) / 2 + 1
-            texts += self._lines(notes, left + name_width + 8, top, False, ink, 0)
+            height = max(name_height + 10, note_height + 10, breadth + 12)
+            head = Box(0, 0, max(name_width, _LEAF_WIDTH * 0.7), height, colour, _LEAF_RADIUS)
+            width = head.width + note_width
+            seam = Box(head.width - _LEAF_RADIUS, 0, _LEAF_RADIUS, height, colour)
+            notes_x, notes_top = head.width + note_width / 2, (height - note_height) / 2
         else:
-            width = max(max(name_width, note_width, _LEAF_WIDTH) + 2 * _PADDING, breadth + 28)
-            height = name_height + note_height + 16
-            texts = self._lines(names, width / 2, 8, True, ink, 0.5)
-            texts += self._lines(notes, width / 2, 8 + name_height, False, ink, 0.5)
-        if is_empty:
-            frame = Box(0, 0, width, height, PAPER, 14, colour, 1.3, dashed=True)
-        else:
-            frame = Box(0, 0, width, height, colour, 14)
-        return Part(width, height, [frame, *texts], f"{answer}, {grounds}")
+            width = max(name_width, note_width, _LEAF_WIDTH, breadth + 2 * _LEAF_RADIUS)
+            head = Box(0, 0, width, name_height + 9, colour, _LEAF_RADIUS)
+            height = head.height + note_height + 8
+            seam = Box(0, head.height - _LEAF_RADIUS, width, _LEAF_RADIUS, colour)
+            notes_x, notes_top = width / 2, head.height + 3.5
+        frame = Box(0, 0, width, height, palette.tint(colour, 0.14), _LEAF_RADIUS, colour, 1.2)
+        shapes: list[Shape] = [frame, head, seam]
+        ink = palette.ink_on(colour)
+        if not self.totals[node]:
+            shapes, ink = [frame._replace(fill=PAPER, dashed=True)], MUTED
+        shapes += self._lines(names, head.width / 2, (head.height - name_height) / 2, True, ink)
+        shapes += self._lines(notes, notes_x, notes_top, False, INK)
+        return Part(width, height, shapes, f"{answer}, {grounds}")
 
     def question(self, node: int, breadth: float, chart: Part | None = None) -> Part:
         """A split. Unless it is given a chart, it shows the target among its training rows."""
@@ -111,10 +113,10 @@ class Cards:
         width, height = inner + 2 * _PADDING, max(needed, breadth + 10 if self.sideways else 0)
         top = 8 + (height - needed) / 2
         shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 4, _BORDER, 1.2)]
-        shapes += self._lines(names, width / 2, top, True, INK, 0.5)
+        shapes += self._lines(names, width / 2, top, True, INK)
         top += len(names) * _NAME_LINE + 4
         shapes += chart.moved((width - chart.width) / 2, top)
-        shapes += self._lines(notes, width / 2, top + chart.height + 4, False, MUTED, 0.5)
+        shapes += self._lines(notes, width / 2, top + chart.height + 4, False, MUTED)
         return Part(width, height, shapes, f"{visible(name)}? {notes[0]}")
 
     def fold(self, question: Part, n_leaves: int) -> Part:
@@ -197,10 +199,10 @@ class Cards:
         return max(self.typesetter.width(line, size, bold) for line in lines)
 
     def _lines(
-        self, lines: Sequence[str], x: float, top: float, are_names: bool, colour: str, align: float
+        self, lines: Sequence[str], x: float, top: float, are_names: bool, colour: str
     ) -> list[Shape]:
         size, step = (NAME_SIZE, _NAME_LINE) if are_names else (SMALL_SIZE, _SMALL_LINE)
         return [
-            self.typesetter.line(line, x, top + (place + 0.5) * step, size, colour, are_names, align)
+            self.typesetter.line(line, x, top + (place + 0.5) * step, size, colour, are_names, 0.5)
             for place, line in enumerate(lines)
         ]

@@ -138,7 +138,7 @@ def font_properties(families: list[str], bold: bool) -> font_manager.FontPropert
     """An upright face, whatever the user's matplotlib settings say."""
     weight = "bold" if bold else "normal"
     return font_manager.FontProperties(
-        families, style="normal", variant="normal", weight=weight, stretch="normal"
+        family=families, style="normal", variant="normal", weight=weight, stretch="normal"
     )
 
 

@@ -9,7 +9,7 @@ from plaintree.render import compose, layout
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
 from plaintree.render.ribbons import Ribbons
-from plaintree.render.scene import Part
+from plaintree.render.scene import Box, Part, Text
 from plaintree.tree.model import LABEL_TOLERANCE, Model, Rival
 from plaintree.tree.router import Router
 
@@ -77,11 +77,15 @@ def _nodes(cards: Cards) -> list[dict[str, Any]]:
 
 
 def _part(part: Part) -> dict[str, Any]:
-    shapes = [
-        [round(each, 1) if isinstance(each, float) else each for each in shape]
-        for shape in part.shapes
-    ]
-    return part._asdict() | {"shapes": shapes}
+    def each_of(kind: type[Box | Text]) -> list[list[Any]]:
+        return [
+            [round(field, 1) if isinstance(field, float) else field for field in shape]
+            for shape in part.shapes
+            if isinstance(shape, kind)
+        ]
+
+    size = {"width": part.width, "height": part.height}
+    return size | {"description": part.description, "boxes": each_of(Box), "texts": each_of(Text)}
 
 
 def _tests(model: Model) -> list[dict[str, Any]]:

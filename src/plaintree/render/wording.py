@@ -15,12 +15,15 @@ _SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "= ": ""}
 
 def answer_text(condition: Condition) -> str:
     """A condition as the answer to its column's question: `sunny`, `≤ 5`, `red, blue`."""
-    if condition.codes is not None and len(condition.codes) <= _NAMES_WORTH_LISTING:
+    kind = condition.column.kind
+    if kind == "category" and len(condition.codes or ()) <= _NAMES_WORTH_LISTING:
         # Naming the levels spares the reader a look at the other branch.
         condition = replace(condition, possible=frozenset())
     text = condition.predicate
     if listed := _SET.fullmatch(text):
         return listed[1] + (listed[2] or "")
+    if kind == "ordered" and text.startswith(">= "):
+        text = text.replace(" and <= ", " and ≤ ", 1)
     for sign, shown in _SIGNS.items():
         if text.startswith(sign):
             return shown + text.removeprefix(sign)

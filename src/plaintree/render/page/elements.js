@@ -18,17 +18,20 @@ function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** A Box or a Text of scene.py, from its fields in order. */
-function drawShape(fields) {
-  if (typeof fields[2] === "string") {
-    const [x, y, text, textLength, size, bold, fill] = fields;
-    const font = { "font-size": size, "font-weight": bold ? "bold" : null };
-    return svg("text", { x, y, textLength, lengthAdjust: "spacingAndGlyphs", fill, ...font }, text);
-  }
-  const [x, y, width, height, fill, radius, stroke, strokeWidth, dashed] = fields;
+/** A Part of scene.py: its boxes in one group, which can fade as a whole, then its text. */
+function drawPart({ boxes, texts }) {
+  return [svg("g", { class: "boxes" }, boxes.map(drawBox)), ...texts.map(drawText)];
+}
+
+function drawBox([x, y, width, height, fill, radius, stroke, strokeWidth, dashed]) {
   const rx = Math.min(radius, width / 2, height / 2);
-  const outline = { stroke, "stroke-width": strokeWidth, "stroke-dasharray": dashed ? "3 3" : null };
-  return svg("rect", { x, y, width, height, rx, fill, ...outline });
+  const line = { stroke, "stroke-width": strokeWidth, "stroke-dasharray": dashed ? "3 3" : null };
+  return svg("rect", { x, y, width, height, rx, fill, ...line });
+}
+
+function drawText([x, y, text, textLength, size, bold, fill]) {
+  const font = { "font-size": size, "font-weight": bold ? "bold" : null };
+  return svg("text", { x, y, textLength, lengthAdjust: "spacingAndGlyphs", fill, ...font }, text);
 }
 
 function bar(share, colour) {

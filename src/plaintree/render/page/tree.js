@@ -43,8 +43,9 @@ class TreeView {
   /** Light the nodes that a row visits, and unfold the way to them. */
   light(visits) {
     this.lit = new Set(visits.map((visit) => visit.id));
-    for (const { id } of visits) this.folded.delete(this.nodes[id].parent);
-    this.redrawAround(0);
+    const unfolded = visits.filter(({ id }) => this.folded.delete(this.nodes[id].parent));
+    if (unfolded.length) this.redrawAround(0);
+    else this.paintPath();
     if (visits.length) this.reveal(visits.at(-1).id);
   }
 
@@ -108,14 +109,14 @@ class TreeView {
     this.viewport.size = [size[0] + (this.model.sideways ? 40 : 0), size[1]];
 
     const ids = [...this.shown.keys()];
-    const edges = ids.slice(1).sort((a, b) => this.lit.has(a) - this.lit.has(b));
+    const edges = ids.slice(1);
     this.cards = new Map(ids.map((id) => [id, this.drawCard(id)]));
     byId("world").replaceChildren(
       svg("g", { "aria-hidden": true }, edges.map((id) => this.drawRibbon(id))),
       svg("g", { "aria-hidden": true }, edges.map((id) => this.drawTag(id))),
       svg("g", {}, [...this.cards.values()]),
     );
-    this.stage.classList.toggle("tracing", this.lit.size > 0);
+    this.paintPath();
     const before = this.selected;
     while (!this.shown.has(this.selected)) this.selected = this.nodes[this.selected].parent;
     this.mark(this.selected, true);
@@ -123,8 +124,11 @@ class TreeView {
     if (before !== this.selected) this.onSelect(this.selected);
   }
 
-  classOf(role, id) {
-    return this.lit.has(id) ? `${role} lit` : role;
+  paintPath() {
+    this.stage.classList.toggle("tracing", this.lit.size > 0);
+    for (const part of this.stage.querySelectorAll("[data-node], [data-edge]")) {
+      part.classList.toggle("lit", this.lit.has(Number(part.dataset.node ?? part.dataset.edge)));
+    }
   }
 
   drawRibbon(id) {
@@ -137,20 +141,19 @@ class TreeView {
       return svg("path", { d, fill: colour, stroke: colour, "stroke-width": 0.7 });
     });
     const thread = svg("path", { d: `M${trace(side(ribbon / 2))}`, class: "thread" });
-    const hasThread = this.lit.has(id) || !bands.length;
-    return svg("g", { class: this.classOf("ribbon", id) }, bands, hasThread && thread);
+    return svg("g", { class: "ribbon", "data-edge": id }, bands, thread);
   }
 
   drawTag(id) {
     const transform = `translate(${this.places.get(id).tag})`;
-    const attributes = { class: this.classOf("condition", id), transform };
-    return svg("g", attributes, this.nodes[id].tag.shapes.map(drawShape));
+    const attributes = { class: "condition", "data-edge": id, transform };
+    return svg("g", attributes, drawPart(this.nodes[id].tag));
   }
 
   drawCard(id) {
     const { card, tag, children, depth } = this.nodes[id];
     const attributes = {
-      class: this.classOf("node", id),
+      class: "node",
       "data-node": id,
       transform: `translate(${this.places.get(id).card})`,
       role: "treeitem",
@@ -164,8 +167,8 @@ class TreeView {
     return svg(
       "g",
       attributes,
-      card.shapes.map(drawShape),
-      svg("rect", { class: "ring", rx: children.length ? 7 : 18, ...ring }),
+      drawPart(card),
+      svg("rect", { class: "ring", rx: children.length ? 7 : 15, ...ring }),
       children.length > 0 && this.drawToggle(id),
     );
   }
