@@ -1,12 +1,15 @@
 """`plaintree fit` and `plaintree show`."""
 
-from typing import Any
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 import plaintree as pt
-from plaintree.cli.console import emit
+from plaintree.cli.console import emit, note
 from plaintree.cli.options import FITTING, DataArgument, ModelArgument, OutputOption, with_options
+from plaintree.errors import warn
 
 
 def register(app: typer.Typer) -> None:
@@ -15,14 +18,32 @@ def register(app: typer.Typer) -> None:
 
 
 @with_options(*FITTING)
-def fit(data: DataArgument, output: OutputOption = None, **options: Any) -> None:
+def fit(
+    data: DataArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save the model to this JSON file."),
+    ] = None,
+    **options: Any,
+) -> None:
     """Learn a tree from a table and print it."""
-    tree = pt.fit(data, **options)
+    from plaintree.api.fitting import fit_table, prepare
+    from plaintree.cli.summary import describe
+
+    with warnings.catch_warnings(record=True) as notes:
+        table, learning = prepare(data, **options)
+    note(describe(table, "standard input" if data == "-" else data))
+    for each in notes:
+        warn(str(each.message))
+    tree = fit_table(table, learning)
     if output:
         tree.save(output)
+        note(f"Saved the model to {output}.")
+    note("")
     emit(str(tree))
 
 
-def show(model: ModelArgument) -> None:
+@with_options()
+def show(model: ModelArgument, output: OutputOption = None) -> None:
     """Print a saved tree."""
-    emit(str(pt.load(model)))
+    emit(str(pt.load(model)), output)

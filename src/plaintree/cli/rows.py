@@ -2,9 +2,57 @@
 
 from typing import Any
 
+import numpy as np
+
+from plaintree.data.files import ReadOptions
+from plaintree.data.files.cells import Texts
+from plaintree.data.files.conventions import CellFault, Conventions
+from plaintree.data.files.scoring import ColumnReader, known_columns, match_names
+from plaintree.data.frames import listed
 from plaintree.data.schema import Schema
+from plaintree.data.series import Labels, Series
+from plaintree.data.values import quoted
+from plaintree.errors import PlaintreeError, suggestion
 
 
 def parse_row(cells: list[str], schema: Schema, **reading: Any) -> dict[str, Any]:
     """The row as a dict for `predict` and `explain`, each value read as a file's cell is."""
-    return dict(cell.split("=", 1) for cell in cells)
+    options, columns = ReadOptions(**reading), known_columns(schema)
+    row: dict[str, Any] = {}
+    for cell in cells:
+        name, text = _split(cell, schema)
+        if name in row:
+            raise PlaintreeError(f"--row gives column {quoted(name)} twice.")
+        if name in columns:
+            try:
+                reader = ColumnReader(columns[name], options)
+                row[name] = _only_value(reader.convert(Texts.of([text]), Conventions))
+            except CellFault as fault:
+                raise PlaintreeError(f"--row: {fault.describe(name)}") from None
+    return row
+
+
+def _split(cell: str, schema: Schema) -> tuple[str, str]:
+    """A name and a value may both hold `=`, as in `income=<=50K`."""
+    signs = [index for index, character in enumerate(cell) if character == "="]
+    if not signs:
+        raise PlaintreeError(f"--row takes COL=VALUE, not {quoted(cell)}.")
+    known = dict.fromkeys((*schema.names, schema.target, *schema.header))
+    for index in reversed(signs):
+        (name,) = match_names([cell[:index]], known)
+        if name in known:
+            return name, cell[index + 1 :]
+    name = cell[: signs[0]]
+    hint = suggestion(name, schema.names) or f" The columns are {listed(schema.names)}."
+    raise PlaintreeError(f"--row: the tree has no column {quoted(name)}.{hint}")
+
+
+def _only_value(series: Series) -> Any:
+    if isinstance(series, Labels):
+        return series.levels[0] if series.levels else None
+    value = series.values.item()
+    if value != value:
+        return None
+    if series.kind == "number":
+        return value
+    return np.datetime64(int(value), "D" if series.kind == "date" else "us").item()

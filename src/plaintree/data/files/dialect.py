@@ -1,0 +1,112 @@
+"""Settle a text file's delimiter and header, from its first lines."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from plaintree.data.files.heading import find_heading
+from plaintree.data.files.records import blocks, count_lines, parse, unclosed_quote
+from plaintree.data.files.source import Source
+
+SAMPLE_BYTES = 1 << 16
+_SAMPLE_LINES = 60
+_LARGEST_SAMPLE = 1 << 22
+_DELIMITERS = "\t;|,"
+_EXCEL_HINT = re.compile(rb'"?sep=([^"\r\n])"?[,;]*(?:\r\n?|\n)')
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the rows of data begin, and how they are written."""
+
+    delimiter: str
+    names: list[str]
+    start: int  # In bytes of UTF-8, after any byte-order mark.
+    first_line: int
+    sample: list[list[str]]  # The first rows of data.
+    is_small: bool  # The whole file is no longer than the sample.
+    notes: list[str]
+
+
+def settle_layout(source: Source, expected: Collection[str] = ()) -> Layout:
+    """`expected` are the names that a model knows."""
+    options = source.options
+    opening, is_whole = _opening(source)
+    if b"\0" in opening[:8]:
+        raise source.undecodable(1)
+    lines = opening.splitlines(keepends=True)
+    hint = _EXCEL_HINT.match(opening)
+    skipped = max(options.skip_rows or 0, 1 if hint else 0)
+    table = b"".join(lines[skipped:])
+    delimiter = options.delimiter or (chr(hint[1][0]) if hint else _find_delimiter(table))
+    parsed = parse(source, table, delimiter, skipped + 1)
+    if parsed.unfinished and (is_whole or not parsed.records):
+        raise unclosed_quote(source, parsed.next_line)
+    heading = find_heading(source, parsed.records, expected)
+    body = parsed.records[heading.start :]
+    if len(heading.names) == 1 and not (options.delimiter or expected):
+        _refuse_spaced_columns(source, heading.names + [row[0] for _, row in body if row])
+    first_line = body[0][0] if body else parsed.next_line
+    return Layout(
+        delimiter,
+        heading.names,
+        start=sum(map(len, lines[: first_line - 1])),
+        first_line=first_line,
+        sample=[cells for _, cells in body],
+        is_small=is_whole and len(opening) <= SAMPLE_BYTES,
+        notes=heading.notes,
+    )
+
+
+def _opening(source: Source) -> tuple[bytes, bool]:
+    """The first lines, and whether they are all that there is."""
+    skipped = source.options.skip_rows or 0
+    parts: list[bytes] = []
+    n_lines = n_bytes = 0
+    with closing(blocks(source, SAMPLE_BYTES)) as stream:
+        for block in stream:
+            if n_lines > skipped + (2 if n_bytes > _LARGEST_SAMPLE else _SAMPLE_LINES) and (
+                n_bytes + len(block) > SAMPLE_BYTES
+            ):
+                return b"".join(parts), False
+            parts.append(block)
+            n_lines += count_lines(block)
+            n_bytes += len(block)
+    return b"".join(parts), True
+
+
+def _find_delimiter(table: bytes) -> str:
+    """The delimiter under which most lines have one number of cells."""
+    text = table.decode(errors="replace")
+    scores = {each: _regularity(text, each) for each in _DELIMITERS if each in text}
+    # Decimal commas and names such as `Weight, kg` make one more cell than the true delimiter.
+    if scores.get(",", (0, 0))[0]:
+        scores[","] = (scores[","][0], scores[","][1] - 1)
+    best = max(scores, key=scores.__getitem__, default=",")
+    return best if scores and scores[best][0] else ","
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows have the commonest width above 1, and that width."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    widths: list[int] = []
+    with suppress(csv.Error):  # The parser proper reports it, with its line.
+        widths.extend(len(row) for row in islice(reader, 200) if row)
+    counts = Counter(width for width in widths if width > 1)
+    count, width = max(((count, width) for width, count in counts.items()), default=(0, 0))
+    is_stray = delimiter != "," and widths[:1] == [1] and 2 * counts.total() < len(widths)
+    return (0, 0) if is_stray else (count, width)
+
+
+def _refuse_spaced_columns(source: Source, lines: list[str]) -> None:
+    widths = {len(line.split()) for line in lines}
+    if len(lines) > 2 and len(widths) == 1 and min(widths) > 1:
+        raise source.refusal(
+            "No comma, semicolon, tab or bar separates its columns. Name what does with the "
+            "option delimiter, as in --delimiter space."
+        )

@@ -1,0 +1,126 @@
+"""A worksheet as a grid. Its cells pass through the same rules as a CSV file's."""
+
+import io
+from collections.abc import Collection, Generator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from plaintree.data.files.cells import Batch, Cell, Cells, Record, Texts, is_empty
+from plaintree.data.files.conventions import Conventions
+from plaintree.data.files.heading import find_heading
+from plaintree.data.files.readings import spread_numbers
+from plaintree.data.files.source import Source
+from plaintree.data.frames import listed
+from plaintree.data.values import EXACT_IN_A_FLOAT, counted, quoted
+from plaintree.errors import PlaintreeError, suggestion
+
+
+class Worksheet:
+    """A `Grid` of one batch: a sheet has at most about a million rows."""
+
+    def __init__(self, source: Source, expected: Collection[str] = ()) -> None:
+        title, rows, self.notes = _load(source)
+        self.source = replace(source, name=f"{source.name}, sheet {quoted(title)}", unit="row")
+        self.conventions = Conventions()
+        records: list[Record] = [
+            (number, cells)
+            for number, row in enumerate(rows, 1)
+            if number > (source.options.skip_rows or 0) and row.count("") < len(row)
+            if not all(map(is_empty, cells := list(map(_cell, row))))
+        ]
+        records = _without_margin(records)
+        heading = find_heading(self.source, records, expected)
+        self.names = heading.names
+        self.notes += heading.notes
+        width, body = len(self.names), records[heading.start :]
+        self._records = [(number, cells[:width]) for number, cells in body]
+        aside = [number for number, cells in body if not all(map(is_empty, cells[width:]))]
+        if aside:
+            self.notes.append(
+                f"Left out the cells beside the table, under no name, in "
+                f"{counted(len(aside), 'row')}; the first is row {aside[0]}."
+            )
+            self._records = [each for each in self._records if not all(map(is_empty, each[1]))]
+
+    def batches(
+        self, wanted: Sequence[int], as_text: Collection[int] = ()
+    ) -> Generator[Batch, None, None]:
+        batch = Batch.of(self._records, wanted)
+        if not self.source.options.missing:
+            for position in set(wanted).difference(as_text):
+                batch.columns[position] = _as_numbers(batch.columns[position])
+        yield batch
+
+
+def _load(source: Source) -> tuple[str, list[list[Any]], list[str]]:
+    """The chosen sheet's title and rows, and a note if the choice was ours."""
+    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+    with source.open() as stream:
+        content = io.BytesIO(stream.read())
+    try:
+        book = CalamineWorkbook.from_filelike(content)
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        if source.options.sheet is None:
+            titles = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        else:
+            titles = [_named(source, [each.name for each in sheets])]
+        for index, title in enumerate(titles):
+            if rows := book.get_sheet_by_name(title).to_python(skip_empty_area=False):
+                others = titles[index + 1 :]
+                note = (
+                    f"Read sheet {quoted(title)}. The option sheet (--sheet) chooses another: "
+                    f"{listed(others)}."
+                )
+                return title, rows, [note] if others else []
+    except PasswordError:
+        raise source.refusal("The workbook has a password. Save a copy without one.") from None
+    except (PlaintreeError, KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:  # The library's panics are not Exceptions.
+        raise source.refusal(f"This is not a workbook, or it is damaged ({error}).") from None
+    raise source.refusal(f"Sheet {listed(titles)} is empty." if titles else "It shows no sheet.")
+
+
+def _named(source: Source, titles: list[str]) -> str:
+    sheet = source.options.sheet
+    if isinstance(sheet, str):
+        for title in sorted(titles, key=lambda title: title != sheet):
+            if title.strip().casefold() == sheet.strip().casefold():
+                return title
+    by_position = {str(position): title for position, title in enumerate(titles, 1)}
+    if str(sheet) in by_position:
+        return by_position[str(sheet)]
+    hint = suggestion(sheet, titles) or f" The sheets, counted from 1, are {listed(titles)}."
+    raise source.refusal(f"There is no sheet {quoted(sheet)}.{hint}")
+
+
+def _cell(value: Any) -> Cell:
+    """Numbers stay numbers; dates become text in a spelling that has one meaning."""
+    kind = type(value)
+    if kind is float:
+        number: float = value
+        return int(number) if number.is_integer() and abs(number) < EXACT_IN_A_FLOAT else number
+    if kind is str or kind is int:
+        return value  # type: ignore[no-any-return]
+    if kind is bool:
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def _without_margin(records: list[Record]) -> list[Record]:
+    """Drop the empty columns to the left of the table."""
+    margin = 0
+    while records and all(is_empty(cells[margin]) for _, cells in records):
+        margin += 1
+    return [(number, cells[margin:]) for number, cells in records] if margin else records
+
+
+def _as_numbers(cells: Cells) -> Cells:
+    assert isinstance(cells, Texts)
+    numbers = [None if isinstance(value, str) else value for value in cells.values]
+    has_text = any(isinstance(value, str) and value for value in cells.values)
+    return cells if has_text or numbers == [None] else spread_numbers(numbers, cells)

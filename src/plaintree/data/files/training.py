@@ -1,0 +1,81 @@
+"""Read a grid for training: each column is typed from all of its own values."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from plaintree.data.files.cells import Cells, Grid, Texts
+from plaintree.data.files.conventions import CellFault
+from plaintree.data.files.readings import Blanks, LabelReading
+from plaintree.data.files.rows import Rows
+from plaintree.data.files.survey import Survey
+from plaintree.data.series import Series, Sheet
+
+
+def read_sheet(grid: Grid, categorical: Collection[str], ignore: Collection[str]) -> Sheet:
+    rows, names = Rows(grid), column_names(grid.names)
+    as_text = [position for position, name in enumerate(names) if name in categorical]
+    cells = rows.gather(range(len(names)), set(as_text))
+    if not rows.n_rows:
+        raise grid.source.refusal("It has a header but no rows.")
+    options, notes = grid.source.options, list(rows.notes)
+    surveys = {
+        position: Survey(name, each.values, each.counts, options, categorical=name in categorical)
+        for position, name in enumerate(names)
+        if isinstance(each := cells[position], Texts) and name not in ignore
+    }
+    for position in _unnamed_extras(grid.names, cells, surveys, notes):
+        del cells[position]
+        surveys.pop(position, None)
+    conventions = reduce(or_, (each.conventions for each in surveys.values()), grid.conventions)
+    columns: dict[str, Series] = {}
+    for position, column in cells.items():
+        name, survey = names[position], surveys.get(position)
+        if not isinstance(column, Texts):
+            columns[name] = column
+        elif survey is None:
+            columns[name] = LabelReading(Blanks(options).text).convert(column)
+        else:
+            try:
+                columns[name] = survey.decide(conventions).convert(column)
+            except CellFault as fault:
+                raise rows.located(position, name, fault) from None
+            notes += survey.notes
+    rows.refuse_sums(columns)
+    return Sheet(columns, rows.n_rows, notes)
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """A column without a name is named for its position."""
+    names, taken = list(header), set(header)
+    for position, name in enumerate(header):
+        if not name:
+            names[position] = f"x{position + 1}"
+            while names[position] in taken:
+                names[position] += "_"
+    return names
+
+
+def _unnamed_extras(
+    header: Sequence[str],
+    cells: Mapping[int, Cells],
+    surveys: Mapping[int, Survey],
+    notes: list[str],
+) -> list[int]:
+    """Columns without a name that are empty, or that label the rows, as pandas and R write."""
+    unnamed = [position for position, name in enumerate(header) if not name]
+    extras = [
+        position for position in unnamed if position in surveys and surveys[position].is_blank
+    ]
+    if unnamed[:1] == [0] and 0 not in extras and len(header) > 2 and _all_differ(cells[0]):
+        notes.append("Left out the first column, which has no name and labels the rows.")
+        extras.append(0)
+    return extras
+
+
+def _all_differ(cells: Cells) -> bool:
+    if isinstance(cells, Texts):
+        return len(cells.values) == len(cells.codes)
+    return len(np.unique(cells.values)) == len(cells.values)
