@@ -115,23 +115,29 @@ def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options
         warn(note)
     if options.holdout is not None and not isinstance(options.holdout, Real | Table):
         holdout = load_held_out(options.holdout, table.schema, given, "holdout")
-        if table.schema.classes and (holdout.target < 0).any():
-            holdout = holdout.take(np.flatnonzero(holdout.target >= 0))  # No leaf can get these.
+        if holdout.schema.classes != table.schema.classes:  # No tree gets a new class right.
+            known = np.flatnonzero(holdout.target < len(table.schema.classes))
+            if not len(known):
+                raise PlaintreeError("The holdout data has no class that the training data has.")
+            holdout = replace(holdout.take(known), schema=table.schema)
         options = replace(options, holdout=holdout)
     return table, options
 
 
 def load_held_out(
-    data: Any, schema: Schema, given: Mapping[str, Any], option: str, **wanted: Any
+    data: Any, schema: Schema, given: Mapping[str, Any], option: str, *wanted: Sequence[int]
 ) -> Table:
-    """Encode a second table, or a pair (data, labels), as the training data was encoded."""
+    """Encode a second table, or a pair (data, labels), as the training data was encoded.
+
+    `wanted` may give the wanted and the required columns, as for `load_rows`.
+    """
     data, target = data if isinstance(data, tuple) and len(data) == 2 else (data, True)
     reading = {name: value for name, value in given.items() if name not in _LEARNING | _ENCODING}
     try:
         frame = open_data(data, schema=schema, **(reading if is_path(data) else {}))
         weights = given.get("weights")
         weights = weights if isinstance(weights, str) and weights in frame.positions else None
-        table = load_known(frame, schema, target=target, weights=weights, **wanted)
+        table = load_known(frame, schema, *wanted, target=target, weights=weights)
     except PlaintreeError as error:
         raise PlaintreeError(f"In the {option} data: {error}") from None
     for note in table.notes:

@@ -85,10 +85,12 @@ def encode_target(name: str, series: Series, task: Task | None) -> tuple[tuple[L
     if may_regress and _is_measure(labels.levels):
         return (), numeric_target(name, series)
     if len(labels.levels) > MAX_CLASSES:
-        advice = " To predict a number, use task='regression' with auto or cart."
+        advice = "Is it the right column?"
+        if isinstance(series, Numbers):
+            advice = "To predict a number, use task='regression' with auto or cart."
         raise PlaintreeError(
             f"The target {quoted(name)} has {len(labels.levels):,} classes; the limit is "
-            f"{MAX_CLASSES:,}.{advice if isinstance(series, Numbers) else ' Is it the right column?'}"
+            f"{MAX_CLASSES:,}. {advice}"
         )
     _check_lengths(name, labels.levels)
     return tuple(labels.levels), labels.codes

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,11 +13,11 @@ from plaintree.data.codes import blanks_of, take
 from plaintree.data.frames import Frame, listed, open_frame, read_series
 from plaintree.data.match import Unseen, blank_column, match_column, unseen_message
 from plaintree.data.schema import Column, Schema, Task
-from plaintree.data.series import Labels, Series
+from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.table import Table
-from plaintree.data.values import counted, is_many, quoted
+from plaintree.data.values import counted, is_many, level_order, quoted
 from plaintree.errors import PlaintreeError, suggestion, warn
-from plaintree.limits import MAX_ROWS_IN_MEMORY
+from plaintree.limits import MAX_CLASSES, MAX_ROWS_IN_MEMORY
 from plaintree.threads import Crew
 
 Job = TypeVar("Job")
@@ -179,16 +179,50 @@ def load_rows(
     encoded_target = None
     if target is not False:
         labels = _given(frame, schema.target if target is True else target, "target")
-        column = Column(schema.target, "category" if schema.classes else "number", schema.classes)
-        encoded_target, new_classes = match_column(column, labels)
-        if not schema.classes:
-            encoded_target = encoded_target.astype(np.float64, copy=False)
+        encoded_target, new_classes = _match_target(schema, labels)
         unseen |= {schema.target: new_classes} if new_classes else {}
     for note in frame.notes:
         warn(note)
     if unseen:
         warn(unseen_message(unseen))
     return Rows({i: values for i, (values, _) in matched.items()}, frame.n_rows, encoded_target)
+
+
+def load_known(
+    frame: Frame,
+    schema: Schema,
+    wanted: Iterable[int] | None = None,
+    required: Iterable[int] | None = None,
+    *,
+    target: Any = True,
+    weights: Any = None,
+) -> Table:
+    """Rows with answers, such as a test set, by a training schema; see `load_rows`.
+
+    Classes that training never saw are added after the schema's own.
+    """
+    _check_size(frame)
+    labels = _given(frame, schema.target if target is True else target, "target")
+    encoded, new_classes = _match_target(schema, labels)
+    if len(schema.classes) + len(new_classes) > MAX_CLASSES:
+        raise PlaintreeError(f"The target has over {MAX_CLASSES:,} classes, which is the limit.")
+    notes: list[str] = []
+    if new_classes:
+        notes.append(unseen_message({schema.target: new_classes}))
+        schema = replace(schema, classes=(*schema.classes, *sorted(new_classes, key=level_order)))
+        encoded, _ = _match_target(schema, labels)
+    if not schema.classes:
+        encoded = encode.numeric_target(schema.target, Numbers(encoded))
+    blank = blanks_of(Labels(encoded, schema.classes) if schema.classes else Numbers(encoded))
+    row_weights = read_weights(frame, weights)
+    keep = _rows_to_keep(schema.target, blank, row_weights, notes)
+    found = load_rows(frame, schema, wanted, required).columns
+    columns = tuple(
+        found[index] if index in found else blank_column(column, frame.n_rows)
+        for index, column in enumerate(schema.columns)
+    )
+    table = Table(schema, columns, encoded, row_weights, tuple(notes))
+    return table if keep is None else table.take(np.flatnonzero(keep))
 
 
 def require_columns(needed: Iterable[str], present: Collection[str]) -> None:
@@ -257,6 +291,13 @@ def _given(frame: Frame, given: Any, option: str) -> Series:
     return series
 
 
+def _match_target(schema: Schema, labels: Series) -> tuple[Array, Unseen]:
+    if schema.classes:
+        return match_column(Column(schema.target, "category", schema.classes), labels)
+    values, _ = match_column(Column(schema.target, "number"), labels)
+    return values.astype(np.float64, copy=False), {}
+
+
 def _find_target(
     frame: Frame, target: Any, left_out: set[str], notes: list[str]
 ) -> tuple[str, Series]:
@@ -298,28 +339,3 @@ def _rows_to_keep(
         if not keep.any():
             raise PlaintreeError("Every row that has a target has zero weight.")
     return keep
-
-
-def load_known(
-    data: Any, schema: Schema, *, target: Any = True, weights: Any = None, **options: Any
-) -> Table:
-    """Rows with answers, such as a test set, by a training schema. Blank targets are left out.
-
-    A class that training never saw stays, as UNSEEN.
-    """
-    threads = options.pop("threads", None)
-    wanted, required = options.pop("wanted", None), options.pop("required", None)
-    frame = open_data(data, schema=schema, **options)
-    _check_size(frame)
-    rows = load_rows(frame, schema, wanted, required, target=target, threads=threads)
-    assert rows.target is not None
-    blank = rows.target == -1 if schema.classes else np.isnan(rows.target)
-    notes: list[str] = []
-    row_weights = read_weights(frame, weights)
-    keep = _rows_to_keep(schema.target, blank if blank.any() else None, row_weights, notes)
-    columns = tuple(
-        rows.columns[index] if index in rows.columns else blank_column(column, rows.n_rows)
-        for index, column in enumerate(schema.columns)
-    )
-    table = Table(schema, columns, rows.target, row_weights, tuple(notes))
-    return table if keep is None else table.take(np.flatnonzero(keep))

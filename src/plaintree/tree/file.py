@@ -1,0 +1,219 @@
+"""The model file: one JSON object, with the tree as flat lists. docs/model-file.md describes it."""
+
+import json
+import os
+from math import isfinite, prod
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+import numpy as np
+
+from plaintree.arrays import Array
+from plaintree.data.schema import Column, Kind, Level, Schema
+from plaintree.errors import PlaintreeError
+from plaintree.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES, MAX_NODES
+from plaintree.output import PathLike, write_atomically
+from plaintree.tree.file_checks import DamageError, check_model, require
+from plaintree.tree.model import LEVEL, NODE, TEST, Model
+
+FORMAT = "plaintree"
+VERSION = 1
+
+_INFINITIES = ("inf", "-inf")  # JSON has no such numbers, nor NaN, which is written as null.
+_TYPE_NAMES = {dict: "an object", list: "a list", str: "text", int: "a number", bool: "a boolean"}
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    schema = model.schema
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "algorithm": model.algorithm,
+        "criterion": model.criterion,
+        "target": schema.target,
+        "classes": _write_levels(schema.classes),
+        "columns": [
+            vars(column) | {"levels": _write_levels(column.levels)} for column in schema.columns
+        ],
+        "header": schema.header,
+        "notes": model.notes,
+        "data_notes": model.data_notes,
+        "costs": None if model.costs is None else _write_array(model.costs),
+        "nodes": _write_records(model.nodes),
+        "tests": _write_records(model.tests),
+        "levels": _write_records(model.levels),
+        "rows": _write_array(model.rows),
+        "weights": None if np.array_equal(model.rows, model.weights) else _write_array(model.weights),
+        "values": _write_array(model.values),
+    }
+    dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+    lines = ",\n".join(f"{dump(key)}: {dump(value)}" for key, value in document.items())
+    # Half a surrogate pair, which UTF-8 cannot hold, becomes its JSON escape.
+    content = f"{{\n{lines}\n}}\n".encode(errors="backslashreplace")
+    if len(content) > MAX_MODEL_BYTES or model.n_nodes > MAX_NODES:
+        raise PlaintreeError(f"Cannot write {path}: the tree is too large for a model file.")
+    write_atomically(path, content)
+
+
+def load_model(path: PathLike) -> Model:
+    document = _read_document(path)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise PlaintreeError(f"{path} is not a plaintree model file.")
+    try:
+        version = _get(document, "version", int)
+        if version > VERSION:
+            raise PlaintreeError(
+                f"{path} is in format version {version}, which is newer than this plaintree reads "
+                f"({VERSION}). Upgrade plaintree."
+            )
+        require(version >= 1, "there is no such format version")
+        model = _read_model(document)
+        check_model(model)
+    except DamageError as error:
+        raise PlaintreeError(f"{path} is damaged: {error}.") from None
+    return model
+
+
+def _write_levels(levels: tuple[Level, ...]) -> list[Any]:
+    return [
+        {"float": str(level)} if isinstance(level, float) and not isfinite(level) else level
+        for level in levels
+    ]
+
+
+def _write_records(records: Array) -> dict[str, list[Any]]:
+    return {name: _write_array(records[name]) for name in records.dtype.names or ()}
+
+
+def _write_array(array: Array) -> list[Any]:
+    """Row by row. Whole numbers are written as integers, which are shorter and far quicker."""
+    flat = array.ravel()
+    if flat.dtype.kind != "f":
+        return list(flat.tolist())
+    whole = (np.abs(flat) < 2**53) & (flat == np.trunc(flat))
+    if whole.all():
+        return list(flat.astype(np.int64).tolist())
+    cells = flat.astype(object)
+    cells[whole] = flat[whole].astype(np.int64)
+    cells[np.isnan(flat)] = None
+    for name in _INFINITIES:
+        cells[flat == float(name)] = name
+    return list(cells.tolist())
+
+
+def _read_document(path: PathLike) -> Any:
+    if not isinstance(path, str | os.PathLike):
+        raise PlaintreeError(f"A model is loaded from a path, not a {type(path).__name__}.")
+    try:
+        with Path(path).expanduser().open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            if b'"' not in (start := stream.peek(1)) or b"{" not in start:
+                return None
+            content = b"" if size > MAX_MODEL_BYTES else stream.read(size or MAX_MODEL_BYTES + 1)
+    except OSError as error:
+        raise PlaintreeError(f"Cannot read {path}: {error.strerror or error}.") from None
+    if max(size, len(content)) > MAX_MODEL_BYTES:
+        raise PlaintreeError(f"{path} is over {MAX_MODEL_BYTES:,} bytes, the limit for a model.")
+    try:
+        return json.loads(content, parse_constant=_refuse_constant)
+    except (ValueError, RecursionError) as error:
+        if f'"{FORMAT}"'.encode() not in start:
+            return None
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise PlaintreeError(f"{path} is damaged or cut short: not valid JSON ({reason}).") from None
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON number")
+
+
+def _read_model(document: dict[str, Any]) -> Model:
+    schema = _read_schema(document)
+    nodes = _read_records(document, "nodes", NODE)
+    shape = (len(nodes), len(schema.classes) or 1)
+
+    def table(name: str, shape: tuple[int, int]) -> Array:
+        return _read_array(document, name, np.dtype(np.float64), shape)
+
+    rows = table("rows", shape)
+    return Model(
+        schema=schema,
+        algorithm=_get(document, "algorithm", str),
+        criterion=_get(document, "criterion", str),
+        nodes=nodes,
+        tests=_read_records(document, "tests", TEST),
+        levels=_read_records(document, "levels", LEVEL),
+        rows=rows,
+        weights=rows if document.get("weights", ()) is None else table("weights", shape),
+        values=table("values", shape),
+        costs=None if document.get("costs", ()) is None else table("costs", (shape[1], shape[1])),
+        notes=_read_texts(document, "notes"),
+        data_notes=_read_texts(document, "data_notes"),
+    )
+
+
+def _read_schema(document: dict[str, Any]) -> Schema:
+    entries, classes = _get(document, "columns", list), _read_levels(document, "classes")
+    require(len(entries) <= MAX_COLUMNS, f"it has over {MAX_COLUMNS:,} columns")
+    require(len(classes) <= MAX_CLASSES, f"it has over {MAX_CLASSES:,} classes")
+    columns = []
+    for entry in entries:
+        require(isinstance(entry, dict), "a column is not an object")
+        kind = _get(entry, "kind", str)
+        require(kind in get_args(Kind), "a column is of an unknown kind")
+        name, levels = _get(entry, "name", str), _read_levels(entry, "levels")
+        flags = (_get(entry, flag, bool) for flag in ("has_blanks", "declared"))
+        columns.append(Column(name, kind, levels, *flags))
+    target = _get(document, "target", str)
+    return Schema(tuple(columns), target, classes, _read_texts(document, "header"))
+
+
+def _get(parent: dict[str, Any], name: str, kind: type) -> Any:
+    require(name in parent, f"{name!r} is missing")
+    require(type(parent[name]) is kind, f"{name!r} is not {_TYPE_NAMES[kind]}")
+    return parent[name]
+
+
+def _read_texts(parent: dict[str, Any], name: str) -> tuple[str, ...]:
+    texts = _get(parent, name, list)
+    require(set(map(type, texts)) <= {str}, f"{name!r} holds something that is not text")
+    return tuple(texts)
+
+
+def _read_levels(parent: dict[str, Any], name: str) -> tuple[Level, ...]:
+    infinite = [{"float": each} for each in _INFINITIES]
+    levels = [
+        float(level["float"]) if type(level) is dict and level in infinite else level
+        for level in _get(parent, name, list)
+    ]
+    require(set(map(type, levels)) <= {str, int, float, bool}, f"one of the {name} is no value")
+    require(len(set(levels)) == len(levels), f"one of the {name} is listed twice")
+    return tuple(levels)
+
+
+def _read_records(document: dict[str, Any], name: str, dtype: np.dtype[Any]) -> Array:
+    lists, fields = _get(document, name, dict), dtype.names or ()
+    count = len(_get(lists, fields[0], list))
+    require(name != "nodes" or count <= MAX_NODES, f"it has over {MAX_NODES:,} nodes")
+    records = np.zeros(count, dtype)
+    for field in fields:
+        records[field] = _read_array(lists, field, dtype[field].base, records[field].shape)
+    return records
+
+
+def _read_array(
+    parent: dict[str, Any], name: str, dtype: np.dtype[Any], shape: tuple[int, ...]
+) -> Array:
+    cells = _get(parent, name, list)
+    require(len(cells) == prod(shape), f"{name!r} has {len(cells):,} entries, not {prod(shape):,}")
+    kinds = set(map(type, cells))
+    if dtype.kind == "f":
+        texts = {cell for cell in cells if type(cell) is str} if str in kinds else set()
+        fits = kinds <= {int, float, str, type(None)} and texts <= set(_INFINITIES)
+    else:
+        fits = kinds <= {bool if dtype.kind == "b" else int}
+    require(fits, f"{name!r} holds a value of the wrong type")
+    try:
+        return np.array(cells, dtype).reshape(shape)
+    except OverflowError:
+        raise DamageError(f"{name!r} holds a number that is too large") from None
