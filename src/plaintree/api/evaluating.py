@@ -43,13 +43,10 @@ def evaluate(
         test: Data with the target, or a pair (data, labels), to score on instead of folds.
         curve: Whether to add the score at each size of tree, as `size_curve` gives it.
     """
-    from plaintree.learn.fitting import learn, learn_folds
+    from plaintree.learn.fitting import learn_folds
 
     plan = _Plan(data, target, folds, test, options)
-    if test is None:
-        models = learn_folds(plan.table, plan.options, plan.training_masks)
-    else:
-        models = [learn(plan.table, plan.options)]
+    models = learn_folds(plan.table, plan.options, plan.training_masks)
     sizes, sized = plan.learn_sizes(None) if curve else ([], [])
     trial, *sized_trials = plan.trials([models, *sized])
     method = f"{len(models):,}-fold cross-validation on {counted(plan.table.n_rows, 'row')}"
@@ -81,7 +78,9 @@ def size_curve(
 class _Plan:
     """The training table, and which rows each tree learns from."""
 
-    def __init__(self, data: Any, target: Any, folds: Any, test: Any, given: dict[str, Any]) -> None:
+    def __init__(
+        self, data: Any, target: Any, folds: Any, test: Any, given: dict[str, Any]
+    ) -> None:
         if folds is not None and test is not None:
             raise PlaintreeError("Give folds or test, not both.")
         self.table, self.options = prepare(data, target, **given)

@@ -94,14 +94,18 @@ def fit(
 def fit_table(table: Table, options: Options) -> Tree:
     from plaintree.learn.fitting import learn
 
-    model = learn(table, options)
-    return Tree(
-        model if model.data_notes == table.notes else replace(model, data_notes=table.notes)
-    )
+    return Tree(learn(table, options))
 
 
 def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options]:
     """Sort `fit`'s options by what they are for, encode the data, and warn of its notes."""
+    table, options = prepare_quietly(data, target, given)
+    for note in table.notes:
+        warn(note)
+    return table, options
+
+
+def prepare_quietly(data: Any, target: Any, given: Mapping[str, Any]) -> tuple[Table, Options]:
     if not given.keys() <= _LEARNING | _ENCODING:
         from plaintree.data.files import ReadOptions
 
@@ -111,8 +115,6 @@ def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options
     if encoding.get("task") is None and options.algorithm in _CLASSIFIERS:
         encoding["task"] = "classification"
     table = load_table(data, target, threads=options.threads, **encoding)
-    for note in table.notes:
-        warn(note)
     if options.holdout is not None and not isinstance(options.holdout, Real | Table):
         holdout = load_held_out(options.holdout, table.schema, given, "holdout")
         if holdout.schema.classes != table.schema.classes:  # No tree gets a new class right.
@@ -125,19 +127,23 @@ def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options
 
 
 def load_held_out(
-    data: Any, schema: Schema, given: Mapping[str, Any], option: str, *wanted: Sequence[int]
+    data: Any,
+    schema: Schema,
+    given: Mapping[str, Any],
+    option: str,
+    wanted: Sequence[int] | None = None,
+    required: Sequence[int] | None = None,
 ) -> Table:
-    """Encode a second table, or a pair (data, labels), as the training data was encoded.
-
-    `wanted` may give the wanted and the required columns, as for `load_rows`.
-    """
+    """Encode a second table, or a pair (data, labels), as the training data was encoded."""
     data, target = data if isinstance(data, tuple) and len(data) == 2 else (data, True)
     reading = {name: value for name, value in given.items() if name not in _LEARNING | _ENCODING}
     try:
         frame = open_data(data, schema=schema, **(reading if is_path(data) else {}))
         weights = given.get("weights")
         weights = weights if isinstance(weights, str) and weights in frame.positions else None
-        table = load_known(frame, schema, *wanted, target=target, weights=weights)
+        table = load_known(
+            frame, schema, wanted, required, target=target, weights=weights, add_classes=True
+        )
     except PlaintreeError as error:
         raise PlaintreeError(f"In the {option} data: {error}") from None
     for note in table.notes:

@@ -44,7 +44,13 @@ class SizeCurve(Tabular):
         full = 1.0 if self.metric == "accuracy" else max(self.scores) or 1.0
         points = zip(self.sizes, self.leaves, self.scores, self.intervals, strict=True)
         rows = [
-            (f"{size:,}", _leaves(leaves), show(score), " to ".join(map(show, ends)), _bar(score / full))
+            (
+                f"{size:,}",
+                _leaves(leaves),
+                show(score),
+                " to ".join(map(show, ends)),
+                _bar(score / full),
+            )
             for size, leaves, score, ends in points
         ]
         headers = ("At most", "Leaves", name, "95% interval", "")
@@ -98,7 +104,10 @@ class Evaluation(Tabular):
         return [self._grid(), *self._details(), *([self.curve._grid()] if self.curve else [])]
 
     def _summary(self, rows: list[tuple[str, str, str, str]], baseline: str) -> Grid:
-        sizes = [("Leaves", _leaves(self.n_leaves), "1", ""), ("Depth", _leaves(self.depth), "0", "")]
+        sizes = [
+            ("Leaves", _leaves(self.n_leaves), "1", ""),
+            ("Depth", _leaves(self.depth), "0", ""),
+        ]
         headers = ("", "Tree", "Baseline", "95% interval")
         notes = [f"The baseline always predicts {baseline}.", *self._notes]
         return Grid(headers, [*rows, *sizes], (1, 2), self._title, notes)

@@ -12,8 +12,8 @@ from plaintree.data import encode
 from plaintree.data.codes import blanks_of, take
 from plaintree.data.frames import Frame, listed, open_frame, read_series
 from plaintree.data.match import Unseen, blank_column, match_column, unseen_message
-from plaintree.data.schema import Column, Schema, Task
-from plaintree.data.series import Labels, Numbers, Series
+from plaintree.data.schema import BLANK, Column, Schema, Task
+from plaintree.data.series import Labels, Named, Numbers, Series
 from plaintree.data.table import Table
 from plaintree.data.values import counted, is_many, level_order, quoted
 from plaintree.errors import PlaintreeError, suggestion, warn
@@ -24,6 +24,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _ROWS_WORTH_A_THREAD = 50_000
+ZERO_WEIGHT = "of zero weight"
 _TASKS = ("classification", "regression")
 
 
@@ -189,34 +190,38 @@ def load_rows(
 
 
 def load_known(
-    frame: Frame,
+    data: Any,
     schema: Schema,
     wanted: Iterable[int] | None = None,
     required: Iterable[int] | None = None,
     *,
     target: Any = True,
     weights: Any = None,
+    add_classes: bool = False,
+    threads: int | None = None,
+    **options: Any,
 ) -> Table:
     """Rows with answers, such as a test set, by a training schema; see `load_rows`.
 
-    Classes that training never saw are added after the schema's own.
+    Rows with a blank target are left out. A class that training never saw is UNSEEN, or with
+    `add_classes` is added to the schema, after its own.
     """
+    frame = open_data(data, schema=schema, **options)
     _check_size(frame)
     labels = _given(frame, schema.target if target is True else target, "target")
     encoded, new_classes = _match_target(schema, labels)
-    if len(schema.classes) + len(new_classes) > MAX_CLASSES:
-        raise PlaintreeError(f"The target has over {MAX_CLASSES:,} classes, which is the limit.")
-    notes: list[str] = []
-    if new_classes:
-        notes.append(unseen_message({schema.target: new_classes}))
+    notes = [unseen_message({schema.target: new_classes})] if new_classes else []
+    if new_classes and add_classes:
+        if len(schema.classes) + len(new_classes) > MAX_CLASSES:
+            raise PlaintreeError(f"The target has over {MAX_CLASSES:,} classes, the limit.")
         schema = replace(schema, classes=(*schema.classes, *sorted(new_classes, key=level_order)))
         encoded, _ = _match_target(schema, labels)
     if not schema.classes:
         encoded = encode.numeric_target(schema.target, Numbers(encoded))
-    blank = blanks_of(Labels(encoded, schema.classes) if schema.classes else Numbers(encoded))
+    blank = encoded == BLANK if schema.classes else np.isnan(encoded)
     row_weights = read_weights(frame, weights)
-    keep = _rows_to_keep(schema.target, blank, row_weights, notes)
-    found = load_rows(frame, schema, wanted, required).columns
+    keep = _rows_to_keep(schema.target, blank if blank.any() else None, row_weights, notes)
+    found = load_rows(frame, schema, wanted, required, threads=threads).columns
     columns = tuple(
         found[index] if index in found else blank_column(column, frame.n_rows)
         for index, column in enumerate(schema.columns)
@@ -261,7 +266,8 @@ def _names(option: Any) -> list[str]:
 
 
 def _is_vector(option: Any) -> bool:
-    return is_many(option) or (hasattr(option, "__array__") and np.ndim(option) > 0)
+    is_array = hasattr(option, "__array__") and not isinstance(option, np.generic)
+    return is_array or is_many(option) or isinstance(option, Named)
 
 
 def _check_size(frame: Frame) -> None:
@@ -281,7 +287,7 @@ def _given(frame: Frame, given: Any, option: str) -> Series:
         return frame.read(frame.find(given, option))
     if getattr(given, "shape", ())[1:] == (1,):
         given = open_frame(given).fetch(0)
-    series = read_series(given, option)
+    series = given.series if isinstance(given, Named) else read_series(given, option)
     length = len(series.codes if isinstance(series, Labels) else series.values)
     if length != frame.n_rows:
         raise PlaintreeError(
@@ -334,7 +340,7 @@ def _rows_to_keep(
     if weights is not None and not weights.all():
         weightless = (weights == 0) if keep is None else keep & (weights == 0)
         if weightless.any():
-            notes.append(f"Left out {counted(int(weightless.sum()), 'row')} of zero weight.")
+            notes.append(f"Left out {counted(int(weightless.sum()), 'row')} {ZERO_WEIGHT}.")
         keep = ~weightless if keep is None else keep & ~weightless
         if not keep.any():
             raise PlaintreeError("Every row that has a target has zero weight.")

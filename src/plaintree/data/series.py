@@ -38,6 +38,14 @@ Series: TypeAlias = Numbers | Labels
 
 
 @dataclass(frozen=True)
+class Named:
+    """A target that is given apart from the table, and has been read already."""
+
+    name: object
+    series: Series
+
+
+@dataclass(frozen=True)
 class Sheet:
     """Named columns of one length, with notes on what reading them changed or left out."""
 

@@ -1,6 +1,5 @@
 """Deal rows into folds, and send held-out rows through the trees that never saw them."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,19 +83,10 @@ class Trial:
     def _routed(self) -> list[tuple[Router, Routed]]:
         routed = []
         for model, rows in zip(self.models, self.parts, strict=True):
-            columns = {index: self._column(model, index, rows) for index in model.used_columns}
+            columns = {index: self.table.columns[index][rows] for index in model.used_columns}
             router = Router(model)
             routed.append((router, router.route(columns, len(rows), self.threads)))
         return routed
-
-    def _column(self, model: Model, index: int, rows: Ints) -> Array:
-        values: Array = self.table.columns[index][rows]
-        column = self.table.schema.columns[index]
-        if column.kind != "integer":
-            return values
-        # A model keeps only the landmarks that it cuts at.
-        kept = [bisect_left(column.levels, level) for level in model.schema.columns[index].levels]
-        return np.where(np.isnan(values), np.nan, np.searchsorted(kept, values))
 
     def _tally(self, rows: Ints, router: Router, routed: Routed) -> Tally:
         model, n_classes = router.model, len(self.table.schema.classes)

@@ -43,7 +43,9 @@ def save_model(model: Model, path: PathLike) -> None:
         "tests": _write_records(model.tests),
         "levels": _write_records(model.levels),
         "rows": _write_array(model.rows),
-        "weights": None if np.array_equal(model.rows, model.weights) else _write_array(model.weights),
+        "weights": None
+        if np.array_equal(model.rows, model.weights)
+        else _write_array(model.weights),
         "values": _write_array(model.values),
     }
     dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
@@ -120,7 +122,9 @@ def _read_document(path: PathLike) -> Any:
         if f'"{FORMAT}"'.encode() not in start:
             return None
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise PlaintreeError(f"{path} is damaged or cut short: not valid JSON ({reason}).") from None
+        raise PlaintreeError(
+            f"{path} is damaged or cut short: not valid JSON ({reason})."
+        ) from None
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -57,7 +57,9 @@ def _check_shape(model: Model) -> None:
     require(n_tests.sum(dtype=np.int64) == len(model.tests), "tests and nodes do not tally")
     require((n_tests > 0) == inner, "a split has no test, or a leaf has one")
     is_branch = (fallback >= 0) & (fallback < n_children)
-    require(is_branch | (fallback == STOP) | (inner & (fallback == BLEND)), "a fallback is no branch")
+    require(
+        is_branch | (fallback == STOP) | (inner & (fallback == BLEND)), "a fallback is no branch"
+    )
 
 
 def _branch_counts(model: Model) -> Ints:

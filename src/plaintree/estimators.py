@@ -1,0 +1,222 @@
+"""scikit-learn estimators over `plaintree.fit`."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from inspect import signature
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from plaintree.api.fitting import fit_table, prepare_quietly
+from plaintree.api.tree import label_array
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.codes import as_labels, occurring, recode, tidied
+from plaintree.data.frames import Frame, open_frame, read_series
+from plaintree.data.load import ZERO_WEIGHT
+from plaintree.data.schema import Level, Task
+from plaintree.data.series import Labels, Named, Series
+from plaintree.data.values import is_many, level_order
+from plaintree.data.vectors import library_of
+from plaintree.errors import PlaintreeError, warn
+from plaintree.learn.options import Pruner
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.exceptions import DataConversionWarning
+    from sklearn.utils.validation import check_is_fitted, check_random_state
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "TreeClassifier and TreeRegressor need scikit-learn. Install it with: "
+        "pip install scikit-learn",
+        name=error.name,
+    ) from error
+
+
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    """Takes `plaintree.fit`'s options. `random_state`, if it is set, replaces `seed`."""
+
+    _task: ClassVar[Task]
+
+    def __init__(
+        self,
+        *,
+        algorithm: str = "auto",
+        criterion: str | None = None,
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        min_leaf: int | None = None,
+        min_split: int | None = None,
+        min_gain: float | None = None,
+        prune: Pruner | bool | None = None,
+        confidence: float | None = None,
+        cp: float | Literal["cv"] | None = None,
+        holdout: Any = None,
+        simplicity: float | None = None,
+        surrogates: int | None = None,
+        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+        costs: Mapping[tuple[Any, Any], float] | None = None,
+        categorical: Sequence[str | int] | None = None,
+        ordered: Mapping[str | int, Sequence[Level]] | None = None,
+        ignore: Sequence[str | int] | None = None,
+        threads: int | None = None,
+        seed: int = 0,
+        random_state: Any = None,
+        progress: bool | None = False,
+    ) -> None:
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """X may hold text and blanks. In options, a whole number is a column's position."""
+        frame = open_frame(X)
+        if not frame.positions:
+            raise PlaintreeError(
+                f"X has 0 feature(s) (shape=({frame.n_rows}, 0)) while a minimum of 1 is required."
+            )
+        if y is None:
+            raise PlaintreeError("Fitting requires y to be passed, but the target y is None.")
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(frame.n_rows, sample_weight)
+        name = getattr(y, "name", None)
+        labels = self._read_target(_one_column(y))
+        target = Named(None if name in frame.positions else name, labels)
+        given = self._options(frame) | {"task": self._task, "weights": sample_weight}
+        table, options = prepare_quietly(frame, target, given)
+        for note in table.notes:
+            if not note.endswith(f"{ZERO_WEIGHT}."):  # That is how ensembles draw their samples.
+                warn(note)
+        self.tree_ = fit_table(table, options)
+        self.n_features_in_ = len(frame.positions)
+        self._names = list(frame.positions)
+        vars(self).pop("feature_names_in_", None)
+        if _has_names(X):
+            self.feature_names_in_ = np.array(self._names, object)
+        return self
+
+    def apply(self, X: Any) -> Ints:
+        """The node where each row ends."""
+        ends: Ints = self._ask("apply", X)
+        return ends
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the impurity that the splits remove."""
+        check_is_fitted(self)
+        shares = dict(self.tree_.importances())
+        return np.array([shares.get(name, 0.0) for name in self._names])
+
+    def get_depth(self) -> int:
+        check_is_fitted(self)
+        return self.tree_.depth
+
+    def get_n_leaves(self) -> int:
+        check_is_fitted(self)
+        return self.tree_.n_leaves
+
+    def _read_target(self, y: Any) -> Series:
+        return read_series(y, "y")
+
+    def _options(self, frame: Frame) -> dict[str, Any]:
+        options = {name: getattr(self, name) for name in _PARAMETERS}
+        if (state := options.pop("random_state")) is not None:
+            is_seed = isinstance(state, Integral)
+            options["seed"] = int(state if is_seed else check_random_state(state).randint(2**31))
+        names = list(frame.positions)
+
+        def named(column: Any) -> Any:
+            is_position = isinstance(column, Integral) and -len(names) <= int(column) < len(names)
+            return names[column] if is_position else column
+
+        for option in ("categorical", "ignore"):
+            given = options[option]
+            options[option] = list(map(named, given)) if is_many(given) else named(given)
+        if isinstance(options["ordered"], Mapping):
+            options["ordered"] = {named(key): order for key, order in options["ordered"].items()}
+        return options
+
+    def _ask(self, method: str, X: Any) -> Any:
+        """Columns match by name if they had names both times, and otherwise by position."""
+        check_is_fitted(self)
+        frame = open_frame(X)
+        if not (hasattr(self, "feature_names_in_") and _has_names(X)):
+            if len(frame.positions) != self.n_features_in_:
+                raise PlaintreeError(
+                    f"X has {len(frame.positions)} features, but {type(self).__name__} is "
+                    f"expecting {self.n_features_in_} features as input."
+                )
+            positions = {name: position for position, name in enumerate(self._names)}
+            frame = Frame(positions, frame.n_rows, frame.fetch)
+        return getattr(self.tree_, method)(frame, threads=self.threads)
+
+
+_PARAMETERS = tuple(signature(_TreeEstimator).parameters)
+
+
+class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    """A classification tree, with the options of `plaintree.fit`. The fitted `Tree` is `tree_`.
+
+    `classes_` is sorted, as scikit-learn's scorers expect, whatever order `tree_.classes` has.
+    """
+
+    _task = "classification"
+
+    def predict(self, X: Any) -> Array:
+        labels: Array = self._ask("predict", X)
+        return labels.astype(self.classes_.dtype, copy=False)
+
+    def predict_proba(self, X: Any) -> Floats:
+        probabilities: Floats = self._ask("predict_proba", X)
+        is_sorted = self._class_order == sorted(self._class_order)
+        return probabilities if is_sorted else probabilities[:, self._class_order]
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def _read_target(self, y: Any) -> Series:
+        """Every class that occurs is declared, so it stays even if all its rows weigh nothing."""
+        labels = tidied(as_labels(read_series(y, "y")))
+        occurs = occurring(labels)
+        classes = [level for level, used in zip(labels.levels, occurs, strict=True) if used]
+        if any(isinstance(level, float) and level % 1 != 0 for level in classes):
+            raise PlaintreeError("Unknown label type: y is continuous. Use TreeRegressor.")
+        self._class_order = sorted(range(len(classes)), key=lambda at: level_order(classes[at]))
+        self.classes_ = label_array(classes)[self._class_order]
+        if isinstance(y, np.ndarray) and y.dtype.kind in "iufU":
+            self.classes_ = self.classes_.astype(y.dtype)
+        codes = recode(labels.codes, (np.cumsum(occurs) - 1).tolist(), len(classes))
+        return Labels(codes, classes, declared=True)
+
+
+class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    """A regression tree, with the options of `plaintree.fit`. The fitted `Tree` is `tree_`."""
+
+    _task = "regression"
+
+    def predict(self, X: Any) -> Floats:
+        numbers: Floats = self._ask("predict", X)
+        return numbers
+
+
+def _one_column(y: Any) -> Any:
+    if isinstance(y, list) and y and is_many(y[0]):
+        y = np.array(y, object)
+    if getattr(y, "shape", ())[1:] != (1,):
+        return y
+    message = "A column-vector y was passed when a 1d array was expected."
+    warnings.warn(message, DataConversionWarning, stacklevel=3)
+    return np.asarray(y)[:, 0]
+
+
+def _has_names(X: Any) -> bool:
+    if isinstance(X, list):
+        return bool(X) and isinstance(X[0], Mapping)
+    names = X if isinstance(X, Mapping) else getattr(X, "columns", [0])
+    if library_of(X) == "pyarrow":
+        names = X.schema.names
+    return all(isinstance(name, str) for name in names)
