@@ -113,7 +113,7 @@ class Explanation(Tabular):
             else:
                 indents[step.node] = indents[int(model.parent[step.node])] + 1
                 text, figures = step.condition, self._figures(step.node, step.part)
-            indent = "|  " * (indents[step.node] - (step.how != "stop")) if self.blended else ""
+            indent = "│  " * (indents[step.node] - (step.how != "stop")) if self.blended else ""
             rows.append([indent + text, value, *figures])
         answer = f"P({format_level(self.prediction)})" if self.probabilities else "mean"
         headers = ["path", "this row", *(["part"] if self.blended else []), "rows", answer]
@@ -143,7 +143,7 @@ class Explanation(Tabular):
             yield from _rows_behind(model, self.ends[0].node)
         elif len(shown) == len(self.ends):
             terms = (
-                f"{format_share(end.part)} x {self._show(model.values[end.node, self._output])}"
+                f"{format_share(end.part)} × {self._show(model.values[end.node, self._output])}"
                 for end in self.ends
             )
             rows = counted(sum(end.rows for end in self.ends), "training row")

@@ -59,4 +59,5 @@ def format_mean(mean: float) -> str:
 
 
 def text_bar(value: float, longest: float) -> str:
-    return "#" * round(_BAR_CELLS * value / longest) if value > 0 else ""
+    whole, eighths = divmod(round(8 * _BAR_CELLS * value / longest) if value > 0 else 0, 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()

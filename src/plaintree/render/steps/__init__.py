@@ -1,0 +1,1 @@
+"""Worked steps: `lesson` words them as blocks, and `text`, `markdown` and `page` set those."""

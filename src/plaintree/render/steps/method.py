@@ -1,0 +1,80 @@
+"""The opening of the worked steps: the table, the algorithm and its formulas."""
+
+from collections.abc import Iterator
+
+from plaintree.explain.wording import counted, listed
+from plaintree.render.steps import formula as f
+from plaintree.render.steps.blocks import Block, Equation, Paragraph
+from plaintree.render.steps.sums import Sums
+
+_ALGORITHMS = {
+    "id3": "ID3 gives a category one branch for each value, and cuts a number in two, midway "
+    "between two of its values.",
+    "c45": "C4.5 gives a category one branch for each value, and cuts a number in two. A number "
+    "has many cuts to pick from, so its gain pays a charge: log₂ of their count, over the rows. "
+    "The threshold is the largest value in the table that is not past the middle of the cut.",
+    "cart": "CART always splits in two: it cuts a number, and puts a category's values in two "
+    "groups.",
+    "auto": "The auto learner always splits in two, and sends blanks to the side where they gain "
+    "most. A column with many cuts or groupings to pick from can gain by luck, so its gain pays a "
+    "charge that grows with their count.",
+}
+
+
+def method(sums: Sums) -> Iterator[Block]:
+    working = sums.working
+    names = working.schema.names
+    columns = f"{counted(len(names), 'column')} to ask about"
+    yield Paragraph(
+        f"The table has {counted(working.n_rows, 'row')} and {columns}"
+        + (f": {listed(names, 12)}. " if names else ". ")
+        + "At each node we score every column, split on the best, and do the same in each branch. "
+        + _ALGORITHMS.get(working.algorithm, "")
+    )
+    if held_out := working.n_rows - round(working.nodes[0].group.rows):
+        yield Paragraph(f"Held out, to prune the tree with: {counted(held_out, 'row')}.")
+    for note in working.notes:
+        yield Paragraph(note)
+    yield from _impurity(sums)
+    yield Paragraph(
+        f"The remainder is the {sums.measure} that is left after a split: each branch's, weighted "
+        "by its share of the rows. The gain is what the split takes away."
+    )
+    yield Equation(f.word("Gain"), [[f.word(sums.name), f.MINUS + f.word("Remainder")]])
+    if sums.by_ratio:
+        yield Paragraph(
+            "Gain favours columns with many values, so it is divided by the split information: "
+            "the entropy of the branch sizes, with any blanks as one branch more."
+        )
+        ratio = f.fraction(f.word("Gain"), f.word("Split info"))
+        yield Equation(f.word("Gain ratio"), [[ratio]])
+    yield Paragraph(
+        ("Rows count by their weight. " if working.weighted else "")
+        + "Numbers are rounded only to print them, so a sum by hand may differ in its last digit."
+    )
+
+
+def _impurity(sums: Sums) -> Iterator[Block]:
+    share = f.symbol("p")
+    if sums.name == "Entropy":
+        words = (
+            "Entropy measures, in bits, how mixed the classes are: 0 for a single class, and 1 for "
+            "an even mix of two. With p for each class's share of the rows:"
+        )
+        terms = [f.NEGATIVE + f.SUM + f.beside(share, f.log2(share))]
+    elif sums.name == "Gini":
+        words = (
+            "Gini impurity is the chance that two rows drawn at random differ in class: 0 for a "
+            "single class, and 0.5 for an even mix of two. With p for each class's share of the "
+            "rows:"
+        )
+        terms = [f.number("1"), f.MINUS + f.SUM + f.squared(share)]
+    else:
+        words = (
+            "A node predicts the mean of its rows. Its mean squared error (MSE) measures how far "
+            f"they lie from that mean. With y for each row's {sums.working.schema.target}:"
+        )
+        miss = f.bracketed(f.symbol("y") + f.MINUS + f.word("mean"))
+        terms = [f.fraction(f.SUM + f.squared(miss), f.word(sums.size))]
+    yield Paragraph(words)
+    yield Equation(f.word(sums.name), [terms])

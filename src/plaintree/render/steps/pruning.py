@@ -1,0 +1,81 @@
+"""What pruning removed from the grown tree, and why."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from plaintree.explain.steps import Pruned
+from plaintree.explain.tabular import Grid, format_count
+from plaintree.explain.wording import counted
+from plaintree.render.steps.blocks import Block, Heading, Paragraph
+from plaintree.render.steps.sums import Sums
+
+_SPLITS_SHOWN = 25
+_REASONS = {
+    "collapse": "A subtree that makes no fewer errors on the training rows than one leaf would is "
+    "of no use, so it becomes a leaf.",
+    "pessimistic": "Errors on the training rows flatter a tree, and a small leaf most of all. So "
+    "each leaf's errors are raised to the upper end of a confidence interval. From the bottom up, "
+    "a split goes if its estimated errors would be no more than 0.1 higher as a leaf, or with its "
+    "largest branch raised into its place.",
+    "cost_complexity": "Each split must pay for the leaves that it adds. Its worth is the error "
+    "that it removes for each leaf added, as a share of the error at the root. A split goes if "
+    "its worth is no more than the price of a leaf, cp.",
+    "reduced_error": "Rows that the tree was not grown on are sent down it. From the bottom up, a "
+    "subtree becomes a leaf if the leaf errs no more on those rows.",
+    "max_leaves": "The tree may have only so many leaves, so the splits that do least go.",
+    "merge": "A split whose leaves all say the same thing tells the reader nothing, so it goes.",
+}
+_ERRORS = {
+    "collapse": "errors on the training rows",
+    "pessimistic": "estimated errors",
+    "reduced_error": "errors on the held-out rows",
+}
+_HEADERS = {"leaf": "as a leaf", "subtree": "as it is", "raised": "if raised", "level": "worth"}
+
+
+def pruning(sums: Sums) -> Iterator[Block]:
+    working = sums.working
+    if not working.pruning and not working.pruner:
+        return
+    yield Heading("Pruning")
+    grown = f"The grown tree has {counted(working.grown_leaves, 'leaf', 'leaves')}."
+    if not working.pruning:
+        yield Paragraph(f"{grown} {_REASONS[str(working.pruner)]}")
+        yield Paragraph("No split fails that test, so nothing is removed.", verdict=True)
+        return
+    yield Paragraph(grown)
+    for method, verdicts in groupby(working.pruning, lambda each: each.method):
+        yield Paragraph(_REASONS[method])
+        yield _table(sums, list(verdicts))
+    left = counted(working.leaves, "leaf", "leaves")
+    yield Paragraph(f"That leaves a tree with {left}.", verdict=True)
+
+
+def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
+    largest = sorted(range(len(verdicts)), key=lambda place: -verdicts[place].rows)
+    shown = [verdicts[place] for place in sorted(largest[:_SPLITS_SHOWN])]
+    names = list(dict.fromkeys(name for each in shown for name in each.figures))
+
+    def figure(name: str, value: float | None) -> str:
+        if value is None or value == float("inf"):
+            return ""
+        return f"{value:.{sums.digits}g}" if name in ("level", "cp") else format_count(value)
+
+    rows = [
+        [
+            str(each.number),
+            each.column,
+            format_count(each.rows),
+            *(figure(name, each.figures.get(name)) for name in names),
+            "its largest branch" if each.raised else "a leaf",
+            each.path or "all rows",
+        ]
+        for each in shown
+    ]
+    figures = (_HEADERS.get(name, name) for name in names)
+    headers = ["step", "split on", "rows", *figures, "becomes", "where"]
+    more = len(verdicts) - len(shown)
+    notes = [f"And {counted(more, 'smaller split')}."] if more else []
+    if "leaf" in names:
+        notes.append(f"The figures are {_ERRORS[verdicts[0].method]}.")
+    return Grid(headers, rows, (0, *range(2, len(names) + 3)), notes=notes)
