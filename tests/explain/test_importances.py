@@ -64,8 +64,9 @@ def test_permutation_matches_shuffling_the_table_by_hand(kind):
 
 def test_both_kinds_find_the_rule_that_made_the_loans():
     tree = pt.fit(LOANS, algorithm="cart")
+    planted = {"credit_score", "debt_ratio", "employment", "late_payments"}
     for found in (tree.importances(), tree.importances(LOANS)):
-        assert set(list(found)[:2]) == {"credit_score", "debt_ratio"}
+        assert set(list(found)[:4]) == planted
 
 
 def test_bad_requests_are_named():

@@ -157,9 +157,10 @@ def test_depth_limits_the_working_but_not_the_tree():
             pt.steps(TENNIS, **bad)
 
 
-def test_pessimistic_estimates_are_those_of_quinlans_example():
+def test_pessimistic_estimates_follow_the_upper_limits_of_c45():
     table = {"vote": ["n"] * 6 + ["y"] * 9 + ["u"] * 2, "y": ["d"] * 15 + ["r", "d"]}
     (gone,) = pt.steps(table, prune="pessimistic").pruning
     assert (gone.column, gone.method, gone.raised) == ("vote", "pessimistic", False)
+    # With no errors in n rows, the limit is 1 - 0.25 ** (1 / n).
     pure_leaves = 6 * 0.206 + 9 * 0.143
     assert gone.figures["leaf"] < pure_leaves < gone.figures["subtree"] < pure_leaves + 2

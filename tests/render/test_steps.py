@@ -81,7 +81,7 @@ def test_ties_blanks_and_each_reason_for_a_leaf(columns, options, sentence):
         ({"prune": "pessimistic"}, "confidence interval"),
         ({"prune": "reduced_error"}, "Held out, to prune the tree with: 40 rows."),
         ({"prune": "cost_complexity", "cp": 0.05}, "price of a leaf"),
-        ({"max_leaves": 4}, "only so many leaves"),
+        ({"max_leaves": 9}, "only so many leaves"),
     ],
 )
 def test_pruning_says_what_went_and_why(options, reason):

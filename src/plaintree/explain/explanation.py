@@ -224,6 +224,8 @@ def _steps_from(
     edge = _edges[model][child]
     if decider is None:
         return [step(child, "default", f"so the row takes the default branch, {edge}")]
+    if decider == first and cause == "blank" and edge.mentions_blank:
+        return [step(child, "split", "so the row takes the branch that training chose for blanks")]
     if decider == first:
         such = "blanks" if cause == "blank" else "new values"
         return [step(child, "split", f"and this split sends {such} to {edge}")]

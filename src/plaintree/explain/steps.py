@@ -45,6 +45,7 @@ class Candidate:
     threshold: float | int | None = None  # In the units of `Column`.
     cuts: list[Cut] = field(default_factory=list)  # Evenly spread, if there were very many.
     n_cuts: int = 0  # The thresholds that leave enough rows on each side.
+    blank_branch: int | None = None  # The branch that blanks join, where that is learned.
     values: list[Group] = field(default_factory=list)  # Of a category that is put in two groups.
     eligible: bool = True  # Gain ratio passes over a column whose gain is under the average.
 
@@ -123,6 +124,7 @@ class Working:
     limits: dict[str, float]  # The size limits in force, by the names of their options.
     nodes: list[NodeSteps]
     pruner: str | None
+    cross_validated: bool  # Whether `cp` was found, not given.
     pruning: list[Pruned]
     grown_leaves: int
     leaves: int

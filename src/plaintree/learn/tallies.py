@@ -68,6 +68,7 @@ class Tallies:
             found.gain + found.charge,
             found.charge,
             found.information,
+            blank_branch=found.blank,
         )
         if found.cut is not None:
             return self._with_cut(candidate, found, column, distinct, buckets)

@@ -67,6 +67,7 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         {"max_depth": rules.max_depth, "min_split": rules.min_split, "min_gain": rules.min_gain},
         nodes,
         options.prune if isinstance(options.prune, str) else None,
+        options.cp == "cv" or (options.cp is None and options.algorithm != "cart"),
         pruning,
         grown.n_leaves,
         model.n_leaves,

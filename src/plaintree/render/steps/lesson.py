@@ -203,7 +203,8 @@ def _why_not_split(sums: Sums, node: NodeSteps) -> str:
             return f"The path is as long as max_depth = {limits['max_depth']:g} allows."
         case "too few rows":
             needed = counted(limits["min_split"], "row")
-            return f"A node needs {'more than' if needed == '1 row' else 'at least'} {needed} to be split."
+            bound = "more than" if needed == "1 row" else "at least"
+            return f"A node needs {bound} {needed} to be split."
         case "little risk":
             return "It errs so little that pruning would remove any split of it."
     if not node.candidates:

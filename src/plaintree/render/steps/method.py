@@ -44,7 +44,8 @@ def method(sums: Sums) -> Iterator[Block]:
     if sums.by_ratio:
         yield Paragraph(
             "Gain favours columns with many values, so it is divided by the split information: "
-            "the entropy of the branch sizes, with any blanks as one branch more."
+            "the entropy of the branch sizes. Blanks that are left out of a gain count as one "
+            "branch more."
         )
         ratio = f.fraction(f.word("Gain"), f.word("Split info"))
         yield Equation(f.word("Gain ratio"), [[ratio]])

@@ -45,7 +45,8 @@ _STYLE = f"""
 .pt-steps .chosen .bar {{ background: {ACCENT}; }}
 .pt-steps .equation {{ display: flex; flex-wrap: wrap; align-items: baseline; row-gap: .4em;
   padding: .4em 0; }}
-.pt-steps math {{ math-style: normal; font-size: 1.05em; }}
+.pt-steps math {{ math-style: normal; font-size: 1.05em; font-family: "STIX Two Math",
+  "Cambria Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }}
 .pt-steps pre {{ padding: .8em 1em; border-radius: 8px; background: #8881; }}
 .pt-steps figure {{ margin: .4em 0; font-size: .85em; width: 19rem; max-width: 100%;
   text-align: center; }}
@@ -69,7 +70,20 @@ def to_page(blocks: list[Block], title: str) -> str:
 def to_fragment(blocks: list[Block]) -> str:
     # The last two classes keep a notebook from reading "$5-$10" as mathematics.
     classes = "pt-steps tex2jax_ignore mathjax_ignore"
-    return f'<style>{_STYLE}</style>\n<div class="{classes}">\n{_body(blocks)}\n</div>'
+    return (
+        f'<style>{_STYLE}</style>\n<div class="{classes}">\n{_body(_curves_first(blocks))}\n</div>'
+    )
+
+
+def _curves_first(blocks: list[Block]) -> list[Block]:
+    """A curve floats beside what follows it, so it moves up to its heading."""
+    ordered: list[Block] = []
+    after_heading = 0
+    for block in blocks:
+        ordered.insert(after_heading if isinstance(block, Curve) else len(ordered), block)
+        if isinstance(block, Heading):
+            after_heading = len(ordered)
+    return ordered
 
 
 def _body(blocks: Iterable[Block]) -> str:

@@ -41,11 +41,12 @@ def pruning(sums: Sums) -> Iterator[Block]:
     grown = f"The grown tree has {counted(working.grown_leaves, 'leaf', 'leaves')}."
     if not working.pruning:
         yield Paragraph(f"{grown} {_REASONS[str(working.pruner)]}")
-        yield Paragraph("No split fails that test, so nothing is removed.", verdict=True)
+        yield Paragraph("Pruning removes nothing.", verdict=True)
         return
     yield Paragraph(grown)
     for method, verdicts in groupby(working.pruning, lambda each: each.method):
-        yield Paragraph(_REASONS[method])
+        found = method == "cost_complexity" and working.cross_validated
+        yield Paragraph(_REASONS[method] + " Cross-validation chose that price." * found)
         yield _table(sums, list(verdicts))
     left = counted(working.leaves, "leaf", "leaves")
     yield Paragraph(f"That leaves a tree with {left}.", verdict=True)
@@ -54,6 +55,7 @@ def pruning(sums: Sums) -> Iterator[Block]:
 def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
     largest = sorted(range(len(verdicts)), key=lambda place: -verdicts[place].rows)
     shown = [verdicts[place] for place in sorted(largest[:_SPLITS_SHOWN])]
+    worked = {node.number for node in sums.working.nodes}
     names = list(dict.fromkeys(name for each in shown for name in each.figures))
 
     def figure(name: str, value: float | None) -> str:
@@ -63,7 +65,7 @@ def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
 
     rows = [
         [
-            str(each.number),
+            str(each.number) if each.number in worked else "",
             each.column,
             format_count(each.rows),
             *(figure(name, each.figures.get(name)) for name in names),

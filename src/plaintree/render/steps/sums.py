@@ -70,7 +70,11 @@ class Sums:
         if candidate.n_cuts > 1:
             cuts = spread_out(candidate.cuts, _CUTS_SHOWN)
             some = f"; here are {len(cuts)}" if len(cuts) < candidate.n_cuts else ""
-            yield Paragraph(f"There are {candidate.n_cuts:,} places to cut{some}.")
+            text = f"There are {candidate.n_cuts:,} places to cut{some}."
+            if candidate.blank_branch is not None:
+                side = "above" if candidate.blank_branch else "below"
+                text += f" Each is tried with the blanks on either side; they do best {side}."
+            yield Paragraph(text)
             yield self._cuts(node, cuts)
             yield Paragraph("The best cut gives:")
         elif len(candidate.values) > 2:
@@ -162,6 +166,9 @@ class Sums:
             yield Equation(f.word("Net gain"), [[net], [self._number(candidate.net_gain)]])
 
     def _ratio(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
+        if candidate.charge and candidate.net_gain <= 0:
+            yield Paragraph("The gain does not cover the charge.")
+            return
         sizes = [each.weight for each in (*candidate.branches, candidate.blanks) if each]
         information = self._number(candidate.split_information)
         terms = _entropy_terms(sizes, node.group.weight)
