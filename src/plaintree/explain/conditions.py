@@ -1,6 +1,6 @@
 """The one condition formatter. Text, rules, pictures and explanations all read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import ceil, floor, inf, isfinite
@@ -67,6 +67,14 @@ class Condition:
         return self._predicate(*self._bounds())
 
     @property
+    def has_lower(self) -> bool:
+        return self.lower > -inf or not self.lower_closed
+
+    @property
+    def has_upper(self) -> bool:
+        return self.upper < inf or not self.upper_closed
+
+    @property
     def has_values(self) -> bool:
         """Whether any value that is neither blank nor unseen meets it."""
         if self.codes is not None:
@@ -93,16 +101,14 @@ class Condition:
         if not self.has_values:
             return None, None
         if codes is None:
-            has_lower = self.lower > -inf or not self.lower_closed
-            has_upper = self.upper < inf or not self.upper_closed
             return (
-                format_cut(column, self.lower) if has_lower else None,
-                format_cut(column, self.upper) if has_upper else None,
+                format_cut(column, self.lower) if self.has_lower else None,
+                format_cut(column, self.upper) if self.has_upper else None,
             )
         first, last = min(codes), max(codes)
         if column.kind != "ordered" or first == last or last - first >= len(codes):
             return None, None
-        possible = self.possible or _all_codes(len(column.levels))
+        possible = self.possible or all_codes(len(column.levels))
         return (
             format_level(column.levels[first]) if first > min(possible) else None,
             format_level(column.levels[last]) if last < max(possible) else None,
@@ -139,30 +145,26 @@ class Condition:
 
 def branch_conditions(test: Test, n_branches: int) -> list[Condition]:
     """What takes each branch of a test, whatever was asked above it."""
-    column, blank = test.column, test.blank
-    if test.branches is not None:
-        groups = group_codes(test.branches)
-        possible = _all_codes(len(test.branches))
-        passed = frozenset(groups.get(PASS, ()))
-        return [
-            Condition(
-                column,
-                frozenset(groups.get(branch, ())),
-                possible,
-                blank=blank == branch,
-                unseen=test.unseen == branch,
-                passed=passed,
-            )
-            for branch in range(n_branches)
-        ]
-    cut = readable_cut(test)
-    low = Condition(column, upper=cut, upper_closed=not test.strict, blank=blank == test.low)
-    high = Condition(column, lower=cut, lower_closed=test.strict, blank=blank == 1 - test.low)
-    sides = [high, low] if test.low else [low, high]
-    # Any further branch can take blanks only.
-    return sides + [
-        Condition(column, lower=inf, lower_closed=False, blank=blank == branch)
-        for branch in range(2, n_branches)
+    return outcome_conditions(test, range(n_branches))
+
+
+def outcome_conditions(test: Test, outcomes: Iterable[int]) -> list[Condition]:
+    """The values for which a test gives each outcome: a branch, STOP or PASS."""
+    if test.branches is None:
+        return [_interval(test, outcome) for outcome in outcomes]
+    groups = _group_codes(test.branches)
+    possible = all_codes(len(test.branches))
+    passed = frozenset(groups.get(PASS, ()))
+    return [
+        Condition(
+            test.column,
+            frozenset(groups.get(outcome, ())),
+            possible,
+            blank=test.blank == outcome,
+            unseen=test.unseen == outcome,
+            passed=passed,
+        )
+        for outcome in outcomes
     ]
 
 
@@ -173,16 +175,6 @@ def readable_cut(test: Test) -> float | int:
     if test.column.kind in ("date", "datetime") and isfinite(cut):
         return ceil(cut) if test.strict else floor(cut)
     return cut
-
-
-def group_codes(branches: Ints) -> dict[int, list[int]]:
-    """The rising codes of the levels that take each branch, PASS or STOP."""
-    if len(branches) > 64 and branches.max() < 2:
-        return {b: np.flatnonzero(branches == b).tolist() for b in np.unique(branches).tolist()}
-    groups: dict[int, list[int]] = {}
-    for code, branch in enumerate(branches.tolist()):
-        groups.setdefault(branch, []).append(code)
-    return groups
 
 
 def walk_conditions(model: Model) -> Iterator[tuple[int, Condition | None, dict[int, Condition]]]:
@@ -201,7 +193,7 @@ def walk_conditions(model: Model) -> Iterator[tuple[int, Condition | None, dict[
         edges = merged = branch_conditions(test, n_children[node])
         if above is not None:
             merged = [above & edge for edge in edges]
-            edges = _narrowed(edges, above)
+            edges = narrowed(edges, above)
         waiting.extend(
             (first_child[node] + branch, edges[branch], path | {test.index: merged[branch]})
             for branch in reversed(range(len(edges)))
@@ -237,11 +229,11 @@ def format_cut(column: Column, cut: float | int) -> str:
 
 
 @lru_cache(maxsize=64)
-def _all_codes(n_levels: int) -> frozenset[int]:
+def all_codes(n_levels: int) -> frozenset[int]:
     return frozenset(range(n_levels))
 
 
-def _narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
+def narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
     """The edges, less what an earlier test of their column has sent elsewhere."""
     if above.codes is not None:
         possible = above.codes | above.passed
@@ -255,6 +247,25 @@ def _narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
         else edge
         for edge in edges
     ]
+
+
+def _interval(test: Test, outcome: int) -> Condition:
+    column, blank = test.column, test.blank == outcome
+    if outcome == test.low:
+        return Condition(column, upper=readable_cut(test), upper_closed=not test.strict, blank=blank)
+    if outcome == 1 - test.low:
+        return Condition(column, lower=readable_cut(test), lower_closed=test.strict, blank=blank)
+    return Condition(column, lower=inf, lower_closed=False, blank=blank)
+
+
+def _group_codes(branches: Ints) -> dict[int, list[int]]:
+    """The rising codes of the levels that take each branch, PASS or STOP."""
+    if len(branches) > 64 and branches.max() < 2:
+        return {b: np.flatnonzero(branches == b).tolist() for b in np.unique(branches).tolist()}
+    groups: dict[int, list[int]] = {}
+    for code, branch in enumerate(branches.tolist()):
+        groups.setdefault(branch, []).append(code)
+    return groups
 
 
 def _format_set(levels: tuple[Level, ...], codes: frozenset[int]) -> str:

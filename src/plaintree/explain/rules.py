@@ -44,7 +44,7 @@ class Rule:
     @property
     def outcome(self) -> str:
         if self.confidence is None:
-            return _format_mean(float(self.prediction))
+            return format_mean(float(self.prediction))
         return format_level(self.prediction)
 
     @property
@@ -123,7 +123,7 @@ class Rules(Tabular, Sequence[Rule]):
         scores = self._scores()
         blocks = []
         for rule in self._rules:
-            figures = [f"{format_count(rule.rows)} row{'' if rule.rows == 1 else 's'}"]
+            figures = [format_rows(rule.rows)]
             figures += [f"{name} {show(getattr(rule, name))}" for name, show in scores.items()]
             lines = [f"Rule {rule.number}: {', '.join(figures)}"]
             lines += [f"  {'and' if n else 'if '}  {c}" for n, c in enumerate(rule.conditions)]
@@ -139,8 +139,8 @@ class Rules(Tabular, Sequence[Rule]):
         if self._model.weighted:
             scores["weight"] = format_count
         if not self._model.schema.classes:
-            return scores | {"spread": _format_mean}
-        return scores | {"confidence": _format_confidence, "lift": "{:.2f}".format}
+            return scores | {"spread": format_mean}
+        return scores | {"confidence": format_confidence, "lift": "{:.2f}".format}
 
     def _grid(self) -> Grid:
         columns = self._columns()
@@ -248,10 +248,15 @@ def _directs_the_unseen(model: Model) -> bool:
     return bool((blanks | (tests["unseen"] >= 0) & _reads_levels(model)[tests["column"]]).any())
 
 
-def _format_confidence(confidence: float) -> str:
+def format_rows(rows: float) -> str:
+    count = format_count(rows)
+    return "1 row" if count == "1" else f"{count} rows"
+
+
+def format_confidence(confidence: float) -> str:
     # Only certainty reads as 100%.
     return "100%" if confidence == 1 else f"{min(confidence, 0.999):.1%}"
 
 
-def _format_mean(mean: float) -> str:
+def format_mean(mean: float) -> str:
     return f"{mean:.0f}" if 1e5 <= abs(mean) < 1e15 else f"{mean:.5g}"

@@ -1,0 +1,162 @@
+"""A tree as source text for Graphviz and for Mermaid."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from plaintree.errors import PlaintreeError, PlaintreeWarning
+from plaintree.explain.conditions import format_level, walk_conditions
+from plaintree.explain.rules import format_confidence, format_mean, format_rows
+from plaintree.explain.tabular import format_count, visible
+from plaintree.render import palette
+from plaintree.tree.model import Model
+
+_LINE_CHARACTERS = 40
+_TINT = 0.35
+_DOT_STRING_CHARACTERS = 2_000  # Graphviz reads at most 16,384 bytes between two quotes.
+_MERMAID_EDGES = 500  # Mermaid's default maxEdges and maxTextSize.
+_MERMAID_CHARACTERS = 50_000
+# Mermaid reads Markdown, HTML, icons and mathematics in a label, and drops spare spaces.
+_MERMAID_SIGNS = re.compile(r"[!\"#$&*:;<>@\[\\\]^_`|~¶ﬂ]|%(?=%)|^[-+]|[.)](?= |$)|^ | $| (?= )")
+
+
+@dataclass(frozen=True)
+class _Box:
+    node: int
+    parent: int
+    edge: list[str]
+    lines: list[str]
+    colour: str | None  # None for a node that asks a question.
+
+
+def to_dot(model: Model, max_depth: int | None = None) -> str:
+    font = f'fontname="Helvetica", fontcolor="{palette.INK}"'
+    lines = [
+        "digraph tree {",
+        "  graph [ordering=out];",
+        f'  node [shape=box, style="rounded,filled", fillcolor="{palette.WASH}", '
+        f'color="{palette.MUTED}", fontsize=12, {font}];',
+        f'  edge [color="{palette.MUTED}", fontsize=11, {font}];',
+    ]
+    for box in _boxes(model, max_depth):
+        fill = f', fillcolor="{box.colour}"' if box.colour else ""
+        lines.append(f"  n{box.node} [label={_dot_label(box.lines)}{fill}];")
+        if box.node:
+            lines.append(f"  n{box.parent} -> n{box.node} [label={_dot_label(box.edge)}];")
+    return "\n".join([*lines, "}\n"])
+
+
+def to_mermaid(model: Model, max_depth: int | None = None) -> str:
+    lines = ["flowchart TD"]
+    styles: dict[str, int] = {}
+    for box in _boxes(model, max_depth):
+        shape = f"[{_mermaid_label(box.lines)}]"
+        if box.colour:
+            shape = f"({_mermaid_label(box.lines)}):::c{styles.setdefault(box.colour, len(styles))}"
+        arrow = f"n{box.parent} -->|{_mermaid_label(box.edge)}| " if box.node else ""
+        lines.append(f"  {arrow}n{box.node}{shape}")
+    n_edges = len(lines) - 2
+    lines += [f"  classDef c{n} fill:{fill},color:{palette.INK}" for fill, n in styles.items()]
+    text = "\n".join(lines) + "\n"
+    if n_edges > _MERMAID_EDGES or len(text) > _MERMAID_CHARACTERS:
+        warnings.warn(
+            f"The diagram has {n_edges:,} edges and {len(text):,} characters. Mermaid draws at most "
+            f"{_MERMAID_EDGES} and {_MERMAID_CHARACTERS:,} unless its maxEdges and maxTextSize "
+            "are raised. Set max_depth (--max-depth) to draw the top of the tree.",
+            PlaintreeWarning,
+            stacklevel=3,
+        )
+    return text
+
+
+def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
+    """The nodes in reading order. One at `max_depth` stands for all the leaves below it."""
+    if max_depth is not None and not (isinstance(max_depth, int | np.integer) and max_depth >= 0):
+        raise PlaintreeError(f"max_depth must be a whole number from 0 up, not {max_depth!r}.")
+    parents, depths = model.parent.tolist(), model.depths.tolist()
+    leaves = [int(count == 0) for count in model.nodes["n_children"].tolist()]
+    asked = dict(
+        zip(
+            np.flatnonzero(model.nodes["n_children"]).tolist(),
+            model.tests["column"][model.first_test[model.nodes["n_children"] > 0]].tolist(),
+            strict=True,
+        )
+    )
+    for node in range(model.n_nodes - 1, 0, -1):
+        leaves[parents[node]] += leaves[node]
+    sizes = list(map(format_rows, model.rows.sum(axis=1).tolist()))
+    if model.weighted:
+        weights = map(format_count, model.weights.sum(axis=1).tolist())
+        sizes = [f"{size}, weight {weight}" for size, weight in zip(sizes, weights, strict=True)]
+    answers = _answers(model)
+    for node, condition, _ in walk_conditions(model):
+        if max_depth is not None and depths[node] > max_depth:
+            continue
+        edge = _wrapped(condition.predicate) if condition else []
+        if node in asked and depths[node] != max_depth:
+            name = model.schema.columns[asked[node]].name
+            yield _Box(node, parents[node], edge, [visible(name), sizes[node]], None)
+            continue
+        answer, detail, colour = answers[node]
+        lines = [answer, detail + sizes[node]]
+        if node in asked:
+            lines.append(f"{leaves[node]:,} leaves not shown")
+        yield _Box(node, parents[node], edge, lines, colour)
+
+
+def _answers(model: Model) -> list[tuple[str, str, str]]:
+    """Each node's prediction, what goes before its size, and its colour."""
+    target = visible(model.schema.target)
+    if classes := model.schema.classes:
+        names = [f"{target} = {visible(format_level(label))}" for label in classes]
+        colours = [palette.tint(colour, _TINT) for colour in palette.class_colours(len(classes))]
+        confidence = model.values[np.arange(model.n_nodes), model.labels]
+        return [
+            (names[label], f"{format_confidence(share)}, ", colours[label])
+            for label, share in zip(model.labels.tolist(), confidence.tolist(), strict=True)
+        ]
+    means = model.values[:, 0]
+    colours = [palette.tint(palette.ramp(step / 8), _TINT) for step in range(9)]
+    steps = np.rint(8 * (means - means.min()) / (np.ptp(means) or 1)).astype(int)
+    return [
+        (f"{target} = {format_mean(mean)}", "", colours[step])
+        for mean, step in zip(means.tolist(), steps.tolist(), strict=True)
+    ]
+
+
+def _wrapped(text: str) -> list[str]:
+    """A long list of levels, broken after its commas."""
+    first, *pieces = visible(text).split(", ")
+    lines = [first]
+    for piece in pieces:
+        if len(lines[-1]) + len(piece) < _LINE_CHARACTERS:
+            lines[-1] += f", {piece}"
+        else:
+            lines[-1] += ","
+            lines.append(piece)
+    return lines
+
+
+def _dot_label(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    pieces = (
+        text[start : start + _DOT_STRING_CHARACTERS]
+        .replace("\\", "\\\\")
+        .replace('"', '\\"')
+        .replace("&", "&amp;")
+        .replace("\n", "\\n")
+        for start in range(0, len(text), _DOT_STRING_CHARACTERS)
+    )
+    return '"' + '" + "'.join(pieces) + '"'
+
+
+def _mermaid_label(lines: list[str]) -> str:
+    return '"' + "<br>".join(_MERMAID_SIGNS.sub(_mermaid_code, line) for line in lines) + '"'
+
+
+def _mermaid_code(sign: re.Match[str]) -> str:
+    named = {"<": "lt", ">": "gt", '"': "quot", "&": "amp", " ": "nbsp"}
+    return f"#{named.get(sign[0], ord(sign[0]))};"

@@ -1,0 +1,127 @@
+"""The routing rule of each node, restated as conditions that another language can spell."""
+
+from dataclasses import dataclass, replace
+from math import isfinite, ulp
+from typing import NamedTuple
+
+import numpy as np
+
+from plaintree.explain.conditions import Condition, all_codes, narrowed, outcome_conditions
+from plaintree.tree.model import BLEND, PASS, STOP, Model, Test
+
+_EXACT_IN_A_FLOAT = 2**53
+
+
+class Way(NamedTuple):
+    """One way out of a node: to a child, STOP or BLEND. `condition` is the split's own part."""
+
+    to: int
+    condition: Condition
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """An inner node. Each row that reaches it takes exactly one of `ways`.
+
+    The node's fallback is folded into its last test, so that test never passes.
+    """
+
+    first_child: int
+    split: Test
+    surrogates: list[Test]
+    ways: list[Way]
+    shares: dict[int, float]  # The children that have a part in a blend.
+
+    def clauses(self, way: Way) -> list[tuple[Condition, Condition]]:
+        """For each test in turn: the values that it sends this way, and all that it decides."""
+        outcome = way.to - self.first_child if way.to >= 0 else way.to
+        return [
+            (outcome_conditions(test, [outcome])[0], _decided(test))
+            for test in (self.split, *self.surrogates)
+        ]
+
+
+def forks(model: Model) -> dict[int, Fork]:
+    """The inner nodes, parents first. Values that cannot come so far are left out."""
+    n_children, fallbacks = model.nodes["n_children"].tolist(), model.nodes["fallback"].tolist()
+    first_children, shares = model.first_child.tolist(), model.nodes["share"].tolist()
+    first_tests, n_tests = model.first_test.tolist(), model.nodes["n_tests"].tolist()
+    found = {}
+    # Levels left to each column, on the way to the nodes that are still to come.
+    paths: dict[int, dict[int, Condition]] = {0: {}}
+    for node in np.flatnonzero(n_children).tolist():
+        path = paths.pop(node)
+        *tests, last = map(model.test, range(first_tests[node], first_tests[node] + n_tests[node]))
+        split, *surrogates = *tests, _with_fallback(last, fallbacks[node])
+        first = first_children[node]
+        children = range(first, first + n_children[node])
+        ends = [end for end in (STOP, BLEND) if any(_gives(t, end) for t in (split, *surrogates))]
+        conditions = outcome_conditions(split, [*range(len(children)), *ends])
+        narrows = split.branches is not None and not surrogates and BLEND not in ends
+        if not surrogates and split.index in path:
+            conditions = narrowed(conditions, path[split.index])
+        for child, condition in zip(children, conditions, strict=False):
+            if n_children[child]:
+                paths[child] = path | {split.index: condition} if narrows else path
+        ways = [
+            Way(to, condition)
+            for to, condition in zip([*children, *ends], conditions, strict=True)
+            if surrogates or condition.has_values or condition.blank or condition.unseen
+        ]
+        blend = {c: shares[c] for c in children if shares[c] > 0} if BLEND in ends else {}
+        # Nothing reaches a node that has no way out, but it still needs a spelling.
+        found[node] = Fork(first, split, surrogates, ways or [Way(STOP, conditions[0])], blend)
+    return found
+
+
+def comparisons(condition: Condition) -> list[tuple[str, float | int]]:
+    """The bounds of an interval, as signs and values."""
+    found = []
+    if condition.has_lower:
+        found.append((">=" if condition.lower_closed else ">", condition.lower))
+    if condition.has_upper:
+        found.append(("<=" if condition.upper_closed else "<", condition.upper))
+    if condition.column.kind == "datetime":
+        return [(sign, _exact_moment(sign, cut)) for sign, cut in found]
+    return found
+
+
+def _exact_moment(sign: str, cut: float | int) -> float | int:
+    """The microsecond at which the test turns. Far from 1970, several share one float."""
+    if not isfinite(cut) or abs(cut) < _EXACT_IN_A_FLOAT:
+        return cut
+    step = 1 if sign in ("<=", ">") else -1
+    moment = int(cut) + step * int(ulp(cut))
+    while float(moment) != cut:
+        moment -= step
+    return moment
+
+
+def _with_fallback(test: Test, fallback: int) -> Test:
+    branches = test.branches
+    if branches is None and test.blank != PASS:
+        return test
+    return replace(
+        test,
+        branches=None if branches is None else np.where(branches == PASS, fallback, branches),
+        blank=fallback if test.blank == PASS else test.blank,
+        unseen=fallback if test.unseen == PASS else test.unseen,
+    )
+
+
+def _gives(test: Test, outcome: int) -> bool:
+    if test.branches is None:
+        return test.blank == outcome
+    return outcome in (test.blank, test.unseen) or outcome in test.branches
+
+
+def _decided(test: Test) -> Condition:
+    if test.branches is None:
+        return Condition(test.column, blank=test.blank != PASS)
+    return Condition(
+        test.column,
+        frozenset(np.flatnonzero(test.branches != PASS).tolist()),
+        all_codes(len(test.branches)),
+        blank=test.blank != PASS,
+        unseen=test.unseen != PASS,
+    )
