@@ -5,17 +5,20 @@ from typing import TYPE_CHECKING, Literal
 from plaintree.tree.model import Model
 
 if TYPE_CHECKING:
-    from plaintree.explain.rules import Rules
+    from plaintree.explain.rules import Order, Rules
 
 
 class Exporting:
     _model: Model
 
-    def rules(self) -> "Rules":
-        """One if/then rule for each leaf, with its rows, confidence and lift."""
+    def rules(self, *, sort: "Order" = "tree", label: object = None) -> "Rules":
+        """One if/then rule for each leaf, with its rows, confidence and lift.
+
+        `sort` is "tree", "rows", "confidence", "lift" or "prediction". `label` keeps one class.
+        """
         from plaintree.explain.rules import rules
 
-        return rules(self._model)
+        return rules(self._model).filter(label).sort(sort)
 
     def to_sql(
         self,

@@ -252,7 +252,9 @@ def narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
 def _interval(test: Test, outcome: int) -> Condition:
     column, blank = test.column, test.blank == outcome
     if outcome == test.low:
-        return Condition(column, upper=readable_cut(test), upper_closed=not test.strict, blank=blank)
+        return Condition(
+            column, upper=readable_cut(test), upper_closed=not test.strict, blank=blank
+        )
     if outcome == 1 - test.low:
         return Condition(column, lower=readable_cut(test), lower_closed=test.strict, blank=blank)
     return Condition(column, lower=inf, lower_closed=False, blank=blank)

@@ -11,6 +11,7 @@ from plaintree.data.schema import Level, Schema
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.explain.conditions import Condition, format_level, walk_conditions
 from plaintree.explain.tabular import Grid, Tabular, format_count, visible
+from plaintree.explain.wording import counted, format_mean, format_share, joined
 from plaintree.tree.model import BLEND, PASS, STOP, Model
 
 Order = Literal["tree", "rows", "confidence", "lift", "prediction"]
@@ -34,12 +35,7 @@ class Rule:
     @property
     def condition(self) -> str:
         """The conditions joined by "and"; "always" for a tree of one leaf."""
-        if len(self.conditions) < 2:
-            return str(self.conditions[0]) if self.conditions else "always"
-        return " and ".join(
-            f"({each})" if each.blank and each.mentions_blank and each.has_values else str(each)
-            for each in self.conditions
-        )
+        return joined(self.conditions) or "always"
 
     @property
     def outcome(self) -> str:
@@ -123,7 +119,7 @@ class Rules(Tabular, Sequence[Rule]):
         scores = self._scores()
         blocks = []
         for rule in self._rules:
-            figures = [format_rows(rule.rows)]
+            figures = [counted(rule.rows, "row")]
             figures += [f"{name} {show(getattr(rule, name))}" for name, show in scores.items()]
             lines = [f"Rule {rule.number}: {', '.join(figures)}"]
             lines += [f"  {'and' if n else 'if '}  {c}" for n, c in enumerate(rule.conditions)]
@@ -140,7 +136,7 @@ class Rules(Tabular, Sequence[Rule]):
             scores["weight"] = format_count
         if not self._model.schema.classes:
             return scores | {"spread": format_mean}
-        return scores | {"confidence": format_confidence, "lift": "{:.2f}".format}
+        return scores | {"confidence": format_share, "lift": "{:.2f}".format}
 
     def _grid(self) -> Grid:
         columns = self._columns()
@@ -246,17 +242,3 @@ def _directs_the_unseen(model: Model) -> bool:
     had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)
     blanks = (tests["blank"] >= 0) & ~had_blanks[tests["column"]]
     return bool((blanks | (tests["unseen"] >= 0) & _reads_levels(model)[tests["column"]]).any())
-
-
-def format_rows(rows: float) -> str:
-    count = format_count(rows)
-    return "1 row" if count == "1" else f"{count} rows"
-
-
-def format_confidence(confidence: float) -> str:
-    # Only certainty reads as 100%.
-    return "100%" if confidence == 1 else f"{min(confidence, 0.999):.1%}"
-
-
-def format_mean(mean: float) -> str:
-    return f"{mean:.0f}" if 1e5 <= abs(mean) < 1e15 else f"{mean:.5g}"

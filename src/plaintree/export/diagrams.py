@@ -1,17 +1,17 @@
 """A tree as source text for Graphviz and for Mermaid."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from plaintree.errors import PlaintreeError, PlaintreeWarning
+from plaintree.errors import PlaintreeError, warn
 from plaintree.explain.conditions import format_level, walk_conditions
-from plaintree.explain.rules import format_confidence, format_mean, format_rows
 from plaintree.explain.tabular import format_count, visible
+from plaintree.explain.wording import counted, format_mean, format_share
 from plaintree.render import palette
+from plaintree.render.folding import leaves_below
 from plaintree.tree.model import Model
 
 _LINE_CHARACTERS = 40
@@ -62,12 +62,10 @@ def to_mermaid(model: Model, max_depth: int | None = None) -> str:
     lines += [f"  classDef c{n} fill:{fill},color:{palette.INK}" for fill, n in styles.items()]
     text = "\n".join(lines) + "\n"
     if n_edges > _MERMAID_EDGES or len(text) > _MERMAID_CHARACTERS:
-        warnings.warn(
-            f"The diagram has {n_edges:,} edges and {len(text):,} characters. Mermaid draws at most "
-            f"{_MERMAID_EDGES} and {_MERMAID_CHARACTERS:,} unless its maxEdges and maxTextSize "
-            "are raised. Set max_depth (--max-depth) to draw the top of the tree.",
-            PlaintreeWarning,
-            stacklevel=3,
+        warn(
+            f"The diagram has {n_edges:,} edges and {len(text):,} characters. Mermaid draws at "
+            f"most {_MERMAID_EDGES} and {_MERMAID_CHARACTERS:,} unless its maxEdges and "
+            "maxTextSize are raised. Set max_depth (--max-depth) to draw the top of the tree."
         )
     return text
 
@@ -77,17 +75,8 @@ def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
     if max_depth is not None and not (isinstance(max_depth, int | np.integer) and max_depth >= 0):
         raise PlaintreeError(f"max_depth must be a whole number from 0 up, not {max_depth!r}.")
     parents, depths = model.parent.tolist(), model.depths.tolist()
-    leaves = [int(count == 0) for count in model.nodes["n_children"].tolist()]
-    asked = dict(
-        zip(
-            np.flatnonzero(model.nodes["n_children"]).tolist(),
-            model.tests["column"][model.first_test[model.nodes["n_children"] > 0]].tolist(),
-            strict=True,
-        )
-    )
-    for node in range(model.n_nodes - 1, 0, -1):
-        leaves[parents[node]] += leaves[node]
-    sizes = list(map(format_rows, model.rows.sum(axis=1).tolist()))
+    leaves, n_children = leaves_below(model), model.nodes["n_children"].tolist()
+    sizes = [counted(rows, "row") for rows in model.rows.sum(axis=1).tolist()]
     if model.weighted:
         weights = map(format_count, model.weights.sum(axis=1).tolist())
         sizes = [f"{size}, weight {weight}" for size, weight in zip(sizes, weights, strict=True)]
@@ -96,13 +85,13 @@ def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
         if max_depth is not None and depths[node] > max_depth:
             continue
         edge = _wrapped(condition.predicate) if condition else []
-        if node in asked and depths[node] != max_depth:
-            name = model.schema.columns[asked[node]].name
+        if n_children[node] and depths[node] != max_depth:
+            name = model.schema.columns[model.tests["column"][model.first_test[node]]].name
             yield _Box(node, parents[node], edge, [visible(name), sizes[node]], None)
             continue
         answer, detail, colour = answers[node]
         lines = [answer, detail + sizes[node]]
-        if node in asked:
+        if n_children[node]:
             lines.append(f"{leaves[node]:,} leaves not shown")
         yield _Box(node, parents[node], edge, lines, colour)
 
@@ -115,7 +104,7 @@ def _answers(model: Model) -> list[tuple[str, str, str]]:
         colours = [palette.tint(colour, _TINT) for colour in palette.class_colours(len(classes))]
         confidence = model.values[np.arange(model.n_nodes), model.labels]
         return [
-            (names[label], f"{format_confidence(share)}, ", colours[label])
+            (names[label], f"{format_share(share)}, ", colours[label])
             for label, share in zip(model.labels.tolist(), confidence.tolist(), strict=True)
         ]
     means = model.values[:, 0]

@@ -1,15 +1,17 @@
 """The routing rule of each node, restated as conditions that another language can spell."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from math import isfinite, ulp
 from typing import NamedTuple
 
 import numpy as np
 
+from plaintree.data.schema import Column
+from plaintree.data.values import EXACT_IN_A_FLOAT, MICROSECONDS_A_DAY
+from plaintree.errors import PlaintreeError
 from plaintree.explain.conditions import Condition, all_codes, narrowed, outcome_conditions
 from plaintree.tree.model import BLEND, PASS, STOP, Model, Test
-
-_EXACT_IN_A_FLOAT = 2**53
 
 
 class Way(NamedTuple):
@@ -86,9 +88,20 @@ def comparisons(condition: Condition) -> list[tuple[str, float | int]]:
     return found
 
 
+def moment_at(column: Column, cut: float | int) -> datetime:
+    """The cut of a column of dates or times."""
+    try:
+        ticks = int(cut) * (MICROSECONDS_A_DAY if column.kind == "date" else 1)
+        return datetime(1970, 1, 1) + timedelta(microseconds=ticks)
+    except OverflowError:
+        raise PlaintreeError(
+            f"This tree cannot be exported: it cuts {column.name!r} outside the years 1 to 9999."
+        ) from None
+
+
 def _exact_moment(sign: str, cut: float | int) -> float | int:
     """The microsecond at which the test turns. Far from 1970, several share one float."""
-    if not isfinite(cut) or abs(cut) < _EXACT_IN_A_FLOAT:
+    if not isfinite(cut) or abs(cut) < EXACT_IN_A_FLOAT:
         return cut
     step = 1 if sign in ("<=", ">") else -1
     moment = int(cut) + step * int(ulp(cut))

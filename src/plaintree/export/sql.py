@@ -1,0 +1,147 @@
+"""A tree as one SQL expression."""
+
+from functools import cached_property
+
+import numpy as np
+
+from plaintree.arrays import Floats
+from plaintree.errors import PlaintreeError
+from plaintree.explain.conditions import format_level
+from plaintree.explain.rules import class_index
+from plaintree.export.dialects import Dialect, find_dialect
+from plaintree.export.forks import forks
+from plaintree.export.sql_blends import Blends
+from plaintree.export.sql_cases import single_path
+from plaintree.export.sql_conditions import Speller, exact_number, quote_name
+from plaintree.tree.model import LABEL_TOLERANCE, Model
+
+OUTPUTS = ("prediction", "probability", "leaf")
+
+_MOST_ARGUMENTS = 100  # SQLite's functions take at most 127.
+
+
+def to_sql(
+    model: Model,
+    dialect: str = "sqlite",
+    *,
+    output: str = "prediction",
+    label: object = None,
+    table: str | None = None,
+) -> str:
+    """See `Tree.to_sql`."""
+    engine = find_dialect(dialect)
+    columns = _Writer(model, engine).columns(output, label, several=table is not None)
+    if table is None:
+        (text,) = columns.values()
+    else:
+        source = ".".join(quote_name(part, engine) for part in table.split("."))
+        named = (f"{sql} AS {quote_name(name, engine)}" for name, sql in columns.items())
+        text = ",\n".join(["SELECT *", *named]) + f"\nFROM {source}"
+    if engine.max_characters is not None and len(text) > engine.max_characters:
+        raise PlaintreeError(
+            f"This tree takes {len(text):,} characters of SQL, and {engine.title} reads at most "
+            f"{engine.max_characters:,}. Fit a smaller one, with max_leaves."
+        )
+    return text
+
+
+class _Writer:
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        self.model, self.dialect = model, dialect
+        self.speller = Speller(model, dialect)
+        self.forks = forks(model)
+        self.has_blends = any(fork.shares for fork in self.forks.values())
+
+    def columns(self, output: str, label: object, several: bool) -> dict[str, str]:
+        """Each expression that was asked for, under the name that a SELECT gives it."""
+        schema, values = self.model.schema, self.model.values
+        if output not in OUTPUTS:
+            raise PlaintreeError(f"The SQL gives one of {', '.join(OUTPUTS)}; not {output!r}.")
+        if label is not None and output != "probability":
+            raise PlaintreeError("A class applies only to the output 'probability'.")
+        if output == "leaf":
+            numbers = list(map(str, range(self.model.n_nodes)))
+            return {output: single_path(self.forks, self.speller, numbers, None)}
+        if output == "prediction":
+            return {output: self._label() if schema.classes else self._number(values[:, 0])}
+        if not schema.classes:
+            raise PlaintreeError("A regression tree has no probabilities.")
+        names = [format_level(each) for each in schema.classes]
+        if label is None and not several:
+            raise PlaintreeError(
+                "One expression gives one class's probability. Name the class with label "
+                f"(--class), such as {names[-1]!r}, or a table (--table) for a SELECT of them all."
+            )
+        wanted = range(len(names)) if label is None else [class_index(schema, label)]
+        return {f"p_{names[place]}": self._number(values[:, place]) for place in wanted}
+
+    @cached_property
+    def _blends(self) -> Blends:
+        return Blends(self.forks, self.speller)
+
+    def _number(self, numbers: Floats) -> str:
+        if self.has_blends:
+            text = self._blends.total(numbers)
+        else:
+            literals = list(map(self.dialect.number, numbers.tolist()))
+            text = single_path(self.forks, self.speller, literals, None)
+        return self.dialect.as_double.format(x=text)
+
+    def _label(self) -> str:
+        """Rows that follow one path are answered by the tree itself, and only the rest by sums."""
+        literals = self._class_literals()
+        answers = [literals[label] for label in self.model.labels.tolist()]
+        if not self.has_blends or len(literals) == 1:
+            return single_path(self.forks, self.speller, answers, None)
+        unblended = single_path(self.forks, self.speller, answers, "NULL")
+        return f"COALESCE({unblended},\n{self._blended_label(literals)})"
+
+    def _blended_label(self, literals: list[str]) -> str:
+        """`Model.choose_labels` in SQL: the first class whose merit is tied with the best."""
+        dialect, total, merits = self.dialect, self._blends.total, _merits(self.model)
+        tolerance = dialect.number(LABEL_TOLERANCE)
+        if len(literals) == 2:
+            lead = total(merits[:, 1] - merits[:, 0])
+            return f"CASE WHEN {lead} > {tolerance} THEN {literals[1]} ELSE {literals[0]} END"
+        places = range(len(literals))
+        bound = [dialect.bound.format(n=place + 1, n0=place) for place in places]
+        choices = "".join(
+            f"\n  WHEN {bound[n]} >= {self._greatest(bound[n + 1 :])} - {tolerance} THEN {n}"
+            for n in places[:-1]
+        )
+        chosen = dialect.bind.format(
+            choice=f"CASE{choices}\n  ELSE {places[-1]}\nEND",
+            numbers=", ".join(
+                dialect.binding.format(x=dialect.as_double.format(x=total(merits[:, n])), n=n + 1)
+                for n in places
+            ),
+            names=", ".join(f"{bound[n]} DOUBLE PATH '$[{n}]'" for n in places),
+        )
+        answers = "".join(f"\n  WHEN {n} THEN {literals[n]}" for n in places)
+        return f"CASE {chosen}{answers}\nEND"
+
+    def _greatest(self, terms: list[str]) -> str:
+        if len(terms) > _MOST_ARGUMENTS:
+            starts = range(0, len(terms), _MOST_ARGUMENTS)
+            terms = [self._greatest(terms[start : start + _MOST_ARGUMENTS]) for start in starts]
+        if len(terms) == 1:
+            return terms[0]
+        return self.dialect.greatest.format(x=", ".join(terms), rows=f"({'), ('.join(terms)})")
+
+    def _class_literals(self) -> list[str]:
+        """A result has one type, so classes of mixed types are all given as text."""
+        classes, dialect = self.model.schema.classes, self.dialect
+        if all(isinstance(each, bool) for each in classes):
+            return [dialect.truths[bool(each)] for each in classes]
+        if any(isinstance(each, str) for each in classes):
+            return [dialect.string(format_level(each)) for each in classes]
+        return [exact_number(each, dialect) for each in classes if not isinstance(each, str)]
+
+
+def _merits(model: Model) -> Floats:
+    """(nodes, classes), on the scale of `LABEL_TOLERANCE`. Merits blend as probabilities do."""
+    if model.costs is None:
+        return model.values
+    # Adding the same to every class changes no choice, and leaves most merits 0, needing no term.
+    merits: Floats = model.values @ (1 - model.costs) / np.abs(model.costs).max()
+    return merits
