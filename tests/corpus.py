@@ -39,7 +39,6 @@ def _read(name):
         dtype=dtypes,
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

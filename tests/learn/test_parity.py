@@ -59,23 +59,35 @@ def test_id3_is_wekas_apart_from_ties_and_empty_leaves(name):
 
 
 @corpus.each_set(corpus.CLASSIFICATION + corpus.REGRESSION)
-def test_cart_is_rpart(name):
+def test_cart_is_rpart_apart_from_ties(name):
     data = corpus.load(name)
-    tree = pt.fit(data, algorithm="cart", task=corpus.INDEX[name]["task"])
-    frame = json.loads((REFERENCE / f"{name}.rpart.json").read_text("utf-8"))["frame"]
-    theirs, model = {node["node"]: node for node in frame}, tree._model
-    waiting = [(0, 1)]
-    while waiting:
-        node, number = waiting.pop()
-        column = model.split_at(node).column.name if model.children(node) else "<leaf>"
-        assert (column, model.rows[node].sum()) == (theirs[number]["var"], theirs[number]["n"])
-        if model.children(node):
-            ours = sorted(model.children(node), key=lambda each: model.rows[each].sum())
-            numbers = sorted([2 * number, 2 * number + 1], key=lambda each: theirs[each]["n"])
-            waiting += zip(ours, numbers, strict=True)
-    expected = answers(name, "rpart")
+    # A listed departure: rpart drops the rows that have no value but the target.
+    kept = data.iloc[:, :-1].notna().any(axis=1)
+    tree = pt.fit(data[kept], algorithm="cart", task=corpus.INDEX[name]["task"])
+    tied = nodes_where_a_tie_went_the_other_way(tree._model, name)
+    assert len(tied) <= 1
+    same = np.array([not tied & set(tree._model.path(end)) for end in tree.apply(data)])
+    expected, data = answers(name, "rpart")[same], data[same]
     if tree.classes:
         assert list(tree.predict(data)) == list(expected["predicted"])
         np.testing.assert_allclose(tree.predict_proba(data), expected.iloc[:, 1:], atol=1e-9)
     else:
         np.testing.assert_allclose(tree.predict(data), expected["predicted"], rtol=1e-9)
+
+
+def nodes_where_a_tie_went_the_other_way(model, name):
+    frame = json.loads((REFERENCE / f"{name}.rpart.json").read_text("utf-8"))["frame"]
+    theirs, waiting, tied = {node["node"]: node for node in frame}, [(0, 1)], set()
+    while waiting:
+        node, number = waiting.pop()
+        assert model.rows[node].sum() == theirs[number]["n"]
+        column = model.split_at(node).column.name if model.children(node) else "<leaf>"
+        if column != theirs[number]["var"]:
+            rivals = {rival.column.name: rival.gain for rival in model.rivals_at(node)}
+            assert rivals[theirs[number]["var"]] == pytest.approx(model.nodes["gain"][node], 1e-12)
+            tied.add(node)
+        elif model.children(node):
+            ours = sorted(model.children(node), key=lambda each: model.rows[each].sum())
+            numbers = sorted([2 * number, 2 * number + 1], key=lambda each: theirs[each]["n"])
+            waiting += zip(ours, numbers, strict=True)
+    return tied

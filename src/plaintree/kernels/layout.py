@@ -21,6 +21,7 @@ CLASS_SHIFT = 26
 CLASS_MASK = (1 << 10) - 1
 RANK_SHIFT = 36
 BLANK_RANK = (1 << 27) - 1  # Blanks come last in a run.
+RANK_STEP = 2  # Between distinct numbers. No cut falls between ranks that are any closer.
 
 WEIGHT = -2  # Indices into sums.
 COUNT = -1

@@ -4,7 +4,7 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.jit import kernel
-from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, POSITION_MASK, RANK_SHIFT
+from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, POSITION_MASK, RANK_SHIFT, RANK_STEP
 
 HASH_SLOTS = 2048
 _ALL_BUT_SIGN = (1 << 63) - 1
@@ -85,7 +85,7 @@ def rank_keys(keys: Array, values: Floats, labels: Array, row_mask: int, lossy: 
         differs = (key ^ previous) & ~row_mask != 0
         if lossy and not differs:
             differs = values[row] != values[previous & row_mask]
-        rank = BLANK_RANK if key | row_mask == _ALL_BUT_SIGN else rank + differs
+        rank = BLANK_RANK if key | row_mask == _ALL_BUT_SIGN else rank + RANK_STEP * differs
         keys[index] = rank << RANK_SHIFT | np.int64(labels[row]) << CLASS_SHIFT | row
         previous = key
 

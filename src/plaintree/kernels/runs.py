@@ -27,12 +27,18 @@ from plaintree.kernels.layout import (
     NO_SCORE,
     POSITION_MASK,
     RANK_SHIFT,
+    RANK_STEP,
     WEIGHT,
 )
 
 SMALLEST_BLOCK = 12
 _END, _TRAVEL = -2, -1  # Indices into a mark.
 _TIES_IN_A_ROW = 32  # A holder must be beaten by the tolerance, so near misses can chain.
+
+
+@inlined
+def may_cut(key: int, following: int) -> bool:
+    return (following >> RANK_SHIFT) - (key >> RANK_SHIFT) >= RANK_STEP
 
 
 @inlined
@@ -101,7 +107,7 @@ def rows_to_reach(run: Array, fractions: Floats, needed: float, start: int, step
 def count_cuts(run: Array) -> int:
     count, following = 0, run[1:]
     for index in range(len(following)):
-        count += (run[index] ^ following[index]) >> RANK_SHIFT != 0
+        count += may_cut(run[index], following[index])
     return count
 
 
@@ -146,7 +152,7 @@ def scan_block(
             low += moved * (2 * here - moved)
             high -= moved * (2 * there + moved)
             score = square_over(low, low_weight) + square_over(high, total - low_weight)
-        if score > best + tolerance and (key ^ following[index]) >> RANK_SHIFT != 0:
+        if score > best + tolerance and may_cut(key, following[index]):
             best, best_index, best_weight = score, index, low_weight
     return best, best_index, best_weight
 
@@ -166,14 +172,14 @@ def mark_blocks(
     n_blocks, start, best = 0, 0, NO_SCORE
     while start < len(run) - 1:
         end = min(start + size, len(run) - 1)
-        while end < len(run) - 1 and (run[end - 1] ^ run[end]) >> RANK_SHIFT == 0:
+        while end < len(run) - 1 and not may_cut(run[end - 1], run[end]):
             end += 1
         n_blocks += 1
         mark = marks[n_blocks]
         set_sums(mark, marks[n_blocks - 1], 1.0)
         mark[_TRAVEL] = tally(run[start:end], weight, amount, mark[:_END])
         mark[_END] = start = end
-        if (run[end - 1] ^ run[end]) >> RANK_SHIFT != 0:
+        if may_cut(run[end - 1], run[end]):
             best = max(best, split_score(mark[:_END], whole, entropy, logs))
     return n_blocks, best
 

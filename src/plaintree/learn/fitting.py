@@ -17,7 +17,7 @@ from plaintree.learn.losses import arrivals, impurity_risk, training_risk
 from plaintree.learn.nursery import Nursery, Sample
 from plaintree.learn.options import Options
 from plaintree.learn.pessimistic import prune_pessimistically
-from plaintree.learn.recipes import Recipe, recipe_for, with_rules
+from plaintree.learn.recipes import Recipe, with_rules
 from plaintree.learn.record import Record
 from plaintree.learn.reshape import tidied
 from plaintree.progress import Progress
@@ -91,7 +91,7 @@ def _fit(
     last: bool = False,
     record: Record | None = None,
 ) -> list[Model]:
-    recipe = recipe_for(nursery.table, nursery.options)
+    recipe = nursery.recipe
     if auto.sizes_itself(nursery.options):
         models = auto.best_trees(nursery, recipe, sample, sizes, last, record)
     else:

@@ -14,7 +14,7 @@ from plaintree.learn.grower import Grower
 from plaintree.learn.losses import Arrivals, arrivals
 from plaintree.learn.options import Options
 from plaintree.learn.presort import presort
-from plaintree.learn.recipes import NO_DEPTH_LIMIT, Recipe
+from plaintree.learn.recipes import NO_DEPTH_LIMIT, Recipe, recipe_for
 from plaintree.learn.record import Record
 from plaintree.progress import Progress
 from plaintree.threads import Crew
@@ -42,7 +42,8 @@ class Nursery:
     def __init__(self, table: Table, options: Options, crew: Crew, progress: Progress) -> None:
         self.table, self.options, self.crew, self.progress = table, options, crew, progress
         self.costs = cost_matrix(table.schema, options.costs)
-        self.presorted = presort(table, crew)
+        self.recipe = recipe_for(table, options)
+        self.presorted = presort(table, crew, self.recipe.least_gap)
 
     def sample(self, rows: Ints | None) -> Sample:
         size = self.table.n_rows if rows is None else len(rows)

@@ -6,15 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.table import Table
 from plaintree.kernels import ranking
 from plaintree.kernels.jit import runner
-from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, RANK_SHIFT
+from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, POSITION_MASK, RANK_SHIFT
 from plaintree.threads import Crew
 
 MAX_CODED_LEVELS = 255
 _ROWS_PER_CODED_VALUE = 8  # With fewer, a histogram is mostly empty and a run is quicker.
+_MOST_CUTS_CLOSED = 0.25
 _PROBE_ROWS = 1024
 _BLOCK_BYTES = 1 << 19
 _TABLED_LOGS = 1 << 16
@@ -37,11 +38,14 @@ def tabled_logs() -> Floats:
     return logs
 
 
-def presort(table: Table, crew: Crew) -> Presorted:
+def presort(table: Table, crew: Crew, least_gap: float = 0.0) -> Presorted:
+    """No cut will fall between neighbouring numbers that differ by `least_gap` or less."""
     n_rows, n_columns = table.n_rows, len(table.columns)
     classifying = bool(table.schema.classes)
     labels = table.target.astype(np.uint16) if classifying else np.zeros(n_rows, np.uint16)
-    spans = crew.map(lambda span: [_code(table, index) for index in span], crew.spans(n_columns))
+    spans = crew.map(
+        lambda span: [_code(table, index, least_gap) for index in span], crew.spans(n_columns)
+    )
     coded = {index: found for index, found in enumerate(sum(spans, [])) if found}  # noqa: RUF017
     in_runs = [index for index in range(n_columns) if index not in coded]
     codes = np.empty((n_rows, len(coded)), np.uint8)
@@ -54,13 +58,15 @@ def presort(table: Table, crew: Crew) -> Presorted:
         for run in span:
             if not crew.stop[0]:
                 _sort(table, in_runs[run], labels, values, runs[run])
+                if least_gap and _has_fractions(table, in_runs[run]):
+                    _close_ranks(runs[run], values, least_gap)
 
     crew.map(sort_span, crew.spans(len(in_runs)))
     level_values = [values for _, values in coded.values()]
     return Presorted(table, [*coded, *in_runs], codes, level_values, runs, labels)
 
 
-def _code(table: Table, index: int) -> tuple[Ints, Floats] | None:
+def _code(table: Table, index: int, least_gap: float) -> tuple[Ints, Floats] | None:
     """A column's level indices (-1 for a blank) and the levels' values, if it has few."""
     column, values = table.schema.columns[index], table.columns[index]
     if column.has_levels:
@@ -77,6 +83,8 @@ def _code(table: Table, index: int) -> tuple[Ints, Floats] | None:
             return None
     distinct, levels = np.unique(seen[:count].view(np.float64), return_inverse=True)
     known = distinct[~np.isnan(distinct)]
+    if least_gap and _too_close(known, least_gap) is not None:
+        return None
     # As bytes, -1 and 255 are the same: one more than either is 0, the code of a blank.
     return np.where(levels < len(known), levels, -1).astype(np.int8).take(numbers), known
 
@@ -95,7 +103,7 @@ def _interleave(sources: Sequence[Ints], rows: range, codes: Array) -> None:
 
 def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) -> None:
     source, n_rows = table.columns[index], table.n_rows
-    if table.schema.columns[index].has_levels:
+    if table.schema.columns[index].kind == "category":
         keys[:] = source
         keys &= BLANK_RANK
         keys <<= RANK_SHIFT
@@ -103,6 +111,8 @@ def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) 
         keys.sort()
         return
     np.add(source, 0.0, out=values)  # Adding zero also turns -0.0 into 0.0.
+    if table.schema.columns[index].kind == "ordered":
+        values[source < 0] = np.nan
     row_mask = (1 << n_rows.bit_length()) - 1
     pack_keys = runner(ranking.pack_keys, n_rows)
     lossy = pack_keys(values.view(np.int64), row_mask, keys)
@@ -111,3 +121,24 @@ def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) 
         pack_keys(values.view(np.int64), row_mask, keys)
         keys[:] = keys[np.argsort(values, kind="stable")]
     runner(ranking.rank_keys, 2 * n_rows)(keys, values, labels, row_mask, lossy)
+
+
+def _has_fractions(table: Table, index: int) -> bool:
+    return table.schema.columns[index].kind == "number" and table.columns[index].dtype.kind == "f"
+
+
+def _too_close(ordered: Floats, least_gap: float) -> Mask | None:
+    """Which neighbours are too close for a cut. None if none are, or if so many are that the
+    column must be small in scale or dense, and the gap says nothing about it.
+    """
+    rising = ordered[:-1] < ordered[1:]
+    close = rising & (ordered[:-1] + least_gap >= ordered[1:])
+    few = 0 < np.count_nonzero(close) <= _MOST_CUTS_CLOSED * np.count_nonzero(rising)
+    return close if few else None
+
+
+def _close_ranks(run: Array, values: Floats, least_gap: float) -> None:
+    known = run[: np.searchsorted(run, BLANK_RANK << RANK_SHIFT)]
+    close = _too_close(values[known & POSITION_MASK], least_gap)
+    if close is not None:
+        known[1:] -= np.cumsum(close) << RANK_SHIFT

@@ -14,6 +14,7 @@ _J48_TOLERANCE = 1e-6
 _J48_AVERAGE_SLACK = 1e-3
 _J48_SIDE_SHARE, _J48_SIDE_CAP = 0.1, 25.0
 _J48_MANY_LEVELS = 0.3
+_J48_LEAST_GAP = 1e-5
 _RPART_MIN_SPLIT, _RPART_SURROGATES = 20, 5
 NO_DEPTH_LIMIT = 1 << 30
 
@@ -41,6 +42,7 @@ class Recipe:
     strict: bool = False  # Cuts read `<`, not `<=`.
     declared_branches: bool = False  # A declared level has a branch even if it never occurs.
     many_levels: float = inf  # As a share of the rows: such a column stays out of the average.
+    least_gap: float = 0.0  # No cut falls between neighbouring values this close.
     collapse: bool = False  # Undo subtrees that remove no training error, pruned or not.
 
 
@@ -102,6 +104,7 @@ def _c45(table: Table, options: Options, criterion: str) -> Recipe:
         cuts="seen",
         declared_branches=True,
         many_levels=_J48_MANY_LEVELS,
+        least_gap=_J48_LEAST_GAP,
         collapse=True,
     )
 
