@@ -190,6 +190,7 @@ def route_blanks(
     state = visit.state[0]
     node, unplaced = sprout.nodes[state["node"]], state["n_branches"]
     majority = visit.shares[node["heaviest"]]
+    visit.found[sprout.splits[node["first_split"]]["column"]]["gain"] = NO_SCORE
     for _ in range(rules.surrogates):
         surrogate = best_gain(visit.found, data.column_order, majority, state["tolerance"])
         if surrogate < 0:
