@@ -61,7 +61,12 @@ def plot(
     from plaintree.cli.rows import parse_row
 
     tree = plaintree.load(model)
-    highlight = parse_row(row, tree._model.schema) if row else None
+    highlight = None
+    if row:
+        reading = {each.name: options[each.name] for each in READING.options if each.name in options}
+        highlight = parse_row(row, tree._model.schema, **reading)
+        if data is None:
+            options = {name: value for name, value in options.items() if name not in reading}
     path = None if output is None or str(output) == "-" else output
     picture = tree.plot(path, data=data, highlight=highlight, **options)
     if path is None:

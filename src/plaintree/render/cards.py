@@ -10,7 +10,7 @@ from plaintree.render import palette
 from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
 from plaintree.render.scene import Box, Part, Shape
-from plaintree.render.wording import amount, answer_text, counted, percent, rounded
+from plaintree.render.wording import amount, answer_text, percent, rounded, row_count
 from plaintree.tree.model import Model
 
 NAME_SIZE = 15.0
@@ -23,7 +23,7 @@ _BAR_HEIGHT = 8.0
 _CHART_WIDTH = 88.0
 _LEAF_WIDTH, _LEAF_RADIUS = 72.0, 11.0
 _STACK_STEP = 4.0
-_BORDER = "#8793a3"
+_BORDER = "#97a2b1"
 _CLASSES_WORTH_COUNTING = 3
 
 
@@ -38,7 +38,7 @@ class Cards:
         self.colours = palette.class_colours(len(self.classes))
         self.totals = model.rows.sum(axis=1)
         self.lowest, self.highest = float(model.values.min()), float(model.values.max())
-        self._wrap_at = 190.0 if sideways else 140.0
+        self._wrap_at = 180.0 if sideways else 156.0
 
     def colour(self, node: int) -> str:
         """The colour of what a node predicts."""
@@ -58,7 +58,7 @@ class Cards:
         model, total = self.model, float(self.totals[node])
         if not self.classes:
             answer = self.number(float(model.values[node, 0]))
-            grounds = f"± {self.number(model.nodes['spread'][node])}, {counted(total, 'row', 'rows')}"
+            grounds = f"± {self.number(model.nodes['spread'][node])}, {row_count(total)}"
         else:
             label = model.labels[node]
             answer = self.classes[label]
@@ -112,7 +112,7 @@ class Cards:
         needed = len(names) * _NAME_LINE + chart.height + len(notes) * _SMALL_LINE + 22
         width, height = inner + 2 * _PADDING, max(needed, breadth + 10 if self.sideways else 0)
         top = 8 + (height - needed) / 2
-        shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 4, _BORDER, 1.2)]
+        shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 5, _BORDER, 1.1)]
         shapes += self._lines(names, width / 2, top, True, INK)
         top += len(names) * _NAME_LINE + 4
         shapes += chart.moved((width - chart.width) / 2, top)
@@ -125,8 +125,8 @@ class Cards:
         width = max(question.width, self.typesetter.width(hidden, SMALL_SIZE, True) + _PADDING)
         height = question.height + _SMALL_LINE + 6
         shapes: list[Shape] = [
-            Box(_STACK_STEP, _STACK_STEP, width - 2 * _STACK_STEP, height, WASH, 4, RULE, 1.2),
-            Box(0, 0, width, height, WASH, 4, _BORDER, 1.2),
+            Box(_STACK_STEP, _STACK_STEP, width - 2 * _STACK_STEP, height, WASH, 5, RULE, 1.1),
+            Box(0, 0, width, height, WASH, 5, _BORDER, 1.1),
             *question.moved((width - question.width) / 2, 0),
             self.typesetter.line(hidden, width / 2, height - 10.5, SMALL_SIZE, INK, True, 0.5),
         ]
@@ -145,7 +145,7 @@ class Cards:
         return Part(width, height, shapes, visible(str(condition)))
 
     def _tally(self, node: int) -> str:
-        total = counted(float(self.totals[node]), "row", "rows")
+        total = row_count(float(self.totals[node]))
         if not self.classes:
             return f"mean {self.number(float(self.model.values[node, 0]))}, {total}"
         if len(self.classes) <= _CLASSES_WORTH_COUNTING:
@@ -175,7 +175,8 @@ class Cards:
         left = 0.0
         for index in present:
             length = float(width * counts[index] / self.totals[node])
-            shapes.append(Box(left, 0, length, _BAR_HEIGHT, self.colours[index]))
+            gap = min(length / 4, 1)
+            shapes.append(Box(left + gap / 2, 0, length - gap, _BAR_HEIGHT, self.colours[index], 2))
             left += length
         return Part(width, _BAR_HEIGHT, shapes)
 

@@ -1,7 +1,7 @@
 """Put cards, conditions, ribbons and a legend together into a scene."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from plaintree.explain.conditions import Condition, edge_conditions
@@ -19,7 +19,7 @@ from plaintree.tree.model import Model
 
 CONDITION_GAP = 9.0  # Between a condition and its card.
 # A ribbon has this much room to bend in, and more the farther it goes aside.
-LEAST_BEND, MOST_BEND, BEND_PER_SHIFT = 30.0, 150.0, 0.17
+LEAST_BEND, MOST_BEND, BEND_PER_SHIFT = 32.0, 150.0, 0.19
 
 _MARGIN = 24.0
 _TITLE_SIZE = 20.0
@@ -36,14 +36,13 @@ class View:
     max_depth: int | None = None
     sideways: bool | None = None  # None: whichever comes out larger on a slide.
     title: str | None = None
-    answering: Sequence[tuple[int, float]] = field(default_factory=tuple)
+    answering: Sequence[tuple[int, float]] = ()
     sample: Sample | None = None
 
 
 class _Tier(NamedTuple):
-    """Places along the tree: where conditions may begin, and where cards begin and have ended."""
+    """A depth's place along the tree: where its cards begin, and where the longest ends."""
 
-    conditions: float
     cards: float
     end: float
 
@@ -130,11 +129,11 @@ class _Drawing:
                 tags[depth] = max(tags[depth], self._extent(self._tags[node])[1])
                 shift = abs(self._centres[node] - self._centres[self._model.parent[node]])
                 shifts[depth] = max(shifts[depth], shift)
-        tiers = [_Tier(0, 0, cards[0])]
+        tiers = [_Tier(0, cards[0])]
         for depth in range(1, n_tiers):
-            start = tiers[-1].end + min(LEAST_BEND + BEND_PER_SHIFT * shifts[depth], MOST_BEND)
-            cards_start = start + tags[depth] + CONDITION_GAP
-            tiers.append(_Tier(start, cards_start, cards_start + cards[depth]))
+            bend = min(LEAST_BEND + BEND_PER_SHIFT * shifts[depth], MOST_BEND)
+            start = tiers[-1].end + bend + tags[depth] + CONDITION_GAP
+            tiers.append(_Tier(start, start + cards[depth]))
         return tiers
 
     def _ribbons_from(self, node: int, start: float) -> list[Placed]:
@@ -148,9 +147,13 @@ class _Drawing:
         squeeze = min((self._extent(self._cards[node][1])[0] - 8) / sum(breadths), 1)
         source = self._centres[node] - squeeze * sum(breadths) / 2
         placed = []
-        for child, breadth in zip(children, breadths, strict=True):
+        # A ribbon is straight before it meets a condition: its own, or one that it might cross.
+        tags = [self._extent(self._tags[child])[1] for child in children]
+        if len(tags) > 2 or not self._sideways:
+            tags = [max(tags)] * len(tags)
+        for child, breadth, tag in zip(children, breadths, tags, strict=True):
             target = self._centres[child] - breadth / 2
-            course = Course(source, target, start, here.end, below.conditions + 8, below.cards + 2)
+            course = Course(source, target, start, here.end, below.cards - tag, below.cards + 2)
             curves = ribbons.draw(child, course)
             if child in self._lit:
                 curves.append(ribbons.thread(child, course, INK, 2.4))
@@ -186,7 +189,7 @@ def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
         headings.append(paragraph(setter, view.title, _TITLE_SIZE, limit, INK, bold=True))
     notes = [reading_guide(cards)]
     if view.sample is not None:
-        notes.append("A question charts its column in the given data.")
+        notes.append("Each chart shows the question's column among the given rows.")
     if view.answering:
         notes.append(_verdict(cards, view.answering))
     key = legend(cards, limit, notes)

@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from plaintree.arrays import Floats, Ints
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.schema import Column
 from plaintree.data.table import Table
+from plaintree.explain.conditions import format_cut, format_level
+from plaintree.explain.tabular import visible
+from plaintree.explain.wording import format_mean
+from plaintree.render.fonts import Typesetter
 from plaintree.render.cards import Cards
 from plaintree.render.palette import INK, MUTED, RULE
-from plaintree.render.scene import Box, Curve, Part, Shape
+from plaintree.render.scene import Box, Curve, Part, Shape, Text
 from plaintree.tree.model import Model
 
-_WIDTH, _HEIGHT = 120.0, 38.0
+_WIDTH, _HEIGHT = 128.0, 38.0
+_OVERHANG = 8.0  # How far a label may reach past the axis.
+_DOT = 3.0
 _BINS = 20
+_FEW_VALUES = 10
 _MOST_DOTS = 150
 _TAIL = 1  # The percent at each end that is drawn in the outermost bin, lest it squash the rest.
 
@@ -24,6 +33,15 @@ class Sample:
 
     table: Table
     ends: Ints
+
+
+class _Axis(NamedTuple):
+    """Places from 0 to 1: of each value, of the borders between branches, and of labels."""
+
+    places: Floats
+    n_bins: int
+    cuts: list[float]
+    labels: list[tuple[float, str]]
 
 
 def split_charts(cards: Cards, sample: Sample, shown: Mapping[int, range]) -> dict[int, Part]:
@@ -41,20 +59,20 @@ def split_charts(cards: Cards, sample: Sample, shown: Mapping[int, range]) -> di
             continue
         values, target = values[is_known], table.target[rows][is_known]
         if test.branches is None:
-            places, n_bins, cuts = _along_numbers(
-                values, float(model.tests["cut"][model.first_test[node]])
-            )
+            cut = float(model.tests["cut"][model.first_test[node]])
+            axis = _along_numbers(test.column, values, cut, test.strict)
         else:
-            places, n_bins, cuts = _along_levels(values.astype(np.int64), test.branches)
+            axis = _along_levels(test.column, values.astype(np.int64), test.branches)
         if cards.classes:
-            shapes = _stacked_bars(places, n_bins, target, cards.colours)
+            shapes = _stacked_bars(axis, target, cards.colours)
         else:
-            shapes = _dots(places, target, limits, cards)
+            shapes = _dots(axis, target, limits, cards)
         shapes.append(Box(0, _HEIGHT, _WIDTH, 1, RULE))
-        for cut in cuts:
-            line = [cut * _WIDTH, 0, cut * _WIDTH, _HEIGHT + 3]
-            shapes.append(Curve("ML", line, None, INK if len(cuts) == 1 else MUTED, 1, True))
-        charts[node] = Part(_WIDTH, _HEIGHT + 2, shapes)
+        for at in axis.cuts:
+            line = [at * _WIDTH, 0, at * _WIDTH, _HEIGHT + 1]
+            shapes.append(Curve("ML", line, None, INK if len(axis.cuts) == 1 else RULE, 1, True))
+        labels = _labels(axis, cards.typesetter)
+        charts[node] = Part(_WIDTH, _HEIGHT + (13 if labels else 2), [*shapes, *labels])
     return charts
 
 
@@ -75,55 +93,84 @@ def _rows_by_question(
             yield node, order[start:stop]
 
 
-def _along_numbers(values: Floats, cut: float) -> tuple[Floats, int, list[float]]:
-    """Each value's place from 0 to 1, the number of bins, and the place of the cut."""
-    low, high = (float(each) for each in np.percentile(values, [_TAIL, 100 - _TAIL]))
+def _along_numbers(column: Column, values: Floats, cut: float, strict: bool) -> _Axis:
+    distinct, ranks = np.unique(values, return_inverse=True)
+    if len(distinct) <= _FEW_VALUES and column.kind == "number":
+        is_high = distinct >= cut if strict else distinct > cut
+        return _side_by_side(ranks, is_high, list(map(format_mean, distinct.tolist())))
+    low, high = np.percentile(values, [_TAIL, 100 - _TAIL], method="nearest").tolist()
     if not np.isfinite(cut):
-        return np.clip((values - low) / (high - low or 1), 0, 1), _BINS, []
-    low, high = min(low, cut), max(high, cut)
-    # An edge of a bin lies on the cut, so that no bar mixes the two branches.
-    step = (high - low) / (_BINS - 1) or 1.0
-    below = min(int((cut - low) / step) + 1, _BINS - 1)
-    places = (below + (values - cut) / step) / _BINS
-    return np.clip(places, 0, 1), _BINS, [below / _BINS]
+        places, cuts = (values - low) / (high - low or 1), []
+    else:
+        # An edge of a bin lies on the cut, so that no bar mixes the two branches.
+        start = min(low, cut)
+        step = (max(high, cut) - start) / (_BINS - 1) or 1.0
+        below = min(int((cut - start) / step) + 1, _BINS - 1)
+        places = (below + (values - cut) / step + (1e-6 if strict else -1e-6)) / _BINS
+        cuts = [below / _BINS]
+    labels = []
+    # An integer column is encoded by rank, and the ends are labelled only where rows lie.
+    if column.kind != "integer" and (not cuts or low <= cut <= high):
+        labels = [(0.0, _end_text(column, low)), (1.0, _end_text(column, high))]
+    return _Axis(np.clip(places, 0, 1), _BINS, cuts, labels)
 
 
-def _along_levels(codes: Ints, branches: Ints) -> tuple[Floats, int, list[float]]:
-    """The same for levels, which stand side by side in the order of their branches."""
+def _end_text(column: Column, value: float) -> str:
+    return format_mean(value) if column.kind == "number" else format_cut(column, value)[:10]
+
+
+def _along_levels(column: Column, codes: Ints, branches: Ints) -> _Axis:
+    """Levels stand side by side in the order of their branches, then those that have none."""
     present = np.unique(codes)
-    present = present[np.argsort(branches[present] % (len(branches) + 3), kind="stable")]
-    slots = np.zeros(len(branches))
-    slots[present] = (np.arange(len(present)) + 0.5) / len(present)
-    changes = np.flatnonzero(np.diff(branches[present])) + 1
-    cuts = (changes / len(present)).tolist() if len(changes) < _BINS else []
-    return slots[codes], min(len(present), 2 * _BINS), cuts
+    present = present[np.lexsort((branches[present], branches[present] < 0))]
+    ranks = np.zeros(len(branches), np.int64)
+    ranks[present] = np.arange(len(present))
+    names = [format_level(column.levels[code]) for code in present.tolist()]
+    return _side_by_side(ranks[codes], branches[present], names)
 
 
-def _stacked_bars(places: Floats, n_bins: int, target: Ints, colours: list[str]) -> list[Shape]:
-    counts = np.zeros((n_bins, len(colours)))
-    np.add.at(counts, (np.minimum(places * n_bins, n_bins - 1).astype(np.int64), target), 1)
+def _side_by_side(ranks: Ints, branches: Array, names: list[str]) -> _Axis:
+    """A bar for each distinct value. `ranks` says which one each row has."""
+    count = len(names)
+    places = (ranks + 0.5) / count
+    cuts = ((np.flatnonzero(np.diff(branches)) + 1) / count).tolist()
+    labels = [((rank + 0.5) / count, name) for rank, name in enumerate(names[: 2 * _BINS])]
+    return _Axis(places, min(count, 2 * _BINS), cuts if len(cuts) < _BINS else [], labels)
+
+
+def _labels(axis: _Axis, setter: Typesetter) -> list[Text]:
+    """The labels under an axis, or none if they do not all fit."""
+    lines = []
+    for place, text in axis.labels:
+        align = place if place in (0, 1) else 0.5
+        middle = _HEIGHT + 8
+        lines.append(setter.line(visible(text), place * _WIDTH, middle, 9.5, MUTED, align=align))
+    ends = [-_OVERHANG, *(line.x + line.width + 2 for line in lines)]
+    starts = [*(line.x for line in lines), _WIDTH + _OVERHANG]
+    return lines if all(end <= start for end, start in zip(ends, starts, strict=True)) else []
+
+
+def _stacked_bars(axis: _Axis, target: Ints, colours: list[str]) -> list[Shape]:
+    bins = np.minimum(axis.places * axis.n_bins, axis.n_bins - 1).astype(np.int64)
+    counts = np.zeros((axis.n_bins, len(colours)))
+    np.add.at(counts, (bins, target), 1)
     heights = counts * (_HEIGHT / counts.sum(axis=1).max())
     tops = _HEIGHT - heights.cumsum(axis=1)
-    step = _WIDTH / n_bins
-    width = min(step * 0.82, 26)
+    step = _WIDTH / axis.n_bins
+    width = min(step * 0.82, 24)
     return [
         Box((at + 0.5) * step - width / 2, tops[at, each], width, heights[at, each], colours[each])
         for at, each in np.argwhere(counts).tolist()
     ]
 
 
-def _dots(places: Floats, target: Floats, limits: tuple[float, float], cards: Cards) -> list[Shape]:
+def _dots(axis: _Axis, target: Floats, limits: tuple[float, float], cards: Cards) -> list[Shape]:
     """The target against the column, for rows taken evenly from the column's order."""
     low, high = limits
-    chosen = np.argsort(places, kind="stable")[:: -(-len(places) // _MOST_DOTS)]
-    return [
-        Box(
-            place * _WIDTH - 1.3,
-            (_HEIGHT - 3) * (1 - (value - low) / (high - low or 1)),
-            2.6,
-            2.6,
-            cards.colour_of_number(value),
-            1.3,
-        )
-        for place, value in zip(places[chosen].tolist(), target[chosen].tolist(), strict=True)
-    ]
+    chosen = np.argsort(axis.places, kind="stable")[:: -(-len(target) // _MOST_DOTS)]
+    dots: list[Shape] = []
+    for place, value in zip(axis.places[chosen].tolist(), target[chosen].tolist(), strict=True):
+        top = (_HEIGHT - _DOT) * (1 - (value - low) / (high - low or 1))
+        colour = cards.colour_of_number(value)
+        dots.append(Box(place * _WIDTH - _DOT / 2, top, _DOT, _DOT, colour, _DOT / 2))
+    return dots

@@ -50,12 +50,11 @@ def legend(cards: Cards, limit: float, notes: Sequence[str] = ()) -> Part:
 
 def reading_guide(cards: Cards) -> str:
     model = cards.model
-    leaves = "its mean ± standard deviation"
+    leaf = "mean ± standard deviation"
     if cards.classes:
-        choice = "its class" if model.costs is None else "the class that costs least"
-        leaves = f"{choice}, the probability"
-    guide = f"A leaf gives {leaves} and its training rows."
-    return guide if model.n_nodes == 1 else f"Ribbons are as wide as their rows. {guide}"
+        leaf = "class, probability" if model.costs is None else "least costly class, probability"
+    guide = f"A leaf gives its {leaf} and rows."
+    return guide if model.n_nodes == 1 else f"Ribbons show how the training rows flow. {guide}"
 
 
 def _ramp(cards: Cards) -> Part:

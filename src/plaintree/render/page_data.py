@@ -5,6 +5,7 @@ from typing import Any
 
 from plaintree.explain.conditions import edge_conditions, format_cut, format_level
 from plaintree.explain.tabular import visible
+from plaintree.explain.wording import impurity_name
 from plaintree.render import compose, layout
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
@@ -12,8 +13,6 @@ from plaintree.render.ribbons import Ribbons
 from plaintree.render.scene import Box, Part, Text
 from plaintree.tree.model import LABEL_TOLERANCE, Model, Rival
 from plaintree.tree.router import Router
-
-_GAIN_NAMES = {"entropy": "Gain, bits", "gain_ratio": "Gain ratio"}
 
 
 def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
@@ -26,7 +25,7 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
         "colours": cards.colours,
         "costs": None if model.costs is None else model.costs.tolist(),
         "tolerance": LABEL_TOLERANCE,
-        "gainName": _GAIN_NAMES.get(model.criterion, "Gain"),
+        "gainNote": _gain_note(model),
         "fields": [{"name": visible(each.name), "kind": each.kind} for each in columns],
         "depth": depth,
         "sideways": cards.sideways,
@@ -40,6 +39,13 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
         },
         "nodes": _nodes(cards),
     }
+
+
+def _gain_note(model: Model) -> str:
+    note = f"Gain is the fall in {impurity_name(model.criterion)}, as the learner scored it."
+    if model.criterion == "gain_ratio":
+        note += " It chose by gain ratio, so a split that lost may have more gain."
+    return note
 
 
 def _nodes(cards: Cards) -> list[dict[str, Any]]:

@@ -60,9 +60,9 @@ def tint(colour: str, strength: float) -> str:
 
 
 def ink_on(colour: str) -> str:
-    """White or near-black, whichever stands out more on `colour` by WCAG's measure."""
+    """The colour for bold text on `colour`: white, if that has a contrast of over 3 to 1."""
     red, green, blue = ((part / 255) ** 2.2 for part in _parts(colour))
-    return PAPER if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.19 else "#0b0f14"
+    return PAPER if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.28 else "#0b0f14"
 
 
 def _parts(colour: str) -> bytes:

@@ -8,8 +8,8 @@ from plaintree.render import palette
 from plaintree.render.cards import Cards
 from plaintree.render.scene import Curve
 
-_STRENGTH = 0.5
-_THINNEST = 1.2
+_STRENGTH = 0.55
+_THINNEST = 1.6
 
 
 class Course(NamedTuple):
@@ -58,7 +58,7 @@ class Ribbons:
             back = _side(course, offset + breadth)[::-1]
             points = self._flattened(_side(course, offset) + back)
             # The outline hides the seams, and keeps a thin ribbon in sight where it runs flat.
-            curves.append(Curve("MLCLLLCL", points, colour, colour, 0.7))
+            curves.append(Curve("MLCLLLCL", points, colour, colour, 0.4))
             offset += breadth
         return curves
 

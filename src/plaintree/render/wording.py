@@ -44,9 +44,9 @@ def amount(count: float) -> str:
     return format_count(round(count, 1 if count < 10 else 0))
 
 
-def counted(count: float, one: str, many: str) -> str:
+def row_count(count: float) -> str:
     text = amount(count)
-    return f"{text} {one if text == '1' else many}"
+    return "1 row" if text == "1" else f"{text} rows"
 
 
 def rounded(value: float, scale: float) -> str:

@@ -85,8 +85,7 @@ function arrange({ nodes, gaps, sideways }, shown) {
   }
   tiers.forEach((tier, depth) => {
     const bend = Math.min(gaps.leastBend + gaps.bendPerShift * tier.shift, gaps.mostBend);
-    tier.conditions = depth ? tiers[depth - 1].end + bend : 0;
-    tier.cards = depth ? tier.conditions + tier.tag + gaps.condition : 0;
+    tier.cards = depth ? tiers[depth - 1].end + bend + tier.tag + gaps.condition : 0;
     tier.end = tier.cards + tier.card;
   });
 
@@ -105,15 +104,17 @@ function arrange({ nodes, gaps, sideways }, shown) {
     const total = family.reduce((sum, child) => sum + nodes[child].ribbon, 0);
     const squeeze = Math.min((across(card) - 8) / total, 1);
     let source = centres.get(id) - (squeeze * total) / 2;
+    const longest = family.reduce((most, child) => Math.max(most, along(nodes[child].tag)), 0);
     for (const child of family) {
+      const tag = family.length > 2 || !sideways ? longest : along(nodes[child].tag);
       const [from, to] = [source, centres.get(child) - nodes[child].ribbon / 2];
-      const middle = (here.end + below.conditions + 8) / 2;
+      const middle = (here.end + below.cards - tag) / 2;
       places.get(child).side = (offset) => [
         turned(from + offset, here.cards + along(card)),
         turned(from + offset, here.end),
         turned(from + offset, middle),
         turned(to + offset, middle),
-        turned(to + offset, below.conditions + 8),
+        turned(to + offset, below.cards - tag),
         turned(to + offset, below.cards + 2),
       ];
       source += nodes[child].ribbon * squeeze;

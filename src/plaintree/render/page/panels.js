@@ -54,7 +54,7 @@ function splitTables(model, node) {
     place ? split : html("b", {}, split),
     [figure(gain, 3), bar(gain / best, place ? "var(--rule)" : "var(--accent)")],
   ]);
-  const tables = [table(["Competing splits", model.gainName], rows)];
+  const tables = [table(["Competing splits", "Gain"], rows), html("p", { class: "note" }, model.gainNote)];
   if (node.tests.length > 1) {
     const line = (test) => [model.fields[test.slot].name, percent(test.agreement)];
     tables.push(table(["Surrogates, for a blank", "Agreement"], node.tests.slice(1).map(line)));

@@ -138,7 +138,7 @@ class TreeView {
     let offset = 0;
     const bands = stripes.map(([colour, breadth]) => {
       const d = `M${trace(side(offset))}L${trace(side((offset += breadth)).reverse())}`;
-      return svg("path", { d, fill: colour, stroke: colour, "stroke-width": 0.7 });
+      return svg("path", { d, fill: colour, stroke: colour, "stroke-width": 0.4 });
     });
     const thread = svg("path", { d: `M${trace(side(ribbon / 2))}`, class: "thread" });
     return svg("g", { class: "ribbon", "data-edge": id }, bands, thread);
@@ -168,7 +168,7 @@ class TreeView {
       "g",
       attributes,
       drawPart(card),
-      svg("rect", { class: "ring", rx: children.length ? 7 : 15, ...ring }),
+      svg("rect", { class: "ring", rx: children.length ? 9 : 15, ...ring }),
       children.length > 0 && this.drawToggle(id),
     );
   }
