@@ -15,7 +15,6 @@ from plaintree.errors import PlaintreeWarning
 from plaintree.explain.tabular import visible
 from plaintree.render import fonts, palette
 from plaintree.render.scene import Box
-from plaintree.render.wording import percent, rounded
 from tests.corpus import EXAMPLES
 from tests.render.trees import HOSTILE, hostile, made_up, made_up_row, tennis, unpruned
 
@@ -192,7 +191,7 @@ def test_a_blank_lights_every_path_that_it_blends():
 def test_a_regression_leaf_gives_its_mean_and_spread():
     table = {"x": [1, 2, 3, 4], "y": [1.0, 2.0, 10.5, 12.5]}
     leaves = shown(unpruned(table, "cart", max_depth=1).plot(data=table), "leaf")
-    assert leaves == [["1.50", "± 0.50, 2 rows"], ["11.50", "± 1.00, 2 rows"]]
+    assert leaves == [["1.5", "± 0.5, 2 rows"], ["11.5", "± 1, 2 rows"]]
 
 
 def test_a_chart_puts_each_row_on_its_side_of_the_cut():
@@ -256,10 +255,3 @@ def test_the_data_is_never_overwritten(tmp_path):
     data = shutil.copy(EXAMPLES / "play-tennis.csv", tmp_path)
     with pytest.raises(pt.PlaintreeError, match="also an input"):
         tennis().report(data, data)
-
-
-def test_rounding_never_claims_certainty_or_hides_a_difference():
-    assert list(map(percent, (1, 0.999, 0.88, 0.001, 0))) == ["100%", ">99%", "88%", "<1%", "0%"]
-    assert rounded(1_000_000.123, 0.5) == "1,000,000.123"
-    assert rounded(1.234e-12, 1e-12) == "1.23e-12"
-    assert rounded(-0.0001, 10) == "0.0"

@@ -112,4 +112,15 @@ def _test(chance, index, n_branches, levels):
     blank = chance.choice([0, 1, PASS, PASS])
     unseen, rest = (chance.choice([0, 1, PASS, STOP]) for _ in range(2))
     low = chance.randrange(2)
-    return index, cut, strict and index != 1, low, blank, unseen, rest, first, len(levels) - first, 1
+    return (
+        index,
+        cut,
+        strict and index != 1,
+        low,
+        blank,
+        unseen,
+        rest,
+        first,
+        len(levels) - first,
+        1,
+    )

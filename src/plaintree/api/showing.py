@@ -1,13 +1,16 @@
 """The methods of a tree that draw it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from plaintree.data.load import load_known, load_rows
 from plaintree.data.row import as_one_row
 from plaintree.data.table import Table
-from plaintree.errors import PlaintreeError
+from plaintree.errors import PlaintreeError, warn
 from plaintree.output import PathLike, refuse_overwriting, write_atomically
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from plaintree.render.compose import View
     from plaintree.render.distributions import Sample
     from plaintree.render.picture import Picture
+    from plaintree.render.report import Scorecard
 
 Direction = Literal["auto", "down", "right"]
 Depth = int | Literal["auto"] | None
@@ -49,8 +53,6 @@ class Showing:
         data: rows with their target. Each question then charts its column among them.
         options: `target`, `columns` and those for reading a file, all for `data`.
         """
-        from dataclasses import replace
-
         from plaintree.render.picture import Picture, picture_kind
 
         if path is not None:
@@ -58,6 +60,8 @@ class Showing:
             refuse_overwriting(path, [data, highlight])
         elif dpi is not None:
             raise PlaintreeError("dpi applies to a .png only, and no path is given.")
+        if "weights" in options:
+            raise PlaintreeError("weights cannot apply: a picture's charts count rows.")
         model = self._model
         view = _view(model, direction, max_depth, title)
         if highlight is not None:
@@ -83,7 +87,8 @@ class Showing:
     ) -> None:
         """Write one HTML page that works offline, with scores on `data` if it is given.
 
-        The page holds the tree, but no row of any table. The other arguments are `plot`'s.
+        The page holds the tree, but no row of any table. The other arguments are `plot`'s,
+        and `weights`, by which the rows of `data` count.
         """
         from plaintree.render.report import report_html
 
@@ -127,8 +132,11 @@ def _answering(model: Model, highlight: Any) -> list[tuple[int, float]]:
 
 def _known_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Table | None:
     if data is not None:
-        wanted = {"wanted": model.used_columns, "required": model.split_columns}
-        return load_known(data, model.schema, **wanted, **options)
+        columns = model.used_columns, model.split_columns
+        table = load_known(data, model.schema, *columns, add_classes=True, **options)
+        for note in table.notes:
+            warn(note)
+        return table
     if options:
         name = next(iter(options))
         raise PlaintreeError(f"{name!r} is no option of the picture, and no data is given.")
@@ -141,5 +149,17 @@ def _sample(model: Model, table: Table) -> "Sample":
     return Sample(table, Router(model).route(table.columns, table.n_rows).ends)
 
 
-def _scores(model: Model, table: Table) -> Any:
-    raise NotImplementedError
+def _scores(model: Model, table: Table) -> "Scorecard":
+    from plaintree.api.scores import ClassificationEvaluation, RegressionEvaluation
+    from plaintree.learn.evaluation import Trial
+    from plaintree.render.report import Scorecard
+
+    trial = Trial(table, [model], [np.arange(table.n_rows)])
+    # The baseline needs only the training target's shares or mean, which the root has kept.
+    if classes := model.schema.classes:
+        training = Table(model.schema, (), np.arange(len(classes)), model.rows[0])
+        grids = ClassificationEvaluation(trial, training, "", None)._grids()
+    else:
+        training = Table(model.schema, (), model.values[0])
+        grids = RegressionEvaluation(trial, training, "", None)._grids()
+    return Scorecard(table.n_rows, table.notes, *grids)

@@ -63,7 +63,9 @@ def plot(
     tree = plaintree.load(model)
     highlight = None
     if row:
-        reading = {each.name: options[each.name] for each in READING.options if each.name in options}
+        reading = {
+            each.name: options[each.name] for each in READING.options if each.name in options
+        }
         highlight = parse_row(row, tree._model.schema, **reading)
         if data is None:
             options = {name: value for name, value in options.items() if name not in reading}

@@ -21,7 +21,12 @@ PIXELS_PER_INCH = 96
 _USUAL_DPI, _LEAST_DPI = 192, 72
 _MOST_PIXELS, _LONGEST_SIDE = 80e6, 32_000
 _LONGEST_PAGE_INCHES = 200  # Acrobat opens nothing larger.
-_STEP_CODES = {"M": [Path.MOVETO], "L": [Path.LINETO], "C": [Path.CURVE4] * 3, "Z": [Path.CLOSEPOLY]}
+_STEP_CODES = {
+    "M": [Path.MOVETO],
+    "L": [Path.LINETO],
+    "C": [Path.CURVE4] * 3,
+    "Z": [Path.CLOSEPOLY],
+}
 _ARC_HANDLE = 0.4477  # How far from a corner a cubic's handles lie, for a circle of radius 1.
 
 
@@ -70,7 +75,9 @@ def to_bytes(scene: Scene, kind: str, dpi: float | None = None) -> bytes:
     content = io.BytesIO()
     # Hinting would change the widths that the layout measured.
     with matplotlib.style.context(["default", {"text.hinting": "none"}]):
-        figure = Figure(figsize=tuple(inches), dpi=_resolution(*inches, dpi) if kind == "png" else 72)
+        figure = Figure(
+            figsize=tuple(inches), dpi=_resolution(inches[0], inches[1], dpi) if kind == "png" else 72
+        )
         draw(scene, figure.add_axes((0, 0, 1, 1)))
         undated = {"CreationDate": None} if kind == "pdf" else None
         figure.savefig(content, format=kind, metadata=undated)

@@ -10,7 +10,8 @@ from plaintree.render import palette
 from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
 from plaintree.render.scene import Box, Part, Shape
-from plaintree.render.wording import amount, answer_text, percent, rounded, row_count
+from plaintree.render.text import format_mean, format_share
+from plaintree.render.wording import amount, answer_text, row_count
 from plaintree.tree.model import Model
 
 NAME_SIZE = 15.0
@@ -43,7 +44,7 @@ class Cards:
     def colour(self, node: int) -> str:
         """The colour of what a node predicts."""
         if self.classes:
-            return self.colours[self.model.labels[node]]
+            return self.colours[int(self.model.labels[node])]
         return self.colour_of_number(float(self.model.values[node, 0]))
 
     def colour_of_number(self, number: float) -> str:
@@ -51,18 +52,20 @@ class Cards:
         return palette.ramp((number - self.lowest) / span if span else 0.5)
 
     def number(self, value: float) -> str:
-        return rounded(value, float(self.model.nodes["spread"][0]) * 0.5)
+        return format_mean(value, float(self.model.nodes["spread"][0]))
 
     def prediction(self, node: int) -> tuple[str, str]:
         """What a node predicts, and on what grounds: `yes` and `88% of 259`."""
         model, total = self.model, float(self.totals[node])
         if not self.classes:
-            answer = self.number(float(model.values[node, 0]))
-            grounds = f"± {self.number(model.nodes['spread'][node])}, {row_count(total)}"
+            spread = float(model.nodes["spread"][node])
+            answer, grounds = format_mean(float(model.values[node, 0]), spread), row_count(total)
+            if spread > 0:
+                grounds = f"± {format_mean(float(f'{spread:.3g}'))}, {grounds}"
         else:
             label = model.labels[node]
             answer = self.classes[label]
-            grounds = f"{percent(model.values[node, label])} of {amount(total)}"
+            grounds = f"{format_share(model.values[node, label])} of {amount(total)}"
         return answer, grounds if total else "no rows"
 
     def leaf(self, node: int, breadth: float) -> Part:

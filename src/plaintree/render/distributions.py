@@ -12,8 +12,8 @@ from plaintree.data.table import Table
 from plaintree.explain.conditions import format_cut, format_level
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import format_mean
-from plaintree.render.fonts import Typesetter
 from plaintree.render.cards import Cards
+from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, RULE
 from plaintree.render.scene import Box, Curve, Part, Shape, Text
 from plaintree.tree.model import Model
@@ -53,8 +53,8 @@ def split_charts(cards: Cards, sample: Sample, shown: Mapping[int, range]) -> di
         test = model.split_at(node)
         values = table.columns[test.index][rows].astype(np.float64)
         is_known = values >= 0 if test.column.has_levels else np.isfinite(values)
-        if cards.classes:
-            is_known &= table.target[rows] >= 0  # A class that training never saw has no colour.
+        if cards.classes:  # A class that training never saw has no colour.
+            is_known &= table.target[rows] < len(cards.classes)
         if not is_known.any():
             continue
         values, target = values[is_known], table.target[rows][is_known]

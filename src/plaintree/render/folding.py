@@ -39,7 +39,7 @@ def shown_children(
 
 
 def leaves_below(model: Model) -> Ints:
-    counts = (model.nodes["n_children"] == 0).astype(np.int64)
+    counts: Ints = (model.nodes["n_children"] == 0).astype(np.int64)
     for tier in reversed(model.tiers[1:]):
         np.add.at(counts, model.parent[tier], counts[tier].copy())
     return counts

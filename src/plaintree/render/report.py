@@ -33,11 +33,13 @@ _THEME = ("ink", "muted", "rule", "wash", "paper", "accent")
 
 @dataclass(frozen=True)
 class Scorecard:
-    """Scores in words: what they were measured on, the headline figures, and tables."""
+    """The tables of an evaluation. `summary` has a score, its baseline and its interval a row."""
 
-    summary: str
-    figures: Sequence[tuple[str, str]]
-    grids: Sequence[Grid]
+    n_rows: int
+    notes: Sequence[str]
+    summary: Grid
+    by_class: Grid | None = None
+    confusion: Grid | None = None
 
 
 def report_html(model: Model, view: View, scores: Scorecard | None = None) -> str:
@@ -60,7 +62,7 @@ def report_html(model: Model, view: View, scores: Scorecard | None = None) -> st
         unseen=UNSEEN,
         rules=_rules(cards),
         importances=_importances(model),
-        scores=scores,
+        scores=scores and _scores(scores),
         notes=[*model.data_notes, *model.notes],
         theme={name: getattr(palette, name.upper()) for name in _THEME},
         data=data,
@@ -158,6 +160,23 @@ def _rules(cards: Cards) -> dict[str, Any]:
         "lines": lines,
         "notes": every.notes,
     }
+
+
+def _scores(card: Scorecard) -> dict[str, Any]:
+    return {
+        "rows": counted(card.n_rows, "given row"),
+        "figures": [row for row in card.summary.rows if row[0] not in ("Leaves", "Depth")],
+        "notes": [*card.summary.notes, *card.notes],
+        "by_class": card.by_class,
+        "confusion": card.confusion,
+        "shades": card.confusion and [_shades(row[1:]) for row in card.confusion.rows],
+    }
+
+
+def _shades(cells: Sequence[str]) -> list[str]:
+    """A background for each count, deeper the larger its share of the row."""
+    counts = [float(cell.replace(",", "")) for cell in cells]
+    return [palette.tint(palette.ACCENT, 0.4 * count / (sum(counts) or 1)) for count in counts]
 
 
 def _importances(model: Model) -> dict[str, Any] | None:

@@ -3,8 +3,6 @@
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from plaintree.explain.conditions import Condition
 from plaintree.explain.tabular import format_count
 
@@ -30,13 +28,6 @@ def answer_text(condition: Condition) -> str:
     return text
 
 
-def percent(share: float) -> str:
-    """A whole percentage. Only certainty reads as 100% or 0%."""
-    if 0.995 <= share < 1 - 1e-9:
-        return ">99%"
-    return "<1%" if 1e-9 < share <= 0.005 else f"{share:.0%}"
-
-
 def amount(count: float) -> str:
     """Rows or their weight, without the fractions that a large count makes trifling."""
     if 0 < count < 0.05:
@@ -47,14 +38,3 @@ def amount(count: float) -> str:
 def row_count(count: float) -> str:
     text = amount(count)
     return "1 row" if text == "1" else f"{text} rows"
-
-
-def rounded(value: float, scale: float) -> str:
-    """`value`, to the digits that tell it from others which lie about `scale` away."""
-    if not 0 < scale < np.inf:
-        return f"{value:,.10g}"
-    places = 2 - int(np.floor(np.log10(scale)))
-    if places > 7 or abs(value) >= 1e15:
-        digits = places + 1 + int(np.floor(np.log10(abs(value) or scale)))
-        return f"{value:.{min(max(digits, 1), 17)}g}"
-    return f"{value:z,.{max(places, 0)}f}"

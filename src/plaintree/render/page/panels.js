@@ -121,7 +121,7 @@ function stepText(model, row, { id, part, branch, asked }) {
   const isPlain = asked === 1 && branch >= 0;
   if (isPlain && value !== null && !isNew) return [share + condition];
   const state = value === null ? "is missing" : isNew ? "has a new value" : "has no branch here";
-  let outcome = `it goes with ${condition}`;
+  let outcome = `the row takes the branch ${condition}`;
   if (branch === STOP) outcome = "the row stops here";
   else if (branch === BLEND) outcome = "every branch is followed";
   else if (!isPlain && asked <= tests.length) {

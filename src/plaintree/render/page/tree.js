@@ -180,7 +180,7 @@ class TreeView {
     const width = isFolded ? 6.4 * label.length + 10 : 18;
     const at = this.model.sideways
       ? [card.width + width / 2 - 7, card.height / 2]
-      : [card.width / 2, card.height + 3];
+      : [card.width / 2, card.height + 5];
     return svg(
       "g",
       { class: isFolded ? "toggle folded" : "toggle", transform: `translate(${at})` },
