@@ -1,11 +1,14 @@
 import datetime
+import random
 
 import pandas as pd
 import polars as pl
 import pytest
 
 import plaintree as pt
+from plaintree.tree.model import PASS
 from tests.explain.samples import ALGORITHMS, HOSTILE, LOANS, TENNIS, messy, rows_of
+from tests.render.trees import made_up, made_up_row
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.PlaintreeWarning")
 SUNNY = {"outlook": "sunny", "humidity": "normal", "wind": "strong"}
@@ -117,7 +120,19 @@ def test_labels_stay_text(label):
     assert "</script>" not in why._repr_html_() and "<5" not in why._repr_html_()
 
 
-def test_a_path_thousands_deep():
-    table = {"x": list(range(1200)), "y": [each % 2 for each in range(1200)]}
-    tree = pt.fit(table, algorithm="id3")
-    assert max(len(tree.explain({"x": x}).steps) for x in (0, 1199)) == tree.depth > 1000
+@pytest.mark.parametrize("seed", range(20))
+def test_it_agrees_with_predict_on_every_kind_of_test_and_fallback(seed):
+    tree, chance = made_up(seed, n_classes=3 * (seed % 3 > 0)), random.Random(seed)
+    for row in (made_up_row(chance) for _ in range(25)):
+        why = tree.explain(row)
+        assert why.prediction == tree.predict(row)
+        assert {end.node for end in why.ends} <= {step.node for step in why.steps}
+        assert "None" not in str(why)
+
+
+def test_a_path_5000_deep():
+    tree = made_up(0, n_splits=5000, chain=True)
+    tree._model.nodes["fallback"][tree._model.nodes["n_children"] > 0] = 1
+    tree._model.tests["blank"] = PASS
+    why = tree.explain(dict.fromkeys(tree.columns))
+    assert len(why.steps) == tree.depth == 5000 < len(str(why).splitlines())

@@ -50,7 +50,7 @@ class Importances(Tabular, Mapping[str, float]):
         return len(self._values)
 
     def _columns(self) -> Mapping[str, Sequence[Any]]:
-        columns = {"column": list(self), "importance": list(self.values())}
+        columns: dict[str, list[Any]] = {"column": list(self), "importance": list(self.values())}
         if self.method == "permutation":
             columns["deviation"] = [self.deviations[name] for name in self]
         return columns | {"splits": [self.n_splits[name] for name in self]}

@@ -86,7 +86,7 @@ def outliers(
         # One more row of each class keeps a small, pure leaf from being infinitely sure.
         surprise = -np.log2((chances * support + 1) / (support + n_classes))
         odd = (target >= 0) & (chances < values.max(axis=1) - 1e-9)
-        predicted = router.labels(routed)
+        predicted: Array = router.labels(routed)
     else:
         predicted = values[:, 0]
         surprise = np.abs(target - predicted) / _deviations(model)[routed.ends]

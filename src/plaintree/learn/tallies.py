@@ -136,7 +136,7 @@ class Tallies:
         blank = PASS if found.blank is None else found.blank
         test = Test(found.column, column, threshold, strict, 0, branches, blank, PASS, 1.0)
         labels = [each.predicate.removeprefix("= ") for each in branch_conditions(test, 2)]
-        cuts, n_cuts = [], 0
+        cuts, n_cuts = list[Cut](), 0
         if sides.any():
             cuts, n_cuts = self._cuts(found, column, distinct, buckets, int(sides.argmax()) - 1)
         return replace(
