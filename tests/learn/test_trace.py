@@ -1,11 +1,14 @@
 """The numbers of the worked steps: against the books, and against a naive count of the rows."""
 
 import json
+import re
 from collections import Counter
-from math import log2
+from math import inf, log2
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import plaintree as pt
 from tests import corpus
@@ -164,3 +167,20 @@ def test_pessimistic_estimates_follow_the_upper_limits_of_c45():
     # With no errors in n rows, the limit is 1 - 0.25 ** (1 / n).
     pure_leaves = 6 * 0.206 + 9 * 0.143
     assert gone.figures["leaf"] < pure_leaves < gone.figures["subtree"] < pure_leaves + 2
+
+
+CELLS = st.tuples(
+    st.sampled_from([None, -inf, 0.0, 1e-9, 1.0, 2.5, inf]),
+    st.sampled_from([None, "a", "b", "c"]),
+    st.sampled_from([0.5, 1.0, 1.0, 4.0]),
+    st.sampled_from([0.1, 0.2, 7.5]),
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(CELLS, min_size=1, max_size=12), st.sampled_from(ALGORITHMS), st.booleans())
+def test_any_small_table_can_be_worked(rows, algorithm, weighted):
+    options = {"weights": "w"} if weighted else {"ignore": "w"}
+    steps = pt.steps(rows, "y", algorithm, columns=list("xcwy"), min_split=2, **options)
+    check_arithmetic(steps, steps._working.criterion == "gain_ratio")
+    assert not re.search(r"\bnan\b|None", steps.to_text() + steps.to_html())

@@ -54,7 +54,7 @@ _STYLE = f"""
 @media (min-width: 56rem) {{ .pt-steps figure {{ float: right; margin: 0 0 .8em 1.5em; }} }}
 @media print {{ .pt-steps .panel, .pt-steps figure {{ break-inside: avoid; }} }}
 """
-_LEFT, _TOP, _WIDE, _HIGH = 46, 12, 240, 104  # The curve's plotting area.
+_LEFT, _TOP, _WIDE, _HIGH = 52, 12, 236, 104  # The curve's plotting area.
 
 
 def to_page(blocks: list[Block], title: str) -> str:

@@ -65,7 +65,7 @@ def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
 
     rows = [
         [
-            str(each.number) if each.number in worked else "",
+            str(each.number) if each.number in worked else "-",
             each.column,
             format_count(each.rows),
             *(figure(name, each.figures.get(name)) for name in names),

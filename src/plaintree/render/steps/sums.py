@@ -7,7 +7,7 @@ from plaintree.data.schema import Level
 from plaintree.explain.conditions import format_level
 from plaintree.explain.steps import Candidate, Cut, Group, NodeSteps, Working
 from plaintree.explain.tabular import Grid, format_count
-from plaintree.explain.wording import by_class, counted, format_mean
+from plaintree.explain.wording import counted, format_mean, listed
 from plaintree.render.steps import formula as f
 from plaintree.render.steps.blocks import Block, Equation, Panel, Paragraph
 from plaintree.render.steps.formula import Math
@@ -99,9 +99,9 @@ class Sums:
             ]
             for cut in cuts
         ]
-        order = " : ".join(map(format_level, classes)) if split_up else self.size
-        headers = ["cut between", "below", "above", "gain", ""]
-        return Grid(headers, rows, (1, 2, 3), notes=[f"Each side shows {order}."])
+        sides = ["below", "above"] if split_up else [f"{self.size} below", f"{self.size} above"]
+        notes = [f"Each side shows {' : '.join(map(format_level, classes))}."] if split_up else []
+        return Grid(["cut between", *sides, "gain", ""], rows, (1, 2, 3), notes=notes)
 
     def _table(self, node: NodeSteps, column: str, groups: Sequence[Group]) -> Grid:
         classes = _classes_at(node)
@@ -118,12 +118,12 @@ class Sums:
                 *contents(group),
                 format_count(group.weight),
                 self.rounded(group.impurity),
-                *([] if apart else [by_class(group.counts, group.counts.values())]),
+                *([] if apart else [listed([format_count(n) for n in group.counts.values() if n])]),
             ]
             for group in groups[:_VALUES_SHOWN]
         ]
         names = [format_level(each) for each in classes if apart] if classes else ["mean"]
-        headers = [column, *names, self.size, self.measure, *([] if apart else ["classes"])]
+        headers = [column, *names, self.size, self.measure, *([] if apart else ["class counts"])]
         more = len(groups) - len(rows)
         notes = [f"And {counted(more, 'more value')}."] if more else []
         return Grid(headers, rows, range(1, len(names) + 3), notes=notes)
@@ -132,7 +132,8 @@ class Sums:
         for group in [each for each in candidate.branches if each.impurity > 0][:1]:
             yield Paragraph(f"Each line is worked as the node was. For {group.label}:")
             yield self.impurity(group)
-            yield Paragraph("Weigh each line by its size, and see how much has gone:")
+            if candidate.blanks is None:
+                yield Paragraph("Weigh each line by its size, and see how much has gone:")
 
     def _gain(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
         known = candidate.known
