@@ -125,9 +125,11 @@ def test_every_cut_matches_a_naive_count():
 
 
 def test_c45_is_charged_for_the_cuts_that_are_listed():
+    table = messy(0)
+    table["x"] = [x and x + 1e-6 * (row % 2) for row, x in enumerate(table["x"])]  # Too close.
     charged = [
         (each.n_cuts, each.n_choices, each.charge * node.group.weight)
-        for node in pt.steps(messy(0), algorithm="c45")
+        for node in pt.steps(table, algorithm="c45")
         for each in node.candidates.values()
         if each.charge
     ]
