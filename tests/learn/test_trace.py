@@ -126,7 +126,7 @@ def test_every_cut_matches_a_naive_count():
 
 def test_c45_is_charged_for_the_cuts_that_are_listed():
     table = messy(0)
-    table["x"] = [x and x + 1e-6 * (row % 2) for row, x in enumerate(table["x"])]  # Too close.
+    table["echo"][:2] = 0.125, 0.125001  # Too close for a cut.
     charged = [
         (each.n_cuts, each.n_choices, each.charge * node.group.weight)
         for node in pt.steps(table, algorithm="c45")

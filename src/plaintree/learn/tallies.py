@@ -160,8 +160,9 @@ class Tallies:
         low_rows = below + counts[-1] * (found.blank == 0)
         high_rows = known - below + counts[-1] * (found.blank == 1)
         least = max(rules.min_side, min(rules.side_share * known, rules.side_cap))
-        apart = distinct[:-1] + self.recipe.least_gap < distinct[1:]
-        allowed = np.flatnonzero(apart & (np.minimum(low_rows, high_rows) >= least - COUNT_SLACK))
+        allowed = np.flatnonzero(np.minimum(low_rows, high_rows) >= least - COUNT_SLACK)
+        if self.recipe.least_gap and found.n_cuts < len(allowed):  # It held for this column.
+            allowed = allowed[distinct[allowed] + self.recipe.least_gap < distinct[allowed + 1]]
         spread = np.linspace(0, len(allowed) - 1, min(len(allowed), _CUTS_KEPT)).round()
         kept = np.union1d(allowed[spread.astype(np.int64)], [best])
         stretches = np.append(np.searchsorted(kept, np.arange(len(distinct))), len(kept) + 1)
