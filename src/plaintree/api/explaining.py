@@ -118,6 +118,8 @@ class Explaining:
         target = schema.target if target is None else target
         threads = options.pop("threads", None)
         frame = open_data(data, schema=schema, **options)
+        if not frame.n_rows:
+            raise PlaintreeError("The data has no rows.")
         rows = load_rows(
             frame, schema, model.used_columns, model.split_columns, target=target, threads=threads
         )

@@ -204,7 +204,7 @@ def _why_not_split(sums: Sums, node: NodeSteps) -> str:
         case "too few rows":
             needed = counted(limits["min_split"], "row")
             bound = "more than" if needed == "1 row" else "at least"
-            return f"A node needs {bound} {needed} to be split."
+            return f"A node needs {bound} {needed} to be split (min_split)."
         case "little risk":
             return "It errs so little that pruning would remove any split of it."
     if not node.candidates:

@@ -10,14 +10,12 @@ from plaintree.render.steps.sums import Sums
 _ALGORITHMS = {
     "id3": "ID3 gives a category one branch for each value, and cuts a number in two, midway "
     "between two of its values.",
-    "c45": "C4.5 gives a category one branch for each value, and cuts a number in two. A number "
-    "has many cuts to pick from, so its gain pays a charge: log₂ of their count, over the rows. "
-    "The threshold is the largest value in the table that is not past the middle of the cut.",
+    "c45": "C4.5 gives a category one branch for each value, and cuts a number in two. The "
+    "threshold is the largest value in the table that is not past the middle of the cut.",
     "cart": "CART always splits in two: it cuts a number, and puts a category's values in two "
     "groups.",
     "auto": "The auto learner always splits in two, and sends blanks to the side where they gain "
-    "most. A column with many cuts or groupings to pick from can gain by luck, so its gain pays a "
-    "charge that grows with their count.",
+    "most.",
 }
 
 
@@ -41,6 +39,11 @@ def method(sums: Sums) -> Iterator[Block]:
         "by its share of the rows. The gain is what the split takes away."
     )
     yield Equation(f.word("Gain"), [[f.word(sums.name), f.MINUS + f.word("Remainder")]])
+    if any(each.charge for node in working.nodes for each in node.candidates.values()):
+        yield Paragraph(
+            "A column with many splits to pick from can gain by luck, so its gain pays a charge "
+            "that grows with their count and shrinks with the rows. What is left is its net gain."
+        )
     if sums.by_ratio:
         yield Paragraph(
             "Gain favours columns with many values, so it is divided by the split information: "

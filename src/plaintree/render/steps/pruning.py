@@ -35,7 +35,7 @@ _HEADERS = {"leaf": "as a leaf", "subtree": "as it is", "raised": "if raised", "
 
 def pruning(sums: Sums) -> Iterator[Block]:
     working = sums.working
-    if not working.pruning and not working.pruner:
+    if working.grown_leaves == 1 or not (working.pruning or working.pruner):
         return
     yield Heading("Pruning")
     grown = f"The grown tree has {counted(working.grown_leaves, 'leaf', 'leaves')}."
