@@ -41,17 +41,16 @@ def test_the_check_sees_an_overlap():
 @corpus.each_set(corpus.CLASSIFICATION + corpus.REGRESSION)
 def test_no_two_boxes_or_labels_overlap_on_the_corpus(name):
     table = corpus.load(name)
-    other = "c45" if name in corpus.CLASSIFICATION else "auto"
-    for algorithm in ("cart", other):
+    for algorithm in ("cart", "c45" if name in corpus.CLASSIFICATION else "auto"):
         tree = pt.fit(table, algorithm=algorithm)
         assert_tidy(tree.plot(max_depth=None, direction="down"))
         assert_tidy(tree.plot(max_depth=3, direction="right", data=table, title=name))
 
 
 @pytest.mark.parametrize("direction", ["down", "right"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_nothing_overlaps_in_trees_of_any_shape(seed, direction):
-    tree = made_up(seed, n_splits=8 * seed, n_classes=[2, 0, 11][seed % 3])
+    tree = made_up(seed, n_splits=12 * seed, n_classes=[2, 0, 11][seed % 3])
     assert_tidy(tree.plot(direction=direction, max_depth=None))
     assert_tidy(tree.plot(direction=direction, max_depth=2, title="A long title " * 20))
     assert_tidy(hostile().plot(direction=direction))

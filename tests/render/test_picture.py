@@ -194,14 +194,18 @@ def test_a_regression_leaf_gives_its_mean_and_spread():
     assert leaves == [["1.5", "± 0.5, 2 rows"], ["11.5", "± 1, 2 rows"]]
 
 
-def test_a_chart_puts_each_row_on_its_side_of_the_cut():
-    table = {"x": [1, 2, 3, 4, 5, 6, None], "y": list("aaabbbb")}
-    parts = unpruned(table, "c45", max_depth=1).plot(data=table)._scene.parts
+@pytest.mark.parametrize("algorithm", ["c45", "cart"])
+@pytest.mark.parametrize("half", [3, 50])
+def test_a_chart_puts_each_row_on_its_side_of_the_cut(half, algorithm):
+    table = {"x": list(range(2 * half)), "y": ["a"] * half + ["b"] * half}
+    data = {"x": [*table["x"], None, 0], "y": [*table["y"], "a", "never seen"]}
+    with pytest.warns(PlaintreeWarning, match="never seen"):
+        parts = unpruned(table, algorithm).plot(data=data)._scene.parts
     [shapes] = [each.part.shapes for each in parts if each.role == "question"]
     [cut] = [shape.points[0] for shape in shapes if hasattr(shape, "points")]
     for colour, side in zip(palette.class_colours(2), (-1, 1), strict=True):
         bars = [shape for shape in shapes if isinstance(shape, Box) and shape.fill == colour]
-        assert [np.sign(bar.x - cut) for bar in bars] == [side] * 3
+        assert {np.sign(bar.x - cut) for bar in bars} == {side}
 
 
 def test_a_png_shows_each_leaf_where_the_layout_put_it(tmp_path):

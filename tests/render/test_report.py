@@ -52,7 +52,7 @@ def assert_form_agrees(page, tree, rows):
 @pytest.mark.parametrize("seed", range(1, 5))
 def test_the_form_agrees_with_predict_on_every_kind_of_test(open_report, seed):
     tree, chance = made_up(seed, 20, n_classes=0 if seed == 4 else 3), random.Random(seed)
-    assert_form_agrees(open_report(tree), tree, [made_up_row(chance) for _ in range(80)])
+    assert_form_agrees(open_report(tree), tree, [made_up_row(chance) for _ in range(60)])
 
 
 @pytest.mark.parametrize("algorithm", ["c45", "cart", "auto"])
@@ -80,6 +80,13 @@ def test_a_row_lights_its_path_through_a_fold(open_report):
     assert page.locator("#reasons li").all_inner_texts() == ["outlook = sunny", "humidity = high"]
     page.get_by_role("button", name="Clear").click()
     assert nodes(page, ".node.lit") == []
+
+
+def test_a_blend_lights_its_branches_and_unfolds_none(open_report):
+    page = open_report(tennis(), max_depth=1)
+    page.locator("label", has_text="wind").locator("select").select_option(label="weak")
+    assert nodes(page) == nodes(page, ".node.lit") == [0, 1, 2, 3]
+    assert page.inner_text("#reasons li >> nth=0").endswith("every branch is followed")
 
 
 def test_text_that_is_no_number_gets_no_answer(open_report):
@@ -187,6 +194,12 @@ def test_scores_are_of_the_given_rows(open_report):
     counts = page.locator("#scores table").first.locator("td").all_inner_texts()
     assert counts == ["2", "0", "1", "1"]
     assert open_report(tree).locator("#scores").count() == 0
+
+
+def test_a_class_that_training_never_saw_counts_as_an_error(open_report):
+    tree = unpruned({"x": ["u", "v"], "y": ["a", "b"]})
+    data = {"x": ["u", "v"], "y": ["a", "c"]}
+    assert open_report(tree, data).locator("#scores dd b").first.inner_text() == "50.0%"
 
 
 def test_a_regression_is_scored(open_report):

@@ -157,7 +157,8 @@ def _scores(model: Model, table: Table) -> "Scorecard":
     trial = Trial(table, [model], [np.arange(table.n_rows)])
     # The baseline needs only the training target's shares or mean, which the root has kept.
     if classes := model.schema.classes:
-        training = Table(model.schema, (), np.arange(len(classes)), model.rows[0])
+        shares = model.rows[0] if table.weights is None else model.weights[0]
+        training = Table(model.schema, (), np.arange(len(classes)), shares)
         grids = ClassificationEvaluation(trial, training, "", None)._grids()
     else:
         training = Table(model.schema, (), model.values[0])

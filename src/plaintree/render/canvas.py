@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text as Label
 
 from plaintree.errors import PlaintreeError
-from plaintree.render.fonts import font_properties
+from plaintree.render.fonts import font_properties, nearest_weights
 from plaintree.render.scene import DASHES, Box, Curve, Scene, Text
 
 PIXELS_PER_INCH = 96
@@ -74,9 +74,10 @@ def to_bytes(scene: Scene, kind: str, dpi: float | None = None) -> bytes:
         inches *= min(_LONGEST_PAGE_INCHES / inches.max(), 1)
     content = io.BytesIO()
     # Hinting would change the widths that the layout measured.
-    with matplotlib.style.context(["default", {"text.hinting": "none"}]):
+    with matplotlib.style.context(["default", {"text.hinting": "none"}]), nearest_weights():
         figure = Figure(
-            figsize=tuple(inches), dpi=_resolution(inches[0], inches[1], dpi) if kind == "png" else 72
+            figsize=tuple(inches),
+            dpi=_resolution(inches[0], inches[1], dpi) if kind == "png" else 72,
         )
         draw(scene, figure.add_axes((0, 0, 1, 1)))
         undated = {"CreationDate": None} if kind == "pdf" else None

@@ -1,6 +1,7 @@
 """The look of one node, and of the condition on the edge into it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -151,25 +152,35 @@ class Cards:
         total = row_count(float(self.totals[node]))
         if not self.classes:
             return f"mean {self.number(float(self.model.values[node, 0]))}, {total}"
-        if len(self.classes) <= _CLASSES_WORTH_COUNTING:
-            pairs = zip(self.model.rows[node].tolist(), self.classes, strict=True)
-            named = " · ".join(f"{amount(count)} {name}" for count, name in pairs if count)
-            # A class that is a number would run into its count.
-            is_clear = all(name[:1].isalpha() for name in self.classes)
-            if is_clear and self.typesetter.width(named, SMALL_SIZE) <= self._wrap_at + 20:
-                return named
-            return " · ".join(map(amount, self.model.rows[node].tolist())) + " rows"
-        return total
+        if len(self.classes) > _CLASSES_WORTH_COUNTING:
+            return total
+        counts = self.model.rows[node].tolist()
+        if self._names_fit:
+            return self._named(counts)
+        return total if len(counts) == 1 else " + ".join(map(amount, counts)) + " rows"
+
+    @cached_property
+    def _names_fit(self) -> bool:
+        """Whether counts can carry their classes' names. A number would run into its count."""
+        width = self.typesetter.width(self._named(self.model.rows[0].tolist()), SMALL_SIZE)
+        return width <= self._wrap_at + 20 and not any(name[:1].isdigit() for name in self.classes)
+
+    def _named(self, counts: Sequence[float]) -> str:
+        pairs = zip(counts, self.classes, strict=True)
+        return " · ".join(f"{amount(count)} {name}" for count, name in pairs if count)
 
     def _weighing(self, node: int, counts_shown: bool = False) -> list[str]:
         """The lines that keep rows and weights apart, where they differ."""
-        model = self.model
-        if not model.weighted or not self.totals[node]:
+        if not self.model.weighted or not self.totals[node]:
             return []
+        weights = self.model.weights[node].tolist()
         if not 0 < len(self.classes) <= _CLASSES_WORTH_COUNTING:
-            return [f"weight {amount(float(model.weights[node].sum()))}"]
-        weights = "weight " + " · ".join(map(amount, model.weights[node].tolist()))
-        return [weights] if counts_shown else [self._tally(node), weights]
+            return [f"weight {amount(sum(weights))}"]
+        if self._names_fit:
+            line = "weight " + " · ".join(map(amount, filter(None, weights)))
+        else:
+            line = "weight " + " + ".join(map(amount, weights))
+        return [line] if counts_shown else [self._tally(node), line]
 
     def _class_bar(self, node: int, width: float) -> Part:
         counts = self.model.rows[node]

@@ -48,8 +48,11 @@ class _Tier(NamedTuple):
 
 
 def compose(model: Model, view: View, typesetter: Typesetter) -> Scene:
-    lit = {node for end, _ in view.answering for node in model.path(end)}
-    shown = shown_children(model, view.max_depth, {int(model.parent[node]) for node in lit})
+    paths = [set(model.path(end)) for end, _ in view.answering] or [set()]
+    lit = set.union(*paths)
+    # Only the row's single path unfolds: a blend could open the whole tree.
+    opened = {int(model.parent[node]) for node in set.intersection(*paths)}
+    shown = shown_children(model, view.max_depth, opened)
     conditions = edge_conditions(model)
 
     def attempt(sideways: bool) -> Scene:
@@ -164,11 +167,11 @@ class _Drawing:
     def _placed(self, role: str, node: int, part: Part, start: float) -> Placed:
         x, y = self._turned(self._centres[node] - self._extent(part)[0] / 2, start)
         if node in self._lit:
-            frame, *rest = part.shapes
+            frame = part.shapes[0]
             assert isinstance(frame, Box)
-            thickness = 3 if node in self._ends and role != "condition" else 1.8
-            outlined = frame._replace(stroke=INK, stroke_width=thickness)
-            part = part._replace(shapes=[outlined, *rest])
+            thickness = 2.6 if node in self._ends and role != "condition" else 1.8
+            outline = Box(0, 0, part.width, part.height, None, frame.radius, INK, thickness)
+            part = part._replace(shapes=[*part.shapes, outline])
         return Placed(role, x, y, part, node, self._is_faded(node))
 
     def _is_faded(self, node: int) -> bool:
@@ -183,7 +186,7 @@ class _Drawing:
 
 def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
     setter, model = cards.typesetter, cards.model
-    limit = max(drawing.width, _LEAST_TEXT_WIDTH)
+    limit = max(drawing.width, _LEAST_TEXT_WIDTH, 140 * len(cards.classes) ** 0.5)
     headings = []
     if view.title:
         headings.append(paragraph(setter, view.title, _TITLE_SIZE, limit, INK, bold=True))

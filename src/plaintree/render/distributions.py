@@ -23,6 +23,7 @@ _OVERHANG = 8.0  # How far a label may reach past the axis.
 _DOT = 3.0
 _BINS = 20
 _FEW_VALUES = 10
+_FINEST_GRID = 20  # Points to a bin.
 _MOST_DOTS = 150
 _TAIL = 1  # The percent at each end that is drawn in the outermost bin, lest it squash the rest.
 
@@ -99,20 +100,23 @@ def _along_numbers(column: Column, values: Floats, cut: float, strict: bool) -> 
         is_high = distinct >= cut if strict else distinct > cut
         return _side_by_side(ranks, is_high, list(map(format_mean, distinct.tolist())))
     low, high = np.percentile(values, [_TAIL, 100 - _TAIL], method="nearest").tolist()
-    if not np.isfinite(cut):
-        places, cuts = (values - low) / (high - low or 1), []
-    else:
-        # An edge of a bin lies on the cut, so that no bar mixes the two branches.
-        start = min(low, cut)
-        step = (max(high, cut) - start) / (_BINS - 1) or 1.0
-        below = min(int((cut - start) / step) + 1, _BINS - 1)
-        places = (below + (values - cut) / step + (1e-6 if strict else -1e-6)) / _BINS
-        cuts = [below / _BINS]
+    is_cut = bool(np.isfinite(cut))
+    # An edge of a bin lies on the cut, so that no bar mixes the two branches.
+    edge = cut if is_cut else low
+    start, end = min(low, edge), max(high, edge)
+    step = (end - start) / _BINS or 1.0
+    # Rounded values lie on a grid: give every bin as many of its points, or the bars would ripple.
+    grid = float(np.diff(distinct).min(initial=np.inf))
+    if step / _FINEST_GRID < grid < np.inf:
+        step = grid * float(np.ceil(step / grid))
+    below = int((edge - start) / step) + 1
+    n_bins = below + int((end - edge) / step) + 1
+    places = (below + (values - edge) / step + (1e-6 if strict else -1e-6)) / n_bins
     labels = []
     # An integer column is encoded by rank, and the ends are labelled only where rows lie.
-    if column.kind != "integer" and (not cuts or low <= cut <= high):
+    if column.kind != "integer" and low <= edge <= high:
         labels = [(0.0, _end_text(column, low)), (1.0, _end_text(column, high))]
-    return _Axis(np.clip(places, 0, 1), _BINS, cuts, labels)
+    return _Axis(np.clip(places, 0, 1), n_bins, [below / n_bins] if is_cut else [], labels)
 
 
 def _end_text(column: Column, value: float) -> str:

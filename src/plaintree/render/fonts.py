@@ -1,13 +1,13 @@
 """Measure and wrap text in the fonts that are installed."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from matplotlib import font_manager
-from matplotlib.ft2font import FT2Font
 
 from plaintree.explain.tabular import display_width, visible
 from plaintree.render.scene import Text
@@ -75,14 +75,14 @@ class Typesetter:
         if width <= limit:
             return [text]
         limit = max(limit, (3 * size * width) ** 0.5)
-        lines, used = [""], 0.0
-        for piece, piece_width in self._pieces(text, size, limit, bold):
-            if used + piece_width > limit and piece_width > 0 and piece != " ":
-                lines.append("")
-                used = 0.0
-            lines[-1] += piece
-            used += piece_width
-        return [line.removesuffix(" ") for line in lines if line]
+        pieces = list(self._pieces(text, size, limit, bold))
+        lines = _filled(pieces, limit)
+        # As many lines, but of even length, leave no word alone on the last.
+        for slack in (1.05, 1.2, 1.4):
+            even = _filled(pieces, min(limit, slack * width / len(lines)))
+            if len(even) == len(lines):
+                return even
+        return lines
 
     def lack(self) -> str:
         """Which characters no installed font can draw, and what to install."""
@@ -111,8 +111,8 @@ class Typesetter:
 
     def _advance(self, character: str, bold: bool) -> float:
         for family in self._candidates():
-            font = _font(family, bold)
-            if font is not None and font.get_char_index(ord(character)):
+            if ord(character) in _characters(family, bold):
+                font = font_manager.get_font(_font_path(family, bold))
                 if family not in self.families:
                     self.families.append(family)
                 font.set_size(_PROBE_SIZE, 72)
@@ -142,16 +142,44 @@ def font_properties(families: list[str], bold: bool) -> font_manager.FontPropert
     )
 
 
+@contextmanager
+def nearest_weights() -> Iterator[None]:
+    """Let matplotlib take the nearest weight that a family has, without logging that it did."""
+    logger = logging.getLogger(font_manager.__name__)
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return "font weight" not in str(record.msg)
+
+    logger.addFilter(is_news)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_news)
+
+
+def _filled(pieces: list[tuple[str, float]], limit: float) -> list[str]:
+    lines, used = [""], 0.0
+    for piece, width in pieces:
+        if used + width > limit and width > 0 and piece != " ":
+            lines.append("")
+            used = 0.0
+        lines[-1] += piece
+        used += width
+    return [line.removesuffix(" ") for line in lines if line]
+
+
 @cache
 def _font_path(family: str, bold: bool) -> str:
-    return font_manager.findfont(font_properties([family], bold))
+    with nearest_weights():
+        return font_manager.findfont(font_properties([family], bold))
 
 
-def _font(family: str, bold: bool) -> FT2Font | None:
+@cache
+def _characters(family: str, bold: bool) -> frozenset[int]:
     try:
-        return font_manager.get_font(_font_path(family, bold))
+        return frozenset(font_manager.get_font(_font_path(family, bold)).get_charmap())
     except (OSError, RuntimeError):  # Removed or damaged since matplotlib listed it.
-        return None
+        return frozenset()
 
 
 @cache

@@ -90,7 +90,7 @@ def _asset(name: str) -> str:
 
 def _facts(model: Model) -> list[str]:
     return [
-        f"{_ALGORITHM_NAMES.get(model.algorithm, model.algorithm)} {model.schema.task} tree",
+        f"{model.schema.task.title()} by {_ALGORITHM_NAMES.get(model.algorithm, model.algorithm)}",
         counted(model.n_leaves, "leaf", "leaves"),
         f"depth {len(model.tiers) - 1:,}",
         counted(float(model.rows[0].sum()), "training row"),

@@ -16,7 +16,7 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
-    fill: str
+    fill: str | None
     radius: float = 0
     stroke: str | None = None
     stroke_width: float = 1
@@ -101,6 +101,4 @@ def _faded(shape: Shape) -> Shape:
     if isinstance(shape, Text):
         return shape._replace(colour=_FADED_INK)
     stroke = shape.stroke and tint(shape.stroke, _FADED_STRENGTH)
-    if isinstance(shape, Box):
-        return shape._replace(fill=tint(shape.fill, _FADED_STRENGTH), stroke=stroke)
     return shape._replace(fill=shape.fill and tint(shape.fill, _FADED_STRENGTH), stroke=stroke)

@@ -69,7 +69,7 @@ byId("row").addEventListener("submit", (event) => event.preventDefault());
 let stageWidth = view.viewport.frame.width;
 addEventListener("resize", () => {
   // A phone's keyboard and address bar change only the height, and should not move the tree.
-  if (stageWidth !== view.viewport.frame.width) view.viewport.fit();
+  if (stageWidth !== view.viewport.frame.width) view.frame();
   stageWidth = view.viewport.frame.width;
 });
 addEventListener("beforeprint", () => view.frameForPrint(true));

@@ -30,8 +30,13 @@ class TreeView {
     const limit = Math.max(Math.min(depth, (this.nodes[MOST_UNFOLDED]?.depth ?? Infinity) - 1), 1);
     this.folded = new Set(this.nodes.filter((node) => node.depth >= limit).map((node) => node.id));
     this.draw();
+    this.frame();
+  }
+
+  /** Show as much as can be read, with the chosen node in view. */
+  frame() {
     this.viewport.fit(LEGIBLE_SCALE);
-    this.reveal(0);
+    this.reveal(this.selected);
   }
 
   toggle(id) {
@@ -40,13 +45,14 @@ class TreeView {
     this.redrawAround(id);
   }
 
-  /** Light the nodes that a row visits, and unfold the way to them. */
+  /** Light the nodes that a row visits. Only its single path unfolds: a blend could open all. */
   light(visits) {
     this.lit = new Set(visits.map((visit) => visit.id));
-    const unfolded = visits.filter(({ id }) => this.folded.delete(this.nodes[id].parent));
+    const path = visits.filter((visit) => visit.part === 1).map((visit) => visit.id);
+    const unfolded = path.filter((id) => this.folded.delete(this.nodes[id].parent));
     if (unfolded.length) this.redrawAround(0);
     else this.paintPath();
-    if (visits.length) this.reveal(visits.at(-1).id);
+    if (path.length) this.reveal(path.at(-1));
   }
 
   /** Unfold the way to a node and turn to it. */
