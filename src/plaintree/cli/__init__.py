@@ -7,10 +7,10 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from plaintree.cli.console import note
 from plaintree.errors import PlaintreeError, PlaintreeWarning
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        _run(arguments)
+        _run(sys.argv[1:] if arguments is None else list(arguments))
     except PlaintreeError as error:
         note(f"Error: {error}")
         sys.exit(1)
@@ -34,29 +34,53 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
-    except BrokenPipeError:
-        # Python flushes again as it exits, and would complain of the same pipe.
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            note(f"Error: {error}")
+        # Python flushes again as it exits, and would complain of the same pipe or full disk.
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str | None = None) -> typer.Typer:
+    """Every command or, to start sooner, only the one that is named."""
     app = typer.Typer(
         help="Turn a table into one decision tree that a person can read, check and deploy.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        rich_markup_mode=None,
     )
     app.callback()(_before_any_command)
     for name in _COMMAND_MODULES:
-        if find_spec(f"plaintree.cli.{name}"):
-            import_module(f"plaintree.cli.{name}").register(app)
+        import_module(f"plaintree.cli.{name}").register(app)
+        for info in app.registered_commands:
+            info.cls = _Command
+            if command and command == (info.name or getattr(info.callback, "__name__", None)):
+                app.registered_commands = [info]
+                return app
     return app
 
 
-def _run(arguments: Sequence[str] | None) -> None:
+class _Command(TyperCommand):
+    """Plain help, with the options under the titles of their groups."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                title = getattr(parameter, "rich_help_panel", None)
+                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                sections.setdefault(title or usual, []).append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
+
+
+def _run(arguments: list[str]) -> None:
     said: set[str] = set()
 
     def show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -68,7 +92,7 @@ def _run(arguments: Sequence[str] | None) -> None:
         warnings.simplefilter("always", PlaintreeWarning)
         warnings.showwarning = show_warning
         try:
-            build_app()(args=arguments, prog_name="plaintree")
+            build_app(arguments[0] if arguments else None)(args=arguments, prog_name="plaintree")
         finally:
             sys.stdout.flush()
 

@@ -9,7 +9,7 @@ import typer
 import plaintree as pt
 from plaintree.cli.console import emit, note
 from plaintree.cli.options import FITTING, DataArgument, ModelArgument, OutputOption, with_options
-from plaintree.errors import warn
+from plaintree.errors import PlaintreeError, warn
 
 
 def register(app: typer.Typer) -> None:
@@ -30,6 +30,8 @@ def fit(
     from plaintree.api.fitting import fit_table, prepare
     from plaintree.cli.summary import describe
 
+    if str(output) == "-":
+        raise PlaintreeError("The tree goes to standard output, so -o needs a file's name.")
     with warnings.catch_warnings(record=True) as notes:
         table, learning = prepare(data, **options)
     note(describe(table, "standard input" if data == "-" else data))

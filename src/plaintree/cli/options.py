@@ -68,9 +68,6 @@ class Group:
     def only(self, *names: str) -> "Group":
         return Group(self.title, tuple(each for each in self.options if each.name in names))
 
-    def without(self, *names: str) -> "Group":
-        return Group(self.title, tuple(each for each in self.options if each.name not in names))
-
     def parameters(self) -> Iterator[inspect.Parameter]:
         for each in self.options:
             flag = f"{each.flag}/{each.opposite}" if each.opposite else each.flag
@@ -96,7 +93,7 @@ def with_options(*groups: Group) -> Callable[[Callable[..., None]], Callable[...
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def run(**given: Any) -> None:
-            refuse_overwriting(given.get("output"), map(given.get, _INPUT_PARAMETERS))
+            _check_output(given.get("output"), [given.get(name) for name in _INPUT_PARAMETERS])
             for option in (each for group in groups for each in group.options):
                 if (typed := given.pop(option.name)) is not None:
                     given[option.name] = _converted(option, typed)
@@ -110,6 +107,16 @@ def with_options(*groups: Group) -> Callable[[Callable[..., None]], Callable[...
         return run
 
     return decorate
+
+
+def _check_output(output: Path | None, inputs: list[Any]) -> None:
+    """Before any long work. The shell may have joined either stream to a file."""
+    if output is not None and not (folder := output.expanduser().parent).is_dir():
+        raise PlaintreeError(f"Cannot write {output}: there is no folder {folder}.")
+    refuse_overwriting(
+        "/dev/stdout" if output is None or str(output) == "-" else output,
+        ["/dev/stdin" if each == "-" else each for each in inputs],
+    )
 
 
 def _converted(option: Option, typed: Any) -> Any:

@@ -202,7 +202,9 @@ def _has_empty_row(arrays: list[Any]) -> bool:
             values = np.array(list(map(is_empty, texts.values)))
             empty &= values[texts.codes] if values.any() else False
         else:
-            empty &= _lengths(array) == 0
+            import pyarrow.compute as pc
+
+            empty &= _lengths(pc.utf8_trim_whitespace(array)) == 0
         if not empty.any():
             return False
     return True

@@ -9,6 +9,8 @@ from plaintree.data.files.numbers import NumberForm
 from plaintree.data.files.options import ReadOptions
 from plaintree.data.values import quoted
 
+_WITH_POINTS = frozenset("$£¥₹")  # In these currencies, 1,234 is over a thousand.
+
 
 class CellFault(Exception):
     """A cell that cannot be read. Whoever knows the file adds its name, line and column."""
@@ -51,7 +53,8 @@ class Conventions:
         if options.decimal:
             return options.decimal
         has_point = "." in text
-        if self.marks == {"."} or (has_point and "," not in self.marks and self.point != "unknown"):
+        is_usual = self.point != "unknown" if has_point else not _WITH_POINTS.isdisjoint(text)
+        if self.marks == {"."} or (is_usual and not self.marks):
             return "."
         if self.marks == {","} and not (has_point and self.point == "presumed"):
             return ","

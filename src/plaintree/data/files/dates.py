@@ -1,9 +1,12 @@
 """The usual spellings of dates and times."""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
+
+from plaintree.data.values import MICROSECONDS_A_DAY, microseconds
 
 FIRST_SHORT_YEAR = 1969  # Two-digit years run from here, as POSIX has it.
 
@@ -79,13 +82,17 @@ def read_moment(text: str) -> Moment | None:
         text = " ".join(text.split())
     if ":" not in text:
         return _read_date(text)
+    if text[4:14:3] in ("--T:", "-- :"):
+        with suppress(ValueError):  # Timestamps seldom repeat, so the commonest kind goes quickly.
+            days, rest = divmod(microseconds(datetime.fromisoformat(text)), MICROSECONDS_A_DAY)
+            return Moment(days, days, rest)
     time = _TIME.search(text)
     if time is None:
         return None
-    moment, microseconds = _read_date(text[: time.start()]), _microseconds(time)
-    if moment is None or microseconds is None:
+    moment, of_day = _read_date(text[: time.start()]), _time_of_day(time)
+    if moment is None or of_day is None:
         return None
-    return Moment(*moment[:2], microseconds, *moment[3:])
+    return Moment(*moment[:2], of_day, *moment[3:])
 
 
 @lru_cache(maxsize=16_384)
@@ -128,7 +135,7 @@ def _days(year: str, month: int, day: int) -> int | None:
         return None
 
 
-def _microseconds(time: re.Match[str]) -> int | None:
+def _time_of_day(time: re.Match[str]) -> int | None:
     hour, minute, second = int(time["hour"]), int(time["minute"]), int(time["second"] or 0)
     if hour > (12 if time["half"] else 24) or minute > 59 or second > 60:
         return None

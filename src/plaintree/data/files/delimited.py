@@ -13,11 +13,11 @@ from plaintree.data.files.dialect import settle_layout
 from plaintree.data.files.plain import Plain, as_plain_numbers, find_plain_columns
 from plaintree.data.files.records import blocks, count_lines, parse, unclosed_quote
 from plaintree.data.files.source import Source
-from plaintree.data.values import counted
+from plaintree.data.values import counted, quoted
 from plaintree.threads import all_cores
 
 BLOCK_BYTES = 1 << 21
-_BLOCK_BYTES_A_COLUMN = 1 << 12  # Wide tables need longer blocks to pay for each column's arrays.
+_BLOCK_BYTES_A_COLUMN = 1 << 13  # Wide tables need longer blocks to pay for each column's arrays.
 _LARGEST_BLOCK = 1 << 27
 _MOST_THREADS = 8
 
@@ -113,8 +113,9 @@ class Delimited:
             if len(cells) > width
             else "Complete the row (a blank cell needs its delimiter too), or remove it."
         )
+        shown = f" ({quoted(cells[0])})" if len(cells) == 1 else ""
         raise self.source.refusal(
-            f"This row has {counted(len(cells), 'cell')}, but the table has "
+            f"This row{shown} has {counted(len(cells), 'cell')}, but the table has "
             f"{counted(width, 'column')}. {advice}",
             line,
         )

@@ -66,14 +66,17 @@ def _load(source: Source) -> tuple[str, list[list[Any]], list[str]]:
             titles = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         else:
             titles = [_named(source, [each.name for each in sheets])]
-        for index, title in enumerate(titles):
-            if rows := book.get_sheet_by_name(title).to_python(skip_empty_area=False):
-                others = titles[index + 1 :]
-                note = (
-                    f"Read sheet {quoted(title)}. The option sheet (--sheet) chooses another: "
-                    f"{listed(others)}."
-                )
-                return title, rows, [note] if others else []
+        loaded = {title: _sheet(book, title) for title in titles}
+        sizes = {title: sheet.height * sheet.width for title, (sheet, _) in loaded.items()}
+        if any(sizes.values()):
+            # A cover page or a list of notes is far smaller than the table that follows it.
+            title = next(each for each in titles if sizes[each] * 4 >= max(sizes.values()))
+            others = [each for each in titles if sizes[each] and each != title]
+            note = (
+                f"Read sheet {quoted(title)}. The option sheet (--sheet) chooses another: "
+                f"{listed(others)}."
+            )
+            return title, _rows(*loaded[title]), [note] if others else []
     except PasswordError:
         raise source.refusal("The workbook has a password. Save a copy without one.") from None
     except (PlaintreeError, KeyboardInterrupt, MemoryError):
@@ -81,6 +84,27 @@ def _load(source: Source) -> tuple[str, list[list[Any]], list[str]]:
     except BaseException as error:  # The library's panics are not Exceptions.
         raise source.refusal(f"This is not a workbook, or it is damaged ({error}).") from None
     raise source.refusal(f"Sheet {listed(titles)} is empty." if titles else "It shows no sheet.")
+
+
+def _sheet(book: Any, title: str) -> tuple[Any, list[Any]]:
+    """The sheet and its ranges of merged cells, which OpenDocument files do not report."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(title, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def _rows(sheet: Any, merged: list[Any]) -> list[list[Any]]:
+    """A cell that is merged down several rows holds for each of them."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in merged:
+        if left == right and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
 
 
 def _named(source: Source, titles: list[str]) -> str:

@@ -106,7 +106,7 @@ def _count_titles(rows: list[list[str]], lines: list[int], header: bool | None) 
         if lines[below] > lines[below - 1] + 1 and _filled(rows[below]) >= width:
             count = below  # Names and values, with an empty line between them and the table.
             break
-    if count and _looks_like_data(rows[count], rows[count + 1 :]):
+    if count and (all(map(_is_value, rows[count])) or _looks_like_data(rows[count], rows[count + 1 :])):
         return next((n for n in reversed(range(count)) if _filled(rows[n]) > 1), count)
     return count
 
@@ -123,23 +123,23 @@ def _looks_like_data(first: list[str], body: list[list[str]]) -> bool:
     """A name above numbers or dates proves a header. Otherwise the columns vote."""
     values, repeats, names = [], 0, 0
     for position, text in enumerate(first):
-        below = [row[position] for row in body if position < len(row)]
-        below = [each for each in below if each.lower() not in NO_VALUE]
+        cells = Counter(row[position] for row in body if position < len(row))
+        below = Counter({each: n for each, n in cells.items() if each.lower() not in NO_VALUE})
         if not below or text.lower() in NO_VALUE:
             continue
-        if 2 * sum(map(_is_value, below)) > len(below):
+        if 2 * sum(n for each, n in below.items() if _is_value(each)) > below.total():
             if not _is_value(text):
                 return False
             values.append(text)
         elif text in below:
             repeats += 1
-        elif 2 * len(set(below)) <= len(below):
+        elif 2 * len(below) <= below.total():
             names += 1
     if not repeats and _count_up(values):
         return False
     if values:
         return len(values) + repeats > names
-    return 2 * repeats > _filled(first) and repeats > 1
+    return 2 * repeats > _filled(first) and repeats > max(2 * names, 1)
 
 
 def _is_value(text: str) -> bool:

@@ -6,6 +6,7 @@ it has, so each shape is worked out once.
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -27,13 +28,12 @@ _PARTS = re.compile(
     (?P<close>\))?""",
     re.VERBOSE,
 )
-# Groups of three, or of two and then three as in India.
+# Groups of three digits or, as in India, of two and then three.
 _DIGITS = {
-    mark: re.compile(
-        rf"(?:9*|9{{1,3}}([{other}'’ ])999(?:\1(?:999))*|99?(?:,99)+,999)(?:[{mark}]9*)?"
-    )
-    for mark, other in (MARKS, MARKS[::-1])
+    ".": re.compile(r"(?:9*|9{1,3}([,'’ ])999(?:\1(?:999))*|99?(?:,99)+,999)(?:\.9*)?"),
+    ",": re.compile(r"(?:9*|9{1,3}([.'’ ])999(?:\1(?:999))*)(?:,9+)?"),
 }
+_MULTIPLIER = re.compile(r"[kMB]|(?i:[mb]n|mio|(?:thousand|[mb]illion|lakh|crore)s?)")
 _ZERO_GROUP = re.compile(r"\D*0\d*[.,'’ ]\d")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _TYPOGRAPHIC_MINUS = str.maketrans("−–", "--")
@@ -102,8 +102,16 @@ def is_code(text: str) -> bool:
 
 
 def is_sign(affix: str) -> bool:
-    """Whether an affix is a sign of money or of a share, and not a word."""
-    return affix[-1:] in f"%‰{_SIGNS}" or affix in _CODES.split("|")
+    """Whether an affix is nothing, or a sign of money or of a share: anything but a word."""
+    return not affix or affix[-1] in f"%‰{_SIGNS}" or affix in _CODES.split("|")
+
+
+def may_mix(affixes: Collection[str]) -> bool:
+    """A sign of money on only some cells changes no amount; 5% beside 0.05 would."""
+    written = set(affixes) - {""}
+    if len(affixes) < 2 or len(written) > 1:
+        return len(affixes) < 2
+    return is_sign(sign := written.pop()) and sign not in "%‰"
 
 
 def _plain(text: str) -> str:
@@ -139,15 +147,13 @@ def _form_of_shape(shape: str) -> NumberForm | None:
     affixes = written("before", "after", "unit")
     if len(opened) != len(written("close", "inner_close")):
         return None
-    if len(opened + signs) > 1 or len(affixes) > 1:
+    if len(opened + signs) > 1 or len(affixes) > 1 or _MULTIPLIER.fullmatch(parts["unit"] or ""):
         return None
     digits = parts["digits"]
     marks = tuple(mark for mark in MARKS if _DIGITS[mark].fullmatch(digits))
     has_mark = any(mark in digits for mark in MARKS)
     if len(marks) > 1 and has_mark and parts["exponent"]:
         marks = tuple(mark for mark in MARKS if mark in digits)
-    elif len(marks) > 1 and has_mark and parts["before"] in ("$", "£", "¥", "₹"):
-        marks = (".",)
     if not marks:
         return None
     return NumberForm(

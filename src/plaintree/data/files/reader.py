@@ -129,7 +129,7 @@ def _read_typed(source: Source, file_format: FileFormat, *, is_training: bool) -
 
 
 def _grid_pieces(scoring: Scoring, wanted: Collection[str]) -> Iterator[Piece]:
-    header = scoring.grid.names
+    header = scoring.header
     # Columns that are not read are listed too, so that a misspelt one can be suggested.
     nothing: Series = Labels(np.empty(0, np.int8), ())
     unread = dict.fromkeys(scoring.names, nothing)

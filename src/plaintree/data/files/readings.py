@@ -10,12 +10,12 @@ from plaintree.data.codes import recode
 from plaintree.data.files.cells import Cell, Cells, Texts
 from plaintree.data.files.conventions import CellFault
 from plaintree.data.files.dates import read_moment
-from plaintree.data.files.numbers import number_form
+from plaintree.data.files.numbers import may_mix, number_form
 from plaintree.data.files.options import ReadOptions
 from plaintree.data.files.spellings import BLANKS, NO_VALUE, tidy
 from plaintree.data.schema import Level
 from plaintree.data.series import Labels, Numbers
-from plaintree.data.values import MICROSECONDS_A_DAY
+from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.explain.conditions import format_number
 
 IF_BLANK = "If it means a blank, say so with the option missing (--missing)."
@@ -28,6 +28,7 @@ class Blanks:
 
     def __init__(self, options: ReadOptions) -> None:
         self._anywhere = BLANKS | set(map(tidy, options.missing))
+        self._has_numbers = any(map(number_form, options.missing))
 
     def text(self, cell: Cell) -> str | None:
         """The cell as tidy text, or None for a blank."""
@@ -36,10 +37,10 @@ class Blanks:
 
     def value(self, cell: Cell) -> Cell | None:
         """The same among numbers or dates, where a cell that is a number stays one."""
-        text = self.text(cell)
-        if text is None or text.lower() in NO_VALUE:
-            return None
-        return text if isinstance(cell, str) else cell
+        if not isinstance(cell, str):
+            return None if self._has_numbers and self.text(cell) is None else cell
+        text = tidy(cell)
+        return None if text in self._anywhere or text.lower() in NO_VALUE else text
 
 
 @dataclass(frozen=True)
@@ -50,17 +51,27 @@ class NumberReading:
     def convert(self, cells: Cells) -> Numbers:
         if isinstance(cells, Numbers):
             return cells
-        return spread_numbers([self._number(cell) for cell in cells.values], cells)
+        affixes: dict[str, Cell] = {}
+        numbers = [self._number(cell, affixes) for cell in cells.values]
+        if not may_mix(affixes):
+            first, *_, last = affixes.values()
+            raise CellFault(last, f"is not in the same unit as {quoted(first)}.")
+        return spread_numbers(numbers, cells)
 
-    def _number(self, cell: Cell) -> int | float | None:
+    def _number(self, cell: Cell, affixes: dict[str, Cell]) -> int | float | None:
+        """Adds to `affixes` the first cell that has each. Zero is the same in any unit."""
         value = self.blanks.value(cell)
         if not isinstance(value, str):
+            if value:
+                affixes.setdefault("", value)
             return value
         form = number_form(value)
         if form is None:
             raise CellFault(value, f"is not a number. {IF_BLANK}")
         if self.mark not in form.marks:
             raise CellFault(value, f"does not have the column's decimal mark, {self.mark!r}.")
+        if value != "0":
+            affixes.setdefault(form.affix, value)
         return form.value(value, self.mark)
 
 

@@ -100,12 +100,17 @@ class ColumnReader:
 
 
 class Scoring:
-    """A grid, read by a schema."""
+    """A grid, read by a schema. Without a header, its columns stand as they did in training."""
 
     def __init__(self, grid: Grid, schema: Schema) -> None:
         self.grid, self.rows = grid, Rows(grid)
         known = known_columns(schema)
-        self.names = match_names(column_names(grid.names), known)
+        self.header = grid.names
+        if grid.source.options.header is False:
+            inputs = [name for name in schema.header if name != schema.target]
+            layouts = (schema.header, inputs, schema.names, grid.names)
+            self.header = list(next(each for each in layouts if len(each) == len(grid.names)))
+        self.names = match_names(column_names(self.header), known)
         self._readers = {
             position: ColumnReader(known[name], grid.source.options)
             for position, name in enumerate(self.names)

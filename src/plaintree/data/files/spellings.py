@@ -28,12 +28,13 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """What a tidy text has in common with its spellings in other case, width or spacing."""
+    """What a tidy text has in common with its spellings in other case, width or punctuation."""
     if not text.isascii():
         text = "".join(
             unicodedata.normalize("NFKC", each) if each >= "\uff00" else each for each in text
         ).translate(_TYPOGRAPHY)
-    return " ".join(text.lower().split())
+    folded = " ".join(text.lower().split())
+    return folded[:-1] if folded.endswith(".") and folded[-2:-1].isalpha() else folded
 
 
 def spelling_key(text: str) -> str:

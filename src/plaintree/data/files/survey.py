@@ -8,7 +8,7 @@ from typing import TypeVar
 from plaintree.data.files.cells import Cell
 from plaintree.data.files.conventions import CellFault, Conventions
 from plaintree.data.files.dates import FIRST_SHORT_YEAR, Moment, read_moment
-from plaintree.data.files.numbers import MARKS, NumberForm, is_code, is_sign, number_form
+from plaintree.data.files.numbers import MARKS, NumberForm, is_code, is_sign, may_mix, number_form
 from plaintree.data.files.options import ReadOptions
 from plaintree.data.files.readings import Blanks, DateReading, LabelReading, NumberReading, Reading
 from plaintree.data.files.spellings import fold, merge_spellings
@@ -113,9 +113,7 @@ class Survey:
         if len(proven) > 1 and self._options.decimal:
             mark = self._options.decimal
         fitting = {form for form in kinds if not mark or mark in form.marks}
-        affixes = {form.affix for form in kinds} - {""}
-        # A sign of money on some cells changes no amount; 5% beside 0.05 would.
-        if len(affixes) > 1 or not all(is_sign(each) and each not in "%‰" for each in affixes):
+        if not may_mix({form.affix for form in kinds}):
             fitting = {form for form in fitting if form.affix == affix}
         if len(fitting) < len(kinds) or len(forms) < len(self._values):
             numbers = [
@@ -124,7 +122,9 @@ class Survey:
                 if form in fitting or (value in (0, "0") and not form.affix)
             ]
             if len(numbers) < len(self._values):
-                self._refuse_few_words(numbers, "numbers")
+                only_numbers = len(forms) == len(self._values)
+                clash = only_numbers and all(is_sign(form.affix) for form in kinds)
+                self._refuse_few_words(numbers, "numbers", however_many=clash)
                 return None
         if not mark and (unclear := [v for v, form in forms.items() if form.is_ambiguous]):
             mark = self._borrowed_mark(list(map(str, unclear)), file)
@@ -143,7 +143,7 @@ class Survey:
     def _borrowed_mark(self, unclear: list[str], file: Conventions) -> str:
         text = next((each for each in unclear if "," in each), unclear[0])
         mark = file.mark_for(text, self._options)
-        if not self._options.decimal and ("," in text or mark == ","):
+        if file.marks and not self._options.decimal and ("," in text or mark == ","):
             number = format_number(self._forms[text].value(text, mark))
             self.notes.append(
                 f"Read {text} in {self.name!r} as {number}, by the decimal mark of other columns."
@@ -183,7 +183,7 @@ class Survey:
         repeated = sum(map(self._counts.__getitem__, values)) >= 2 * len(values)
         return len(values) <= _SCALE_STEPS and repeated and "." not in "".join(map(str, values))
 
-    def _refuse_few_words(self, fitting: list[Cell], kind: str) -> None:
+    def _refuse_few_words(self, fitting: list[Cell], kind: str, *, however_many: bool = False) -> None:
         if not fitting:
             return
         known = set(fitting)
@@ -194,7 +194,8 @@ class Survey:
         else:
             are_few = 2 * n_words < n_cells or len(fitting) > 2 * _SCALE_STEPS
         are_strays = n_words == 1 or n_words <= _STRAY_SHARE * n_cells
-        if not are_few or (kind == "numbers" and self._is_scale(fitting) and not are_strays):
+        is_scale = kind == "numbers" and not are_strays and self._is_scale(fitting)
+        if not however_many and (is_scale or not are_few):
             return
         example = fitting[0] if isinstance(fitting[0], str) else format_number(fitting[0])
         raise CellFault(

@@ -7,7 +7,7 @@ from plaintree.data.files.numbers import is_sign, number_form
 
 _FORMULA_STARTS = "=+-@＝＋－＠"
 # A cell that may be a formula, in text whose cells each follow a line feed. Plain numbers are not.
-_SUSPECT = re.compile(rf"\n\s*+(?:[{re.escape(_FORMULA_STARTS)}](?![0-9.]*+\n))")
+_SUSPECT = re.compile(r"\n[^\S\n]*+(?:[=@＝＋－＠]|[-+](?!(?:[0-9]++\.?[0-9]*+)?\n))")
 
 
 def inert(cell: str) -> str:
