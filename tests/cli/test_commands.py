@@ -46,6 +46,7 @@ def model(tmp_path):
 
 def start(*arguments, python=(), env=None, **streams):
     environment = os.environ | {"PYTHONPATH": str(Path(pt.__file__).parent.parent)} | (env or {})
+    environment.pop("PYTHONUNBUFFERED", None)
     command = [sys.executable, *python, "-m", "plaintree", *map(str, arguments)]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
     return subprocess.Popen(command, env=environment, **streams)
@@ -110,7 +111,7 @@ def test_predict_keeps_the_users_cells(run, model, tmp_path):
     path = write(
         tmp_path,
         "Title\n\nid;Outlook;humidity;wind;=note\n"
-        "007;SUNNY ;high;weak;=1+1\n-1,50;fog;?;weak;-\n+1;rain;high;weak;\"a\nb\"\n",
+        '007;SUNNY ;high;weak;=1+1\n-1,50;fog;?;weak;-\n+1;rain;high;weak;"a\nb"\n',
     )
     scored = run("predict", model, path)
     assert scored.rows == [
@@ -171,7 +172,12 @@ def test_a_late_fault_leaves_the_old_output_whole(run, model, tmp_path):
 
 
 def test_predict_one_row(run, model, tmp_path):
-    assert run("predict", model, "--row", "outlook=Sunny", "--row", "humidity=high", "--row", "wind=").out == "no\n"
+    assert (
+        run(
+            "predict", model, "--row", "outlook=Sunny", "--row", "humidity=high", "--row", "wind="
+        ).out
+        == "no\n"
+    )
     cells = ("--row", "outlook=?", "--row", "humidity=high", "--row", "wind=weak")
     assert run("predict", model, *cells, "--proba").out == "yes\n  no   0.357143\n  yes  0.642857\n"
     dated = write(tmp_path, "a=b,y\n2024-03-01,1.5\n2024-04-30,2.5\n")

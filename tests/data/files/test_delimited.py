@@ -121,7 +121,8 @@ def test_limits(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["5.1,3.5,setosa\n4.9,3.0,setosa\n6.2,2.9,other\n", "sun,hot,no\nsun,hot,yes\nrain,a,no"]
+    "text",
+    ["5.1,3.5,setosa\n4.9,3.0,setosa\n6.2,2.9,other\n", "sun,hot,no\nsun,hot,yes\nrain,a,no"],
 )
 def test_a_missing_header_is_not_guessed(read_text, text):
     with pytest.raises(PlaintreeError, match=r"line 1: .*--no-header"):

@@ -49,7 +49,9 @@ def tables(draw):
     n_rows = draw(st.sampled_from([2, 5, 90]))
     shuffle = random.Random(draw(st.integers(0, 999)))
     table = {}
-    for index, kind in enumerate(draw(st.lists(st.sampled_from(list(KINDS)), min_size=2, max_size=5))):
+    for index, kind in enumerate(
+        draw(st.lists(st.sampled_from(list(KINDS)), min_size=2, max_size=5))
+    ):
         proof, cells = KINDS[kind]
         pool = draw(st.lists(cells | st.none(), min_size=1, max_size=6))
         table[f"{kind} {index}"] = [proof, *shuffle.choices(pool, k=n_rows - 1)][::-1]
@@ -152,7 +154,9 @@ def test_written_cells_read_back_inert_and_otherwise_equal(rows):
     assert written == [list(map(inert, row)) for row in rows]
 
 
-@pytest.mark.parametrize("cell", ["=1+1", "=1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "-1+2", "＝1"])
+@pytest.mark.parametrize(
+    "cell", ["=1+1", "=1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "-1+2", "＝1"]
+)
 def test_a_formula_is_made_inert(cell):
     assert csv_text([[cell, "a"]]) == f"'{cell},a\n"
 
@@ -182,7 +186,9 @@ def damaged(content, chance):
     content = bytearray(content)
     for _ in range(chance.randint(1, 3)):
         at = chance.randrange(len(content) + 1)
-        scrap = chance.choice([b"", chance.randbytes(2), *(bytes([c]) for c in b"\"',\n\r\0{}\xff9")])
+        scrap = chance.choice(
+            [b"", chance.randbytes(2), *(bytes([c]) for c in b"\"',\n\r\0{}\xff9")]
+        )
         content[at : at + chance.choice([0, 1, 1, len(scrap), 30, 10**6])] = scrap
     return bytes(content)
 
@@ -218,3 +224,28 @@ print(read_damaged_files({str(tmp_path)!r}, 100))
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert 300 < int(done.stdout) < 600
+
+
+def outcome(path, **options):
+    try:
+        return read(path, **options)
+    except PlaintreeError:
+        return "refused"
+
+
+CELLS = [
+    *("1", "-2", "0", "007", "2.5", "1.234", "1,5", "1e3", "+4", " 5", "NA", "?", "", " ", "x"),
+    *('"6"', '"a,b"', '"a\nb"', '"a,\n,b"', '"', '""', ' "7"', 'x"', '"x"y', "\n", "\r", "\r\n"),
+]
+
+
+@seeded
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), max_size=3), st.sampled_from(",;"), st.integers(20, 200))
+def test_both_parsers_agree_on_awkward_rows(awkward, delimiter, block):
+    plain = [["12", "0.25", "word"]] * 70
+    text = "\n".join(map(delimiter.join, [["a", "b", "c"], *plain, *awkward, *plain[:2]]))
+    with TemporaryDirectory() as folder:
+        path = write(Path(folder), text)
+        expected = outcome(path)
+        with small_blocks(block):
+            assert outcome(path) == expected

@@ -116,7 +116,12 @@ def test_dates(read_column, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["2024-03-25T14:30:00Z", "2024-03-25 16:30+02:00", "3/25/2024 2:30 PM", "25.03.2024 14:30:00.0"],
+    [
+        "2024-03-25T14:30:00Z",
+        "2024-03-25 16:30+02:00",
+        "3/25/2024 2:30 PM",
+        "25.03.2024 14:30:00.0",
+    ],
 )
 def test_times_are_in_utc(read_column, text):
     assert read_column([text]) == [datetime(2024, 3, 25, 14, 30)]

@@ -106,7 +106,9 @@ def _count_titles(rows: list[list[str]], lines: list[int], header: bool | None) 
         if lines[below] > lines[below - 1] + 1 and _filled(rows[below]) >= width:
             count = below  # Names and values, with an empty line between them and the table.
             break
-    if count and (all(map(_is_value, rows[count])) or _looks_like_data(rows[count], rows[count + 1 :])):
+    if count and (
+        all(map(_is_value, rows[count])) or _looks_like_data(rows[count], rows[count + 1 :])
+    ):
         return next((n for n in reversed(range(count)) if _filled(rows[n]) > 1), count)
     return count
 

@@ -183,7 +183,9 @@ class Survey:
         repeated = sum(map(self._counts.__getitem__, values)) >= 2 * len(values)
         return len(values) <= _SCALE_STEPS and repeated and "." not in "".join(map(str, values))
 
-    def _refuse_few_words(self, fitting: list[Cell], kind: str, *, however_many: bool = False) -> None:
+    def _refuse_few_words(
+        self, fitting: list[Cell], kind: str, *, however_many: bool = False
+    ) -> None:
         if not fitting:
             return
         known = set(fitting)
