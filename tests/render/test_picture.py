@@ -47,6 +47,11 @@ def test_a_notebook_shows_a_tree_and_its_picture():
     assert tree._repr_svg_() == tree.plot()._repr_svg_() == tree.plot().to_svg()
 
 
+def test_a_notebook_falls_back_to_text_for_hundreds_of_branches():
+    tree = unpruned({"c": [f"c{n}" for n in range(300)] * 3, "y": ["a", "b"] * 450})
+    assert tree._repr_svg_() is None
+
+
 def test_ribbons_are_as_wide_as_the_rows_of_each_class():
     parts = tennis().plot(direction="down")._scene.parts
     [sunny] = [each.part for each in parts if each.role == "ribbon" and each.node == 3]

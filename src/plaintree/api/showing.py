@@ -27,6 +27,7 @@ Direction = Literal["auto", "down", "right"]
 Depth = int | Literal["auto"] | None
 
 _SIDEWAYS = {"auto": None, "down": False, "right": True}
+_MOST_BRANCHES_INLINE = 200
 
 
 class Showing:
@@ -99,7 +100,10 @@ class Showing:
         scores = None if table is None else _scores(model, table)
         write_atomically(path, report_html(model, view, scores))
 
-    def _repr_svg_(self) -> str:
+    def _repr_svg_(self) -> str | None:
+        # The root's branches never fold, and thousands of them would swamp a notebook.
+        if len(self._model.children(0)) > _MOST_BRANCHES_INLINE:
+            return None
         return self.plot().to_svg()
 
 

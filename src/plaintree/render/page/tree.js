@@ -112,7 +112,7 @@ class TreeView {
     }
     const { places, size } = arrange(this.model, this.shown);
     this.places = places;
-    this.viewport.size = [size[0] + (this.model.sideways ? 40 : 0), size[1]];
+    this.viewport.size = size;
 
     const ids = [...this.shown.keys()];
     const edges = ids.slice(1);
@@ -184,9 +184,9 @@ class TreeView {
     const isFolded = this.folded.has(id);
     const label = isFolded ? `+ ${amount(leaves)} leaves` : "−";
     const width = isFolded ? 6.4 * label.length + 10 : 18;
-    const at = this.model.sideways
-      ? [card.width + width / 2 - 7, card.height / 2]
-      : [card.width / 2, card.height + 5];
+    const { sideways } = this.model;
+    const below = [card.width / 2, card.height + (sideways ? 3 : 5)];
+    const at = sideways && !isFolded ? [card.width + 2, card.height / 2] : below;
     return svg(
       "g",
       { class: isFolded ? "toggle folded" : "toggle", transform: `translate(${at})` },

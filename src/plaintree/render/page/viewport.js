@@ -2,7 +2,7 @@
 
 const MOST_ZOOM = 4;
 const DRAG_PIXELS = 4;
-const EDGE = 36;
+const EDGE = 28;
 
 class Viewport {
   constructor(stage, world) {
@@ -27,7 +27,7 @@ class Viewport {
 
   get fittingScale() {
     const { width, height } = this.frame;
-    return Math.min((width - EDGE) / this.size[0], (height - 2 * EDGE) / this.size[1], 1.3);
+    return Math.min((width - 2 * EDGE) / this.size[0], (height - 2 * EDGE) / this.size[1], 1.3);
   }
 
   pan(x, y) {
