@@ -11,7 +11,7 @@ import numpy as np
 from plaintree.arrays import Array
 from plaintree.data.schema import Schema
 from plaintree.data.series import Labels, Numbers, Series, Sheet
-from plaintree.data.values import EXACT_IN_A_FLOAT, counted, is_many, quoted
+from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, counted, is_many, quoted
 from plaintree.data.vectors import library_of, read_vector
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.limits import MAX_COLUMNS
@@ -47,8 +47,10 @@ def read_series(vector: Any, place: str) -> Series:
         return vector
     try:
         return read_vector(vector)
-    except PlaintreeError as error:
-        raise type(error)(f"{error} (in {place}).") from None
+    except CellError as error:
+        raise CellError(f"{error} (in {place}).") from None
+    except OverflowError:
+        raise PlaintreeError(f"A number has over 308 digits (in {place}).") from None
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:
@@ -61,6 +63,8 @@ def open_frame(
     data: Any, columns: Sequence[object] | None = None, schema: Schema | None = None
 ) -> Frame:
     """`columns` names the columns of data that has no names; failing that, `schema` does."""
+    if hasattr(type(data), "toarray"):
+        raise PlaintreeError("The data is a sparse matrix; make it dense with .toarray().")
     frame = _named(data)
     if frame is None:
         rows = _rows(data)
@@ -138,8 +142,6 @@ def _from_columns(data: Mapping[Any, Any]) -> Frame:
 
 
 def _rows(data: Any) -> list[Any] | Array:
-    if hasattr(data, "toarray"):
-        raise PlaintreeError("The data is a sparse matrix; make it dense with .toarray().")
     if hasattr(data, "__array__"):
         array = data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
         if array.ndim != 2:

@@ -16,6 +16,7 @@ from plaintree.data.schema import BLANK, Column, Schema, Task
 from plaintree.data.series import Labels, Named, Numbers, Series
 from plaintree.data.table import Table
 from plaintree.data.values import counted, is_many, level_order, quoted
+from plaintree.data.vectors import library_of
 from plaintree.errors import PlaintreeError, suggestion, warn
 from plaintree.limits import MAX_CLASSES, MAX_ROWS_IN_MEMORY
 from plaintree.threads import Crew
@@ -320,6 +321,8 @@ def _find_target(
             )
         return str(target), series
     name = getattr(target, "name", None)
+    if library_of(target) in ("pandas", "polars") and len(target.shape) == 2:
+        name = target.columns[0]
     if not isinstance(name, str) or not name:
         name = "target"
         while name in frame.positions:

@@ -3,7 +3,6 @@
 No library is imported to find out whether a column is its own: if it is not loaded, it is not.
 """
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -24,7 +23,6 @@ from plaintree.data.values import (
     microseconds,
     plain,
 )
-from plaintree.errors import PlaintreeError
 
 _ROWS_WORTH_ARROW = 5_000
 _TRUTHS = (False, True)
@@ -138,8 +136,7 @@ def _whole_numbers(numbers: Sequence[int]) -> Array:
     try:
         return np.array(numbers, np.int64)
     except OverflowError:
-        if max(map(abs, numbers)) > sys.float_info.max:
-            raise PlaintreeError("A whole number has over 308 digits") from None
+        float(max(map(abs, numbers)))  # Overflows if no float comes near it.
         return np.array(numbers, object)
 
 

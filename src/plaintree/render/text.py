@@ -34,7 +34,8 @@ def leaf_summary(model: Model, node: int) -> str:
     """What a node predicts, and on what evidence: "yes, 88% of 259" or "21.5 ± 3.2, 40 rows"."""
     n_rows = sum(model.rows[node].tolist())
     if not model.schema.classes:
-        answer = format_mean(model.values[node, 0], spread := model.nodes["spread"][node])
+        spread, root_spread = model.nodes["spread"][[node, 0]].tolist()
+        answer = format_mean(model.values[node, 0], spread or root_spread)
         if spread > 0:
             answer += f" ± {_rounded(spread, 3)}"
         return f"{answer}, {_rows(n_rows) if n_rows else 'no rows'}"

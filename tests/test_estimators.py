@@ -1,0 +1,98 @@
+"""The estimators keep scikit-learn's contract, and take real tables as they are."""
+
+import subprocess
+import sys
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import estimator_checks
+
+import plaintree as pt
+from plaintree.learn.options import Options
+from tests.mixed import mixed_table
+
+X = mixed_table(150)
+Y = X.pop("label")
+ROWS_COUNT = {
+    "check_sample_weight_equivalence_on_dense_data": "Minimum sizes count rows, not their weights."
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", [pt.TreeClassifier(), pt.TreeRegressor()], ids=str)
+def test_scikit_learns_own_checks(estimator):
+    results = estimator_checks.check_estimator(estimator, expected_failed_checks=ROWS_COUNT)
+    assert sum(result["status"] == "passed" for result in results) > 50
+
+
+@pytest.mark.parametrize("kind", [pt.TreeClassifier, pt.TreeRegressor])
+def test_weights_equal_repeats_once_no_size_counts_rows(kind):
+    estimator = kind(algorithm="cart", prune=False, min_leaf=1, min_split=2, surrogates=0)
+    estimator_checks.check_sample_weight_equivalence_on_dense_data(kind.__name__, estimator)
+
+
+def test_the_estimator_grows_the_tree_that_fit_does():
+    estimator = pt.TreeClassifier(algorithm="c45", ignore=[0]).fit(X, Y)
+    tree = pt.fit(X, Y, algorithm="c45", ignore="size")
+    assert str(estimator.tree_) == str(tree)
+    assert (estimator.get_n_leaves(), estimator.get_depth()) == (tree.n_leaves, tree.depth)
+    assert estimator.feature_names_in_.tolist() == X.columns.tolist()
+    assert estimator.feature_importances_[0] == 0
+    assert estimator.feature_importances_.sum() == pytest.approx(1)
+    for same in (X.iloc[:, ::-1], X.to_numpy(), pl.from_pandas(X), X.to_dict("records")):
+        assert (estimator.predict(same) == tree.predict(X)).all()
+    assert {field.name for field in fields(Options)} <= estimator.get_params().keys()
+
+
+def test_declared_classes_are_sorted_for_scorers():
+    y = pd.Series(pd.Categorical(Y, ["small", "never", "medium", "large"]))
+    estimator = pt.TreeClassifier(algorithm="cart").fit(X, y)
+    assert estimator.classes_.tolist() == ["large", "medium", "small"]
+    assert estimator.tree_.classes == ["small", "medium", "large"]
+    assert log_loss(Y, estimator.predict_proba(X)) < 0.8
+
+
+def test_a_class_whose_rows_weigh_nothing_keeps_its_column():
+    estimator = pt.TreeClassifier().fit(X, Y, sample_weight=Y != "large")
+    assert estimator.predict_proba(X).shape == (150, 3)
+    assert "large" not in estimator.predict(X)
+
+
+def test_a_grid_search_over_a_pipeline():
+    pipeline = make_pipeline(FunctionTransformer(), pt.TreeClassifier(algorithm="cart"))
+    search = GridSearchCV(pipeline, {"treeclassifier__max_depth": [0, 4]}, cv=3).fit(X, Y)
+    assert search.best_params_ == {"treeclassifier__max_depth": 4}
+
+
+@pytest.mark.filterwarnings("error::plaintree.PlaintreeWarning")
+@pytest.mark.parametrize("ensemble", [AdaBoostClassifier, BaggingClassifier])
+def test_ensembles_beat_their_member(ensemble):
+    member, data = pt.TreeClassifier(algorithm="cart", max_depth=2), X.drop(columns="day")
+    together = ensemble(member, n_estimators=15, random_state=0).fit(data, Y)
+    assert together.score(data, Y) > member.fit(data, Y).score(data, Y)
+
+
+def test_worker_processes_give_the_same_scores():
+    data = mixed_table(40, "amount")
+    y, estimator = data.pop("amount"), pt.TreeRegressor(algorithm="cart", min_split=5)
+    here, there = (cross_val_score(estimator, data, y, cv=2, n_jobs=jobs) for jobs in (1, 2))
+    np.testing.assert_array_equal(here, there)
+    assert np.isfinite(here).all()
+
+
+def test_without_scikit_learn_the_error_says_how_to_install_it():
+    program = (
+        "import sys; sys.modules['sklearn'] = None; import plaintree; plaintree.TreeClassifier"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, cwd=pt.__path__[0] + "/.."
+    )
+    assert "pip install scikit-learn" in done.stderr
