@@ -75,9 +75,12 @@ def test_a_grid_search_over_a_pipeline():
 @pytest.mark.filterwarnings("error::plaintree.PlaintreeWarning")
 @pytest.mark.parametrize("ensemble", [AdaBoostClassifier, BaggingClassifier])
 def test_ensembles_beat_their_member(ensemble):
-    member, data = pt.TreeClassifier(algorithm="cart", max_depth=2), X.drop(columns="day")
-    together = ensemble(member, n_estimators=15, random_state=0).fit(data, Y)
-    assert together.score(data, Y) > member.fit(data, Y).score(data, Y)
+    member, data, y = pt.TreeClassifier(algorithm="cart", max_depth=2), X.drop(columns="day"), Y
+    if ensemble is AdaBoostClassifier:  # It refuses blanks itself.
+        data = data.dropna()
+        y = Y[data.index]
+    together = ensemble(member, n_estimators=15, random_state=0).fit(data, y)
+    assert together.score(data, y) > member.fit(data, y).score(data, y)
 
 
 def test_worker_processes_give_the_same_scores():

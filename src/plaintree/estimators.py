@@ -64,7 +64,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         random_state: Any = None,
         progress: bool | None = False,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -73,7 +73,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """X may hold text and blanks. In options, a whole number is a column's position."""
-        frame = open_frame(X)
+        frame = open_frame(X, training=True)
         if not frame.positions:
             raise PlaintreeError(
                 f"X has 0 feature(s) (shape=({frame.n_rows}, 0)) while a minimum of 1 is required."
@@ -93,7 +93,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.tree_ = fit_table(table, options)
         self.n_features_in_ = len(frame.positions)
         self._names = list(frame.positions)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if _has_names(X):
             self.feature_names_in_ = np.array(self._names, object)
         return self

@@ -235,7 +235,7 @@ def test_a_holdout_table_prunes():
     assert pt.fit(data, holdout=({"x": ["q"]}, ["a"]), **options).n_leaves == 1
     with pytest.warns(pt.PlaintreeWarning, match="holdout.*'z'"):
         assert pt.fit(data, holdout={"x": ["q", "q"], "y": ["a", "z"]}, **options).n_leaves == 1
-    with pytest.raises(pt.PlaintreeError, match="In the holdout data.*'y'"):
+    with pytest.raises(pt.PlaintreeError, match=r"In the holdout data.*'y'"):
         pt.fit(data, holdout={"x": ["q"]}, **options)
 
 

@@ -115,6 +115,8 @@ def as_labels(series: Series) -> Labels:
 
 def _distinct(values: Array) -> tuple[Ints, Array]:
     """Codes and rising values. Whole numbers that lie close together need no sorting."""
+    if (flags := zeros_and_ones(values)) is not None:
+        return flags, np.arange(2).astype(values.dtype)
     if len(values) and values.dtype.kind in "iuf":
         low, high = values.min().item(), values.max().item()
         if high - low < _DENSE_SPAN and -EXACT_IN_A_FLOAT < low <= high < EXACT_IN_A_FLOAT:
@@ -124,6 +126,26 @@ def _distinct(values: Array) -> tuple[Ints, Array]:
                 return (whole - int(low) if low else whole).astype(code_type(len(span))), span
     distinct, codes = np.unique(values, return_inverse=True)
     return codes.astype(code_type(len(distinct))), distinct
+
+
+def zeros_and_ones(values: Array) -> Ints | None:
+    """The codes of a column that holds 0, 1 and nothing else but blanks."""
+    for glance in (values[:4], values[4:128]):
+        for value in glance.tolist():
+            if value != 0 and value != 1 and value == value:
+                return None
+    values = np.ascontiguousarray(values)
+    ones = values == 1
+    n_zeros, n_ones = np.count_nonzero(values == 0), np.count_nonzero(ones)
+    if not n_zeros or not n_ones:
+        return None
+    codes: Ints = ones.view(np.int8)
+    if n_zeros + n_ones < len(values):
+        blank = values != values
+        if n_zeros + n_ones + np.count_nonzero(blank) < len(values):
+            return None
+        codes[blank] = BLANK
+    return codes
 
 
 def take(series: Series, rows: Mask) -> Series:

@@ -15,6 +15,7 @@ from plaintree.data.codes import (
     occurring,
     recode,
     tidied,
+    zeros_and_ones,
 )
 from plaintree.data.frames import listed
 from plaintree.data.match import LevelFinder
@@ -150,7 +151,7 @@ def _encode_numbers(name: str, series: Numbers) -> Encoded:
         ranks = as_floats(Numbers(labels.codes.astype(np.float64), blank=blanks_of(labels)))
         return Column(name, "integer", tuple(labels.levels), _any_blank(labels.codes)), ranks
     values = as_floats(series)
-    if series.kind == "number" and (codes := _zeros_and_ones(values)) is not None:
+    if series.kind == "number" and (codes := zeros_and_ones(values)) is not None:
         return Column(name, "ordered", (0, 1), _any_blank(codes)), codes
     has_blanks = has_nan(series if values is series.values else Numbers(values))
     return Column(name, series.kind, (), has_blanks), values
@@ -161,22 +162,3 @@ def _outgrows_floats(series: Numbers) -> bool:
     if series.complete or values.dtype.kind == "f" or values.itemsize < 8:
         return False
     return max(-int(values.min()), int(values.max())) > EXACT_IN_A_FLOAT
-
-
-def _zeros_and_ones(values: Array) -> Ints | None:
-    """The codes of a column that holds 0, 1 and nothing else but blanks."""
-    for glance in (values[:4], values[4:128]):
-        for value in glance.tolist():
-            if value != 0 and value != 1 and value == value:
-                return None
-    ones = values == 1
-    n_zeros, n_ones = np.count_nonzero(values == 0), np.count_nonzero(ones)
-    if not n_zeros or not n_ones:
-        return None
-    codes = ones.view(np.int8)
-    if n_zeros + n_ones < len(values):
-        blank = values != values
-        if n_zeros + n_ones + np.count_nonzero(blank) < len(values):
-            return None
-        codes[blank] = BLANK
-    return codes

@@ -60,7 +60,7 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 
 def open_frame(
-    data: Any, columns: Sequence[object] | None = None, schema: Schema | None = None
+    data: Any, columns: Sequence[object] | None = None, schema: Schema | None = None, *, training: bool = False
 ) -> Frame:
     """`columns` names the columns of data that has no names; failing that, `schema` does."""
     if hasattr(type(data), "toarray"):
@@ -71,7 +71,7 @@ def open_frame(
         if not isinstance(rows, np.ndarray) and rows and _is_record(rows[0]):
             frame = _from_records(rows)
         else:
-            return _from_grid(rows, columns, schema)
+            return _from_grid(rows, columns, schema, training)
     if columns is not None:
         raise PlaintreeError(
             "columns: this data names its own columns. To leave some out, use ignore."
@@ -176,10 +176,10 @@ def _from_records(rows: list[Any]) -> Frame:
 
 
 def _from_grid(
-    rows: list[Any] | Array, columns: Sequence[object] | None, schema: Schema | None
+    rows: list[Any] | Array, columns: Sequence[object] | None, schema: Schema | None, training: bool
 ) -> Frame:
     if isinstance(rows, np.ndarray):
-        return _frame(_names(rows.shape[1], columns, schema), len(rows), _column_getter(rows))
+        return _frame(_names(rows.shape[1], columns, schema), len(rows), _column_getter(rows, training))
     if not rows:
         return _frame(columns or (schema.names if schema else ()), 0, lambda _: [])
     for number, row in enumerate(rows, 1):
@@ -195,10 +195,10 @@ def _from_grid(
     return _frame(_names(len(vectors), columns, schema), len(rows), vectors.__getitem__)
 
 
-def _column_getter(grid: Array) -> Callable[[int], Any]:
-    """Scanning a row-major array once is far quicker than scanning each of its columns."""
+def _column_getter(grid: Array, training: bool) -> Callable[[int], Any]:
+    """Training looks for blanks, and one scan of a row-major array beats one for each column."""
     complete = False
-    if type(grid) is np.ndarray and grid.dtype.isnative and grid.size:
+    if training and type(grid) is np.ndarray and grid.dtype.isnative and grid.size:
         if grid.dtype.char in "fd":
             complete = not np.isnan(grid.min())
         elif grid.dtype.kind in "iu":

@@ -61,7 +61,7 @@ def open_data(
             data = read_file(data, options, schema=schema, categorical=categorical, ignore=ignore)
         else:
             raise PlaintreeError(f"{next(iter(read_options))} applies only to data in a file.")
-    return open_frame(data, columns, schema)
+    return open_frame(data, columns, schema, training=schema is None)
 
 
 def is_path(data: object) -> bool:

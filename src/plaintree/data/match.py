@@ -151,7 +151,7 @@ def _encode_quantity(column: Column, value: Value) -> float:
         if is_moment and isinstance(read, date):
             return float(microseconds(read) // (MICROSECONDS_A_DAY if column.kind == "date" else 1))
         if not is_moment and isinstance(read, int | float):
-            return float(bisect_left(column.levels, read) if column.kind == "integer" else read)  # type: ignore[call-overload]
+            return float(bisect_left(column.levels, read) if column.kind == "integer" else read)
     except (ValueError, OverflowError):
         pass
     expected = "a date such as 2024-12-31" if is_moment else "a number"

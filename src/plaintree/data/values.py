@@ -59,7 +59,7 @@ def _plain_object(value: Any) -> Value:
     if isinstance(value, Decimal | Real):
         number = float(value)
         is_long = isfinite(number) and abs(number) >= EXACT_IN_A_FLOAT
-        return int(value) if is_long else number  # type: ignore[call-overload]
+        return int(value) if is_long else number  # type: ignore[arg-type]
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     if isinstance(value, complex):
