@@ -103,6 +103,16 @@ def test_a_class_that_only_the_test_data_has_counts_as_wrong():
     assert "nan" not in str(result)
 
 
+def test_a_test_file_is_weighted_by_its_own_column(tmp_path):
+    path = tmp_path / "test.csv"
+    path.write_text("x,w,y\n1,3,a\n5,1,a\n")
+    train = {"x": [1, 5], "w": [1, 1], "y": ["a", "b"]}
+    assert pt.evaluate(train, test=path, weights="w", algorithm="id3").accuracy == 0.75
+    path.write_text("x,y\n1,a\n5,a\n")
+    with pytest.warns(pt.PlaintreeWarning, match="every row weighs 1"):
+        assert pt.evaluate(train, test=path, weights="w", algorithm="id3").accuracy == 0.5
+
+
 def test_noise_scores_no_better_than_chance():
     rng = np.random.default_rng(0)
     result = pt.evaluate(rng.random((300, 3)), rng.integers(0, 2, 300), algorithm="id3")

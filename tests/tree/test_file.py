@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,38 @@ def test_a_file_is_strict_json_and_reads_back_exactly(tree, path):
         for field in getattr(getattr(value, "dtype", None), "names", None) or [None]:
             pair = (getattr(loaded, name), value)
             np.testing.assert_equal(*(each[field] if field else each for each in pair))
+
+
+CELLS = [
+    [None, -np.inf, 0.5, 2.0, np.inf],
+    [None, "p", "q", "r", "s"],
+    [None, 0, 1],
+    [None, -(2**62), 2**62, 2**62 + 1],
+    [None, date(1, 1, 1), date(2024, 1, 1), date(9999, 12, 31)],
+    [None, datetime(1969, 1, 1, 1), datetime(2024, 1, 1, 1), datetime(2024, 1, 1, 2)],
+]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_whatever_is_learned_can_be_loaded(seed, path):
+    rng = random.Random(seed)
+    n_rows, algorithm = rng.randint(3, 16), rng.choice(["id3", "c45", "cart", "auto"])
+    data = {f"x{i}": rng.choices(rng.choice(CELLS), k=n_rows) for i in range(3)}
+    data["y"] = rng.choices([0.5, 1.5, 7.0], k=n_rows)
+    tree = pt.fit(
+        data,
+        algorithm=algorithm,
+        task="classification" if seed % 3 else None,
+        prune=rng.choice([None, False, False, "cost_complexity", "reduced_error"]),
+        weights=rng.choice([None, rng.choices([1e-6, 1, 3], k=n_rows)]),
+        min_leaf=1,
+        min_split=2,
+    )
+    tree.save(path)
+    loaded = pt.load(path)
+    assert str(loaded) == str(tree)
+    rows = [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
+    assert list(map(loaded.predict, rows)) == pytest.approx(tree.predict(data).tolist())
 
 
 def test_awkward_levels_survive(path):

@@ -11,7 +11,14 @@ import numpy as np
 from plaintree.api.tree import Tree
 from plaintree.data.codes import as_labels
 from plaintree.data.frames import read_series
-from plaintree.data.load import is_path, load_known, load_table, open_data, refuse_unknown
+from plaintree.data.load import (
+    asking_for,
+    is_path,
+    load_known,
+    load_table,
+    open_data,
+    refuse_unknown,
+)
 from plaintree.data.schema import Level, Schema, Task
 from plaintree.data.table import Table
 from plaintree.data.values import is_many
@@ -137,16 +144,18 @@ def load_held_out(
     """Encode a second table, or a pair (data, labels), as the training data was encoded."""
     data, target = data if isinstance(data, tuple) and len(data) == 2 else (data, True)
     reading = {name: value for name, value in given.items() if name not in _LEARNING | _ENCODING}
+    weights, notes = given.get("weights"), []
     try:
-        frame = open_data(data, schema=schema, **(reading if is_path(data) else {}))
-        weights = given.get("weights")
-        weights = weights if isinstance(weights, str) and weights in frame.positions else None
+        asked = asking_for(data, schema, target, weights)
+        frame = open_data(data, schema=asked, **(reading if is_path(data) else {}))
+        if weights is not None and not (isinstance(weights, str) and weights in frame.positions):
+            weights, notes = None, ["There is no column of weights, so every row weighs 1."]
         table = load_known(
             frame, schema, wanted, required, target=target, weights=weights, add_classes=True
         )
     except PlaintreeError as error:
         raise PlaintreeError(f"In the {option} data: {error}") from None
-    for note in table.notes:
+    for note in (*notes, *table.notes):
         warn(f"In the {option} data: {note}")
     return table
 

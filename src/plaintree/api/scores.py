@@ -36,7 +36,13 @@ class SizeCurve(Tabular):
 
     def _columns(self) -> Mapping[str, Sequence[Any]]:
         low, high = map(list, zip(*self.intervals, strict=True))
-        return {"max_leaves": self.sizes, "leaves": self.leaves, self.metric: self.scores, "low": low, "high": high}
+        return {
+            "max_leaves": self.sizes,
+            "leaves": self.leaves,
+            self.metric: self.scores,
+            "low": low,
+            "high": high,
+        }
 
     def _grid(self) -> Grid:
         name, show = ("Accuracy", _percent) if self.metric == "accuracy" else ("RMSE", _figure)

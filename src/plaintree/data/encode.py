@@ -19,7 +19,7 @@ from plaintree.data.codes import (
 )
 from plaintree.data.frames import listed
 from plaintree.data.match import LevelFinder
-from plaintree.data.schema import BLANK, UNSEEN, Column, Level, Task
+from plaintree.data.schema import UNSEEN, Column, Level, Task
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import EXACT_IN_A_FLOAT, as_level, is_many, plain, quoted
 from plaintree.errors import PlaintreeError

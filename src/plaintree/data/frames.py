@@ -60,7 +60,11 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 
 def open_frame(
-    data: Any, columns: Sequence[object] | None = None, schema: Schema | None = None, *, training: bool = False
+    data: Any,
+    columns: Sequence[object] | None = None,
+    schema: Schema | None = None,
+    *,
+    training: bool = False,
 ) -> Frame:
     """`columns` names the columns of data that has no names; failing that, `schema` does."""
     if hasattr(type(data), "toarray"):
@@ -179,7 +183,9 @@ def _from_grid(
     rows: list[Any] | Array, columns: Sequence[object] | None, schema: Schema | None, training: bool
 ) -> Frame:
     if isinstance(rows, np.ndarray):
-        return _frame(_names(rows.shape[1], columns, schema), len(rows), _column_getter(rows, training))
+        return _frame(
+            _names(rows.shape[1], columns, schema), len(rows), _column_getter(rows, training)
+        )
     if not rows:
         return _frame(columns or (schema.names if schema else ()), 0, lambda _: [])
     for number, row in enumerate(rows, 1):

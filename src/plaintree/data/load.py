@@ -68,6 +68,17 @@ def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
+def asking_for(data: Any, schema: Schema, target: Any, weights: Any = None) -> Schema:
+    """A file yields only what a schema names, so name the target and weights that are wanted."""
+    if not is_path(data):
+        return schema
+    if isinstance(target, str):
+        schema = replace(schema, target=target)
+    if isinstance(weights, str) and weights not in (*schema.names, schema.target):
+        schema = replace(schema, columns=(*schema.columns, Column(weights, "number")))
+    return schema
+
+
 def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
     for name in options:
         if name not in known:
@@ -165,7 +176,9 @@ def load_rows(
     and is then blank. For a model, these are its `used_columns` and its `split_columns`.
     `target` is True to encode the schema's target too, or another column's name, or an array.
     """
-    frame = open_data(data, columns=columns, schema=schema, **read_options)
+    frame = open_data(
+        data, columns=columns, schema=asking_for(data, schema, target), **read_options
+    )
     wanted = list(range(len(schema.columns)) if wanted is None else wanted)
     needed = [schema.columns[index].name for index in (wanted if required is None else required)]
     require_columns(needed, frame.positions)
@@ -207,7 +220,7 @@ def load_known(
     Rows with a blank target are left out. A class that training never saw is UNSEEN, or with
     `add_classes` is added to the schema, after its own.
     """
-    frame = open_data(data, schema=schema, **options)
+    frame = open_data(data, schema=asking_for(data, schema, target, weights), **options)
     _check_size(frame)
     labels = _given(frame, schema.target if target is True else target, "target")
     encoded, new_classes = _match_target(schema, labels)
