@@ -102,12 +102,13 @@ function describeAnswer(model, row, visits) {
   } else {
     answer.replaceChildren(lead, html("p", { class: "headline" }, figure(values[0], 6)));
   }
-  for (const { id, asked } of visits) {
+  const taken = isEmpty ? [] : visits;
+  for (const { id, asked } of taken) {
     for (const test of model.nodes[id].tests.slice(0, asked)) {
       byId(`field-${test.slot}`).closest("label").classList.add("asked");
     }
   }
-  const steps = isEmpty ? [] : visits.flatMap((visit) => stepText(model, row, visit));
+  const steps = taken.flatMap((visit) => stepText(model, row, visit));
   byId("reasons").replaceChildren(listed("ol", steps));
 }
 
