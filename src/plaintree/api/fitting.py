@@ -79,7 +79,8 @@ def fit(
         confidence: For pessimistic pruning; lower prunes more.
         cp: For cost-complexity pruning: a level, or "cv" to find one by cross-validation.
         holdout: For reduced-error pruning: a share of the rows, or data that has the target.
-        simplicity: The accuracy that auto gives up to halve its leaves.
+        simplicity: For auto: the share of a single leaf's error that doubling the leaves must
+            remove. Higher gives a smaller tree.
         surrogates: How many surrogate splits cart keeps at a node.
         weights: A column's name, or a weight for each row.
         class_weight: {class: weight}, or "balanced".

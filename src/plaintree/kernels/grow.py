@@ -35,7 +35,6 @@ OPEN, SEARCH, CHOOSE, MIMIC, ROUTE, PLACE, MOVE = range(7)
 SPROUT_FULL, ARENA_FULL, STUCK, DONE = range(7, 11)
 
 N_RIVALS = 3
-MIN_ROWS_FOR_PAIRS = 40
 _AGREEMENT_TOLERANCE = 1e-10  # From rpart.
 
 
@@ -141,10 +140,10 @@ def count_branches(visit: Visit) -> None:
 
 @inlined
 def is_stuck(rules: Rules, state: Any, found: Array, winner: int) -> Any:
-    if state["forced"] != UNASKED or state["depth"] >= rules.pair_depth:
+    if state["forced"] != UNASKED or state["size"] < rules.pair_rows:
         return False
     weak = winner < 0 or found[winner]["gain"] < rules.pair_bits * state["bit"]
-    return weak and state["size"] >= MIN_ROWS_FOR_PAIRS and state["depth"] + 2 <= rules.max_depth
+    return weak and state["depth"] + 2 <= rules.max_depth
 
 
 @inlined

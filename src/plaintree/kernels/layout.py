@@ -121,7 +121,7 @@ class Rules(NamedTuple):
     subset_charge: float  # The same for subsets.
     exact_levels: int  # With three classes or more, try every subset of this many levels.
     surrogates: int
-    pair_depth: int  # Above this depth, ask for a search of pairs...
+    pair_rows: float  # In a node of so many rows, ask for a search of pairs...
     pair_bits: float  # ...when no gain is worth this many bits.
 
 

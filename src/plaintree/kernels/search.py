@@ -175,7 +175,7 @@ def search_levels(
     split: Any,
 ) -> None:
     """The best split of a category's first `count` buckets. Learned blanks are one level more."""
-    learn = learns_blanks(rules, sums)
+    learn = learns_blanks(rules, sums) and kind != MULTIWAY
     whole, charge, n_groups = total if learn else sums[KNOWN], 0.0, count + learn
     if n_groups < 2:
         return

@@ -29,15 +29,23 @@ def add_upward(parent: Ints, values: Floats) -> None:
 
 
 @kernel
-def blend_downward(
-    parent: Ints, sums: Floats, weight: Floats, strength: float, out: Floats
+def shrink_to_ancestors(
+    parent: Ints, weights: Floats, strength: float, priors: Floats, out: Floats
 ) -> None:
-    """Means of sums, (nodes, width), as if each node also held `strength` of its parent's."""
+    """Class shares, as if each node also held `strength` of weight shaped like its ancestors'.
+
+    The parent is half of that prior, the grandparent a quarter, and so on, so a class that is
+    absent nearby keeps some probability. All but `parent` are (nodes, classes).
+    """
     for node in range(len(parent)):
-        borrowed = 0.0 if node == 0 else strength if weight[node] > 0 else 1.0
-        for index in range(sums.shape[1]):
-            prior = out[parent[node], index] if node else 0.0
-            out[node, index] = (sums[node, index] + borrowed * prior) / (weight[node] + borrowed)
+        total = 0.0
+        for label in range(weights.shape[1]):
+            total += weights[node, label]
+        for label in range(weights.shape[1]):
+            share = weights[node, label] / total if total > 0 else 0.0
+            prior = priors[parent[node], label] if node else share
+            out[node, label] = (weights[node, label] + strength * prior) / (total + strength)
+            priors[node, label] = (share + prior) / 2
 
 
 @inlined

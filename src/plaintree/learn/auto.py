@@ -1,20 +1,46 @@
-"""The default learner: choose the tree's size by cross-validation, and shrink its probabilities."""
+"""The default learner: grow by gain ratio and by gain, and let held-out rows choose and prune."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from math import ceil, inf
 
-import numpy as np
-
+from plaintree.data.table import Table
+from plaintree.kernels.layout import MULTIWAY
 from plaintree.learn import pruning
-from plaintree.learn.curves import prices_between, totals_above
 from plaintree.learn.draft import Draft
-from plaintree.learn.losses import training_risk
+from plaintree.learn.losses import impurity_risk, training_risk
 from plaintree.learn.nursery import Nursery, Sample
 from plaintree.learn.options import Options
+from plaintree.learn.pessimistic import CONFIDENCE, prune_pessimistically
 from plaintree.learn.recipes import Recipe, with_rules
 from plaintree.learn.record import Record
-from plaintree.learn.reshape import node_values
+from plaintree.learn.sizing import FEW_ROWS, NO_SPLIT, Contender, shrunk
 from plaintree.tree.model import Model
+
+_FOLDS = 5
+_MOST_REPEATS = 3
+_ROWS_TO_REPEAT_FOR = 2_000  # Repeat the folds until about this many rows have been held out.
+_ENOUGH_HELD_OUT = 50_000  # Skip the remaining folds once so many have.
+_ROWS_FOR_ONE_GROWER = 25_000
+_FEWEST_ROWS_FOR_PAIRS, _SHARE_FOR_PAIRS = 8, 1 / 6
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """Small tables have noisy scores and cheap trees, so they get more trials."""
+
+    repeats: int
+    folds_used: int
+    both_growers: bool
+
+    @classmethod
+    def of(cls, n_rows: int, table: Table, options: Options) -> "_Plan":
+        free = bool(table.schema.classes) and options.criterion is None
+        return cls(
+            min(ceil(_ROWS_TO_REPEAT_FOR / n_rows), _MOST_REPEATS),
+            min(ceil(_FOLDS * _ENOUGH_HELD_OUT / n_rows), _FOLDS),
+            free and (n_rows < _ROWS_FOR_ONE_GROWER or options.max_leaves is not None),
+        )
 
 
 def sizes_itself(options: Options) -> bool:
@@ -22,39 +48,84 @@ def sizes_itself(options: Options) -> bool:
     return options.algorithm == "auto" and chooses
 
 
-def trees_grown(n_rows: int) -> int:
-    return 6
+def trees_grown(table: Table, options: Options) -> float:
+    """In whole tables' worth of rows."""
+    plan = _Plan.of(table.n_rows, table, options)
+    return (1 + plan.both_growers) * (1 + plan.repeats * plan.folds_used * (1 - 1 / _FOLDS))
 
 
 def for_sample(recipe: Recipe, sample: Sample, options: Options) -> Recipe:
-    if sample.size >= 30:
+    pair_rows = max(_FEWEST_ROWS_FOR_PAIRS, _SHARE_FOR_PAIRS * sample.size)
+    recipe = with_rules(recipe, pair_rows=inf if options.min_gain else pair_rows)
+    if sample.size >= FEW_ROWS:
         return recipe
-    return with_rules(recipe, cut_charge=0, subset_charge=0, min_side=options.min_leaf or 1)
+    return with_rules(recipe, min_side=options.min_leaf or 1, cut_charge=1, subset_charge=1)
 
 
-def shrunk(model: Model) -> Model:
-    if not model.schema.classes:
-        return model
-    return replace(model, values=node_values(model.parent, model.weights, strength=1))
+def finished(draft: Draft, merge: bool) -> Draft:
+    """A tree that another pruner has sized, with auto's probabilities."""
+    draft = replace(draft, model=shrunk(draft.model))
+    classifying = bool(draft.model.schema.classes)
+    return draft.cut(pruning.merge_alike(draft.model)) if merge and classifying else draft
 
 
 def best_trees(
-    nursery: Nursery,
-    recipe: Recipe,
-    sample: Sample,
-    sizes: Sequence[int | None],
-    last: bool,
-    record: Record | None,
+    nursery: Nursery, sample: Sample, sizes: Sequence[int | None], record: Record | None
 ) -> list[Model]:
-    recipe = for_sample(recipe, sample, nursery.options)
-    draft = Draft(shrunk(nursery.grow(recipe, sample, record=record)), record)
-    if sample.size >= 30:
-        prices = prices_between(pruning.complexities(draft.model), pruning.ROUNDING)
-        saved = np.zeros(len(prices))
-        for training, held_out in nursery.folds(sample, 5):
-            trial = shrunk(nursery.grow(recipe, training, trial=True))
-            _, saving = nursery.arrivals(trial, held_out, sample).error_savings(trial)
-            saved += totals_above(pruning.complexities(trial), saving, prices)
-        draft = draft.cut(pruning.cost_complexity(draft.model, prices[saved.argmax()]))
-    budget = pruning.LeafBudget(draft.model, training_risk(draft.model), max(s or 1 for s in sizes))
-    return [draft.cut(budget.ruling(size)).model if size else draft.model for size in sizes]
+    """The best tree within each `max_leaves`. A record needs there to be only one."""
+    options, plan = nursery.options, _Plan.of(sample.size, nursery.table, nursery.options)
+    recipes = [for_sample(nursery.recipe, sample, options)]
+    if plan.both_growers:
+        recipes.append(replace(with_rules(recipes[0], ratio=False), criterion="entropy"))
+    if sample.size < FEW_ROWS:
+        return [_best_of_few_rows(nursery, recipes, sample, size, record) for size in sizes]
+    folds = [
+        fold
+        for repeat in range(plan.repeats)
+        for fold in nursery.folds(sample, _FOLDS, repeat, plan.folds_used)
+    ]
+    contenders = []
+    for recipe in recipes:
+        model = nursery.grow(recipe, sample)
+        # The search of pairs is slow, so the trials repeat it only where it found one.
+        found_pair = ((model.nodes["n_children"] > 0) & (model.nodes["gain"] == 0)).any()
+        trial_recipe = recipe if found_pair else with_rules(recipe, pair_rows=inf)
+        trials = nursery.trials(trial_recipe, folds if model.n_nodes > 1 else [])
+        contenders.append(Contender(model, trials, plan.repeats))
+    models = []
+    for size in sizes:
+        choices = [contender.choose(options.simplicity, size) for contender in contenders]
+        merits = [(kind, round(merit, 9)) for kind, merit in (each.merit for each in choices)]
+        winner = merits.index(max(merits))
+        if record is not None:
+            nursery.grow(recipes[winner], sample, record=record)
+        models.append(choices[winner].finished(record))
+    return models
+
+
+def _best_of_few_rows(
+    nursery: Nursery, recipes: list[Recipe], sample: Sample, size: int | None, record: Record | None
+) -> Model:
+    """Prune each grower's tree by C4.5's estimate; the fewest errors, then leaves, win."""
+
+    def pruned(recipe: Recipe, record: Record | None = None) -> Model:
+        draft = Draft(nursery.grow(recipe, sample, record=record), record)
+        if draft.model.schema.classes and draft.model.n_nodes > 1:
+            table, weights = nursery.rows_of(sample)
+            draft = draft.raised(
+                *prune_pessimistically(draft.model, table, weights, CONFIDENCE, nursery.crew)
+            )
+        return finished(draft.within(size), merge=True).model
+
+    def badness(model: Model) -> tuple[bool, float, int]:
+        errors = training_risk(model)[model.nodes["n_children"] == 0].sum()
+        return not model.rows.any(axis=1).all(), round(float(errors), 9), model.n_leaves
+
+    if nursery.table.schema.classes:
+        recipes = [*recipes, replace(recipes[-1], categories=MULTIWAY)]
+        recipes[-1] = with_rules(recipes[-1], pair_rows=inf)
+    models = [pruned(recipe) for recipe in recipes]
+    winner = min(range(len(models)), key=lambda each: badness(models[each]))
+    model = models[winner] if record is None else pruned(recipes[winner], record)
+    unexplained = model.n_nodes == 1 and size != 1 and impurity_risk(model)[0] > 0
+    return replace(model, notes=(NO_SPLIT,) if unexplained else ())

@@ -1,21 +1,68 @@
 """Held-out loss as a function of the price of a leaf."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
 from plaintree.arrays import Floats
+from plaintree.learn import pruning
+from plaintree.learn.losses import Arrivals, Loss
+from plaintree.tree.model import Model
+
+Trial = tuple[Model, Arrivals]  # A tree grown on some rows, and where the others arrive in it.
 
 
-def totals_above(level: Floats, amount: Floats, prices: Floats) -> Floats:
+@dataclass(frozen=True)
+class Curve:
+    """One point for each cost-complexity pruning of a model, from the root alone upward."""
+
+    model: Model
+    level: Floats  # (nodes,)
+    prices: Floats
+    leaves: Floats
+    saved: Floats  # Of the held-out loss, by the trial trees pruned at the same price.
+    root_loss: float
+
+    @classmethod
+    def of(
+        cls, model: Model, trials: Sequence[Trial], risk: Callable[[Model], Floats], loss: Loss
+    ) -> "Curve":
+        """`risk` orders the prunings on the training rows; `loss` scores them on the others."""
+        level = pruning.complexities(model, risk(model))
+        prices = _prices_between(level)
+        saved, total = np.zeros(len(prices)), 0.0
+        for trial, held_out in trials:
+            root_loss, saving = held_out.error_savings(trial, loss)
+            saved += _totals_above(pruning.complexities(trial, risk(trial)), saving, prices)
+            total += root_loss
+        leaves = 1 + _totals_above(level, np.maximum(model.nodes["n_children"] - 1.0, 0), prices)
+        return cls(model, level, prices, leaves, saved, total)
+
+    def merits(self, simplicity: float) -> Floats:
+        merits: Floats = self.saved / (self.root_loss or 1.0) - simplicity * np.log2(self.leaves)
+        return merits
+
+    def best(self, simplicity: float) -> int:
+        """The smallest of the best prunings, when each doubling costs `simplicity`."""
+        merits = self.merits(simplicity)
+        return int(np.argmax(merits >= merits.max() - pruning.ROUNDING))
+
+    def ruling(self, point: int) -> pruning.Ruling:
+        price = min(float(self.prices[point]), float(self.level[0]))
+        return pruning.cost_complexity(self.model, price, self.level)
+
+
+def _totals_above(level: Floats, amount: Floats, prices: Floats) -> Floats:
     """For each price, the sum of `amount` over the splits whose level is higher."""
     order = np.argsort(-level)
-    running = np.append(0.0, np.cumsum(amount[order]))
+    running = np.concatenate([[0.0], np.cumsum(amount[order])])
     totals: Floats = running[np.searchsorted(-level[order], -prices)]
     return totals
 
 
-def prices_between(level: Floats, least: float) -> Floats:
-    """One price for each pruning, from the root alone down to the whole tree."""
-    levels = np.unique(level[level > least])[::-1]
-    levels = levels[np.diff(levels, prepend=np.inf) < -least]
+def _prices_between(level: Floats) -> Floats:
+    levels = np.unique(level[level > pruning.ROUNDING])[::-1]
+    levels = levels[np.diff(levels, prepend=np.inf) < -2 * pruning.ROUNDING]
     between: Floats = np.sqrt(levels * np.append(levels[1:], 0.0))
-    return np.append(np.inf, np.maximum(between, least))
+    return np.append(np.inf, np.maximum(between, pruning.ROUNDING))

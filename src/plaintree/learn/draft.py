@@ -6,10 +6,13 @@ import numpy as np
 
 from plaintree.arrays import Floats, Ints
 from plaintree.kernels.raising import KEPT, RAISED
-from plaintree.learn.pruning import Ruling
+from plaintree.learn.losses import impurity_risk, training_risk
+from plaintree.learn.pruning import LeafBudget, Ruling
 from plaintree.learn.record import Record, Verdict
 from plaintree.learn.reshape import cut_back
 from plaintree.tree.model import Model
+
+_IMPURITY_AS_TIE_BREAK = 1e-6
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Draft:
                 }
                 self.record.verdicts.append(Verdict(self._grown(node), ruling.step, False, figures))
         return self._then(model, order)
+
+    def within(self, max_leaves: int | None) -> "Draft":
+        model = self.model
+        if max_leaves is None or model.n_leaves <= max_leaves:
+            return self
+        risk = training_risk(model) + _IMPURITY_AS_TIE_BREAK * impurity_risk(model)
+        return self.cut(LeafBudget(model, risk, max_leaves).ruling(max_leaves))
 
     def raised(self, model: Model, order: Ints, verdicts: Floats) -> "Draft":
         """Take the outcome of pessimistic pruning."""

@@ -11,12 +11,13 @@ from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn import auto, pruning
 from plaintree.learn.checks import checked
-from plaintree.learn.curves import prices_between, totals_above
+from plaintree.learn.curves import Curve
 from plaintree.learn.draft import Draft
-from plaintree.learn.losses import arrivals, impurity_risk, training_risk
+from plaintree.learn.losses import arrivals, error_loss, training_risk
 from plaintree.learn.nursery import Nursery, Sample
 from plaintree.learn.options import Options
-from plaintree.learn.pessimistic import prune_pessimistically
+from plaintree.learn.pessimistic import CONFIDENCE, prune_pessimistically
+from plaintree.learn.pruning import Ruling
 from plaintree.learn.recipes import Recipe, with_rules
 from plaintree.learn.record import Record
 from plaintree.learn.reshape import tidied
@@ -24,11 +25,9 @@ from plaintree.progress import Progress
 from plaintree.threads import Crew
 from plaintree.tree.model import Model
 
-_J48_CONFIDENCE = 0.25
 _RPART_CP = 0.01
 _RPART_FOLDS = 10
 _HELD_OUT_SHARE = 1 / 3
-_IMPURITY_AS_TIE_BREAK = 1e-6
 
 
 def learn(table: Table, options: Options, record: Record | None = None) -> Model:
@@ -64,9 +63,9 @@ def root_gains(table: Table) -> list[float]:
 @contextmanager
 def _nursery(table: Table, options: Options, n_fits: int) -> Iterator[Nursery]:
     options = checked(table, options)
-    n_trees = 1 + _RPART_FOLDS * _needs_cp(options)
+    n_trees: float = 1 + _RPART_FOLDS * _needs_cp(options)
     if auto.sizes_itself(options):
-        n_trees = auto.trees_grown(table.n_rows)
+        n_trees = auto.trees_grown(table, options)
     total = n_fits * n_trees * table.n_rows
     with Crew(options.threads) as crew, Progress("Growing", total, options.progress) as progress:
         try:
@@ -93,14 +92,15 @@ def _fit(
 ) -> list[Model]:
     recipe = nursery.recipe
     if auto.sizes_itself(nursery.options):
-        models = auto.best_trees(nursery, recipe, sample, sizes, last, record)
+        models = auto.best_trees(nursery, sample, sizes, record)
     else:
         if recipe.algorithm == "auto":
             recipe = auto.for_sample(recipe, sample, nursery.options)
         draft = _grow_and_prune(nursery, recipe, sample, last, record)
-        models = [_within(draft, size).model for size in sizes]
+        drafts = [draft.within(size) for size in sizes]
         if recipe.algorithm == "auto":
-            models = [auto.shrunk(model) for model in models]
+            drafts = [auto.finished(draft, merge=bool(nursery.options.prune)) for draft in drafts]
+        models = [draft.model for draft in drafts]
     if record is not None and record.grown is not None:
         record.grown = replace(record.grown, weights=record.grown.weights * sample.scale)
     return [replace(model, weights=model.weights * sample.scale) for model in models]
@@ -109,7 +109,7 @@ def _fit(
 def _grow_and_prune(
     nursery: Nursery, recipe: Recipe, sample: Sample, last: bool, record: Record | None
 ) -> Draft:
-    options, table = nursery.options, nursery.table
+    options = nursery.options
     if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
         sample, held_out = _hold_out(nursery, sample, options.holdout or _HELD_OUT_SHARE)
     cp = _RPART_CP if options.cp is None or options.cp == "cv" else float(options.cp)
@@ -124,13 +124,12 @@ def _grow_and_prune(
     if not options.prune or model.n_nodes == 1:
         return draft
     if options.prune == "cost_complexity":
-        cp = _cross_validated_cp(nursery, recipe, sample, model) if _needs_cp(options) else cp
+        if _needs_cp(options):
+            return draft.cut(_cross_validated(nursery, recipe, sample, model))
         return draft.cut(pruning.cost_complexity(model, cp))
     if options.prune == "pessimistic":
-        rows, weights = sample.rows, sample.weights
-        if rows is not None:
-            table, weights = table.take(rows), None if weights is None else weights[rows]
-        confidence = options.confidence or _J48_CONFIDENCE
+        table, weights = nursery.rows_of(sample)
+        confidence = options.confidence or CONFIDENCE
         return draft.raised(*prune_pessimistically(model, table, weights, confidence, nursery.crew))
     if isinstance(other := options.holdout, Table):
         weights = nursery.weights_of(other, sample.rows)
@@ -138,14 +137,6 @@ def _grow_and_prune(
     else:
         arrived = nursery.arrivals(model, held_out, sample)
     return draft.cut(pruning.reduced_error(model, arrived))
-
-
-def _within(draft: Draft, max_leaves: int | None) -> Draft:
-    model = draft.model
-    if max_leaves is None or model.n_leaves <= max_leaves:
-        return draft
-    risk = training_risk(model) + _IMPURITY_AS_TIE_BREAK * impurity_risk(model)
-    return draft.cut(pruning.LeafBudget(model, risk, max_leaves).ruling(max_leaves))
 
 
 def _hold_out(nursery: Nursery, sample: Sample, share: float) -> tuple[Sample, Ints]:
@@ -172,15 +163,7 @@ def _stopping_at(cp: float, nursery: Nursery, recipe: Recipe, sample: Sample) ->
     return with_rules(recipe, min_risk=max(recipe.rules.min_risk, cp * risk))
 
 
-def _cross_validated_cp(nursery: Nursery, recipe: Recipe, sample: Sample, model: Model) -> float:
-    """The largest level with the least held-out error."""
-    levels = pruning.complexities(model)
-    prices = prices_between(levels, pruning.ROUNDING)
-    saved, total = np.zeros(len(prices)), 0.0
-    for training, held_out in nursery.folds(sample, _RPART_FOLDS):
-        trial = nursery.grow(recipe, training, trial=True)
-        root_loss, saving = nursery.arrivals(trial, held_out, sample).error_savings(trial)
-        saved += totals_above(pruning.complexities(trial), saving, prices)
-        total += root_loss
-    best = prices[np.argmax(saved >= saved.max() - pruning.ROUNDING * total)]
-    return float(min(best, levels[0]))
+def _cross_validated(nursery: Nursery, recipe: Recipe, sample: Sample, model: Model) -> Ruling:
+    folds = nursery.folds(sample, _RPART_FOLDS)
+    curve = Curve.of(model, nursery.trials(recipe, folds), training_risk, error_loss)
+    return curve.ruling(curve.best(simplicity=0))

@@ -1,6 +1,8 @@
 """What each node loses as a leaf, on its training rows or on rows held out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from plaintree.kernels.jit import runner
 from plaintree.learn.reshape import child_sums, subtree_sums
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
+
+
+Loss = Callable[[Model, Floats], Floats]
 
 
 def training_risk(model: Model) -> Floats:
@@ -43,6 +48,29 @@ def error_loss(model: Model, sums: Floats) -> Floats:
     return loss
 
 
+def expected_risk(model: Model) -> Floats:
+    """(nodes,): `training_risk` as the probabilities foresee it, which distrusts small leaves."""
+    if not model.schema.classes:
+        return training_risk(model)
+    return error_loss(model, model.values * model.weights.sum(axis=1, keepdims=True))
+
+
+def smooth_loss(model: Model, sums: Floats) -> Floats:
+    """The Brier score, which is less noisy than a count of errors; costs are kept as they are."""
+    if not model.schema.classes or model.costs is not None:
+        return error_loss(model, sums)
+    squares = np.einsum("ij,ij->i", model.values, model.values)
+    loss: Floats = sums.sum(axis=1) * (1 + squares) - 2 * np.einsum("ij,ij->i", sums, model.values)
+    return loss
+
+
+def surprise(model: Model, sums: Floats) -> Floats:
+    """Log loss in bits; for regression, that of a normal error as wide as the root's."""
+    if model.schema.classes:
+        return log_loss(model.values, sums)
+    return error_loss(model, sums) / (2 * log(2) * (float(model.nodes["spread"][0]) ** 2 or 1.0))
+
+
 def log_loss(probabilities: Floats, sums: Floats) -> Floats:
     """In bits."""
     loss: Floats = -(sums * np.log2(np.maximum(probabilities, 1e-15))).sum(axis=1)
@@ -63,10 +91,10 @@ class Arrivals:
     ending: Floats
     passing: Floats  # Those that end at the node or below it.
 
-    def error_savings(self, model: Model) -> tuple[float, Floats]:
+    def error_savings(self, model: Model, measure: Loss = error_loss) -> tuple[float, Floats]:
         """The loss of the root alone, and what each split saves of it."""
-        loss = error_loss(model, self.passing)
-        stopped = error_loss(model, self.ending) * (model.nodes["n_children"] > 0)
+        loss = measure(model, self.passing)
+        stopped = measure(model, self.ending) * (model.nodes["n_children"] > 0)
         return float(loss[0]), savings(model, loss) - stopped
 
 

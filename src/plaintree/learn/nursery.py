@@ -1,5 +1,6 @@
 """Grow any number of trees from one sorted table, each on its own rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,6 +37,9 @@ class Sample:
 
     def only(self, rows: Ints) -> "Sample":
         return replace(self, rows=rows, size=len(rows))
+
+
+Fold = tuple[Sample, Ints]  # The training sample, and the rows held out.
 
 
 class Nursery:
@@ -98,8 +102,22 @@ class Nursery:
             record.nodes = {node: freezer.node_record(growth, node, each) for node, each in seen}
         return model
 
+    def rows_of(self, sample: Sample) -> tuple[Table, Floats | None]:
+        rows, weights = sample.rows, sample.weights
+        if rows is None:
+            return self.table, weights
+        return self.table.take(rows), None if weights is None else weights[rows]
+
     def arrivals(self, model: Model, rows: Ints, sample: Sample) -> Arrivals:
         return arrivals(model, self.table, rows, sample.weights, self.crew.size)
+
+    def trials(self, recipe: Recipe, folds: Sequence[Fold]) -> list[tuple[Model, Arrivals]]:
+        """Each fold's unpruned tree, and where its held-out rows arrive."""
+        trees = [self.grow(recipe, training, trial=True) for training, _ in folds]
+        return [
+            (tree, self.arrivals(tree, held_out, training))
+            for tree, (training, held_out) in zip(trees, folds, strict=True)
+        ]
 
     def shuffled(self, sample: Sample, repeat: int = 0) -> Ints:
         """Positions in the sample, in a random order within each class or range of the target.
@@ -112,9 +130,10 @@ class Nursery:
             target = np.searchsorted(np.sort(target[:64]), target)
         return order[np.argsort(target.astype(np.int16), kind="stable")]
 
-    def folds(self, sample: Sample, count: int, repeat: int = 0) -> list[tuple[Sample, Ints]]:
-        """The training sample and the held-out rows of each fold."""
+    def folds(self, sample: Sample, count: int, repeat: int = 0, used: int = 0) -> list[Fold]:
+        """All `count` stratified folds, or the first `used`."""
         fold, rows = np.empty(sample.size, np.int8), sample.listed
         count = min(count, sample.size)
         fold[self.shuffled(sample, repeat)] = np.arange(sample.size) % count
-        return [(sample.only(rows[fold != each]), rows[fold == each]) for each in range(count)]
+        held = (fold == each for each in range(used or count))
+        return [(sample.only(rows[~mask]), rows[mask]) for mask in held]

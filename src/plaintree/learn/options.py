@@ -24,7 +24,7 @@ class Options:
     confidence: float | None = None  # Pessimistic pruning.
     cp: float | Literal["cv"] | None = None  # Cost-complexity pruning: a level, or find one.
     holdout: Any = None  # Reduced-error pruning: a share of the rows, or a `Table`.
-    simplicity: float | None = None  # Accuracy that auto gives up to halve its leaves.
+    simplicity: float | None = None  # The share of a single leaf's error that doubling must remove.
     surrogates: int | None = None
     class_weight: Mapping[Level, float] | Literal["balanced"] | None = None
     costs: Mapping[tuple[Level, Level], float] | None = None

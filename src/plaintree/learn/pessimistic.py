@@ -16,6 +16,7 @@ from plaintree.threads import Crew
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
+CONFIDENCE = 0.25  # J48's default.
 _STEPS_WORTH_A_THREAD = 1e7
 
 

@@ -53,14 +53,14 @@ def weakest_links(model: Model, risk: Floats) -> Floats:
     return level
 
 
-def complexities(model: Model) -> Floats:
+def complexities(model: Model, risk: Floats | None = None) -> Floats:
     """`weakest_links` as a share of the root's risk, which is the scale of `cp`."""
-    risk = training_risk(model)
+    risk = training_risk(model) if risk is None else risk
     return weakest_links(model, risk) / (risk[0] or 1.0)
 
 
-def cost_complexity(model: Model, cp: float) -> Ruling:
-    level = complexities(model)
+def cost_complexity(model: Model, cp: float, level: Floats | None = None) -> Ruling:
+    level = complexities(model) if level is None else level
     return Ruling("cost_complexity", level > cp + ROUNDING, {"level": level, "cp": cp})
 
 

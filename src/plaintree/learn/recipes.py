@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, log2
 from typing import Literal
 
 from plaintree.data.table import Table
@@ -16,6 +16,7 @@ _J48_SIDE_SHARE, _J48_SIDE_CAP = 0.1, 25.0
 _J48_MANY_LEVELS = 0.3
 _J48_LEAST_GAP = 1e-5
 _RPART_MIN_SPLIT, _RPART_SURROGATES = 20, 5
+_AUTO_SIDE_SHARE, _AUTO_CHARGE, _AUTO_DOUBT_BITS = 0.03, 1.25, 4.0
 NO_DEPTH_LIMIT = 1 << 30
 
 CRITERIA = {
@@ -65,7 +66,7 @@ _PLAIN = Rules(
     subset_charge=0.0,
     exact_levels=0,
     surrogates=0,
-    pair_depth=0,
+    pair_rows=inf,
     pair_bits=0.0,
 )
 
@@ -126,9 +127,13 @@ def _auto(table: Table, options: Options, criterion: str) -> Recipe:
     rules = _PLAIN._replace(
         blanks=LEARN,
         min_side=options.min_leaf or 2,
-        cut_charge=1,
-        subset_charge=1,
+        min_branch=options.min_leaf or 2,
+        side_share=_AUTO_SIDE_SHARE,
+        side_cap=_J48_SIDE_CAP,
+        cut_charge=_AUTO_CHARGE,
+        subset_charge=_AUTO_CHARGE,
         exact_levels=7,
+        pair_bits=log2(len(table.columns) + 1) + _AUTO_DOUBT_BITS,
     )
     return Recipe("auto", criterion, rules, SUBSET, cuts="round")
 

@@ -18,13 +18,11 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     return joined + np.arange(len(joined))
 
 
-def node_values(
-    parent: Ints, sums: Floats, weight: Floats | None = None, strength: float = 0
-) -> Floats:
-    """Each node's mean of `sums`, drawn toward its parent's by `strength` units of weight."""
-    weight = sums.sum(axis=1) if weight is None else weight
-    values = np.empty(sums.shape)
-    runner(shape.blend_downward, sums.size)(parent, sums, weight, float(strength), values)
+def node_values(parent: Ints, weights: Floats) -> Floats:
+    """Each node's class shares. An empty node takes its parent's."""
+    totals = weights.sum(axis=1)
+    source = np.where(totals > 0, np.arange(len(totals)), parent)
+    values: Floats = weights.take(source, axis=0) / totals.take(source)[:, None]
     return values
 
 

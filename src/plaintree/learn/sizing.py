@@ -1,0 +1,133 @@
+"""How auto turns grown trees and their trials into one tree of the right size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from plaintree.kernels import shape
+from plaintree.kernels.jit import runner
+from plaintree.learn import pruning
+from plaintree.learn.curves import Curve, Trial
+from plaintree.learn.draft import Draft
+from plaintree.learn.losses import expected_risk, impurity_risk, smooth_loss, surprise
+from plaintree.learn.pruning import Ruling
+from plaintree.learn.record import Record
+from plaintree.tree.model import Model
+
+SIMPLICITY = 0.01
+FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
+_STRENGTH, _STRENGTH_FOR_FEW_ROWS = 3.0, 1.0  # In rows.
+_EVIDENCE_BITS = 3.0  # Held-out rows must be eight times likelier under the tree than the root.
+_CLEAR_MERIT = 0.4  # A tree that removes this share of the held-out loss needs no such test.
+_RISK_DISCOUNT = 0.25  # Splits that only sharpen probabilities each remove little loss.
+
+_LEAF, _FOR_RISK, _SIZED, _CUT_TO_SIZE = range(4)
+
+NO_SIGNAL = "The tree is a single leaf: no split predicted held-out rows better than chance."
+NO_SPLIT = "The tree is a single leaf: no split of these rows gains more than chance would."
+_RISK_ONLY = (
+    "Every leaf predicts {label!r}: no group is more likely to be anything else. The splits are "
+    "kept because they separate the risk, so read the probabilities, or set costs or "
+    "class_weight to change the labels."
+)
+
+
+def shrunk(model: Model) -> Model:
+    """Draw each node's probabilities toward those of its ancestors."""
+    if not model.schema.classes:
+        return model
+    strength = _STRENGTH if model.rows[0].sum() >= FEW_ROWS else _STRENGTH_FOR_FEW_ROWS
+    priors, values = np.empty((2, *model.weights.shape))
+    shrink = runner(shape.shrink_to_ancestors, 2 * values.size)
+    shrink(model.parent, model.weights, strength, priors, values)
+    return replace(model, values=values)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A way to prune a contender. Of two, the one with the higher merit wins."""
+
+    model: Model
+    rulings: list[Ruling]
+    merit: tuple[int, float]  # The kind of tree, then how well it does among that kind.
+    note: str = ""
+
+    def draft(self, record: Record | None = None) -> Draft:
+        draft = Draft(self.model, record)
+        for ruling in self.rulings:
+            draft = draft.cut(ruling)
+        return draft
+
+    def finished(self, record: Record | None = None) -> Model:
+        return replace(self.draft(record).model, notes=(self.note,) if self.note else ())
+
+    def then(self, ruling: Ruling) -> "Choice":
+        return replace(self, rulings=[*self.rulings, ruling])
+
+    def merged(self) -> "Choice":
+        if not self.model.schema.classes:
+            return self
+        return self.then(pruning.merge_alike(self.draft().model))
+
+
+class Contender:
+    """One grown tree and its trials, in which each row was held out `repeats` times."""
+
+    def __init__(self, model: Model, trials: Sequence[Trial], repeats: int = 1) -> None:
+        self.model, self.repeats = shrunk(model), repeats
+        self.trials = [(shrunk(trial), held_out) for trial, held_out in trials]
+        self.errors = Curve.of(self.model, self.trials, expected_risk, smooth_loss)
+
+    @cached_property
+    def surprises(self) -> Curve:
+        return Curve.of(self.model, self.trials, impurity_risk, surprise)
+
+    def choose(self, simplicity: float | None, max_leaves: int | None) -> Choice:
+        """Given `max_leaves`, leaves within it are free unless `simplicity` says otherwise."""
+        if simplicity is None:
+            simplicity = SIMPLICITY if max_leaves is None else 0.0
+        merit = float(self.errors.merits(simplicity).max())
+        if merit < _CLEAR_MERIT and self.surprises.saved.max() < _EVIDENCE_BITS * self.repeats:
+            return self._single_leaf(NO_SIGNAL if self.model.n_nodes > 1 else NO_SPLIT)
+        choice = Choice(
+            self.model, [self.errors.ruling(self.errors.best(simplicity))], (_SIZED, merit)
+        )
+        choice = self._within(choice.merged(), max_leaves, by_errors=True).merged()
+        if choice.draft().model.n_nodes > 1:
+            return choice
+        return self._by_risk(simplicity, max_leaves)
+
+    def _by_risk(self, simplicity: float, max_leaves: int | None) -> Choice:
+        """No split improves the labels, but held-out rows show that some do separate them."""
+        curve, price = self.surprises, _RISK_DISCOUNT * simplicity
+        point = curve.best(price)
+        if simplicity <= SIMPLICITY and point == 0:
+            point = int(np.argmax(curve.saved >= _EVIDENCE_BITS * self.repeats))
+        merit = (_FOR_RISK, float(curve.merits(price)[point]))
+        choice = Choice(self.model, [curve.ruling(point)], merit)
+        choice = replace(self._within(choice, max_leaves, by_errors=False), merit=merit)
+        model = choice.draft().model
+        if model.n_nodes == 1:
+            return self._single_leaf("The tree is a single leaf: no split is worth its size.")
+        if choice.merged().draft().model.n_nodes > 1:
+            return choice.merged()
+        return replace(choice, note=_RISK_ONLY.format(label=model.schema.classes[model.labels[0]]))
+
+    def _within(self, choice: Choice, max_leaves: int | None, by_errors: bool) -> Choice:
+        """Trees cut to one size are ranked by their fit, which a choice of size no longer skews."""
+        if max_leaves is None:
+            return choice
+        model = choice.draft().model
+        risk = expected_risk(model) if by_errors else impurity_risk(model)
+        if model.n_leaves <= max_leaves:
+            return choice
+        budget = pruning.LeafBudget(model, risk, max_leaves)
+        fit = 1 - budget.least_risk(max_leaves) / risk[0]
+        return replace(choice.then(budget.ruling(max_leaves)), merit=(_CUT_TO_SIZE, fit))
+
+    def _single_leaf(self, note: str) -> Choice:
+        model = self.model
+        pure = impurity_risk(model)[0] <= 0
+        return Choice(model, [self.errors.ruling(0)], (_LEAF, 0.0), "" if pure else note)
