@@ -12,7 +12,6 @@ from plaintree.api.tree import Tree
 from plaintree.data.codes import as_labels
 from plaintree.data.frames import read_series
 from plaintree.data.load import (
-    asking_for,
     is_path,
     load_known,
     load_table,
@@ -147,8 +146,7 @@ def load_held_out(
     reading = {name: value for name, value in given.items() if name not in _LEARNING | _ENCODING}
     weights, notes = given.get("weights"), []
     try:
-        asked = asking_for(data, schema, target, weights)
-        frame = open_data(data, schema=asked, **(reading if is_path(data) else {}))
+        frame = open_data(data, schema=schema, **(reading if is_path(data) else {}))
         if weights is not None and not (isinstance(weights, str) and weights in frame.positions):
             weights, notes = None, ["There is no column of weights, so every row weighs 1."]
         table = load_known(

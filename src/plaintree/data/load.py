@@ -48,35 +48,28 @@ def open_data(
     schema: Schema | None = None,
     categorical: Collection[str] = (),
     ignore: Collection[str] = (),
+    threads: int | None = None,
     **read_options: Any,
 ) -> Frame:
     """Any kind of data that the interface lists. `read_options` are for files alone."""
+    if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
+        raise PlaintreeError(f"threads must be a whole number, at least 1, not {threads!r}.")
     read_options = {name: value for name, value in read_options.items() if value is not None}
     if is_path(data) or read_options:
         from plaintree.data.files import ReadOptions, read_file
 
         refuse_unknown(read_options, [field.name for field in fields(ReadOptions)])
-        if is_path(data):
-            options = ReadOptions(**read_options)
-            data = read_file(data, options, schema=schema, categorical=categorical, ignore=ignore)
-        else:
+        if not is_path(data):
             raise PlaintreeError(f"{next(iter(read_options))} applies only to data in a file.")
+        options = ReadOptions(**read_options)
+        data = read_file(
+            data, options, schema=schema, categorical=categorical, ignore=ignore, threads=threads
+        )
     return open_frame(data, columns, schema, training=schema is None)
 
 
 def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
-
-
-def asking_for(data: Any, schema: Schema, target: Any, weights: Any = None) -> Schema:
-    """A file yields only what a schema names, so name the target and weights that are wanted."""
-    if not is_path(data):
-        return schema
-    if isinstance(target, str):
-        schema = replace(schema, target=target)
-    if isinstance(weights, str) and weights not in (*schema.names, schema.target):
-        schema = replace(schema, columns=(*schema.columns, Column(weights, "number")))
-    return schema
 
 
 def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
@@ -106,7 +99,9 @@ def load_table(
         raise PlaintreeError("ordered must be a dict: {column: [levels, lowest first]}.")
     categorical, orders = _names(categorical), {str(k): v for k, v in (ordered or {}).items()}
     ignore, as_labels = _names(ignore), [*categorical, *orders]
-    frame = open_data(data, columns=columns, categorical=as_labels, ignore=ignore, **read_options)
+    frame = open_data(
+        data, columns=columns, categorical=as_labels, ignore=ignore, threads=threads, **read_options
+    )
     _check_size(frame)
     as_categories = {frame.find(name, "categorical") for name in categorical}
     left_out = {frame.find(name, "ignore") for name in ignore}
@@ -176,9 +171,7 @@ def load_rows(
     and is then blank. For a model, these are its `used_columns` and its `split_columns`.
     `target` is True to encode the schema's target too, or another column's name, or an array.
     """
-    frame = open_data(
-        data, columns=columns, schema=asking_for(data, schema, target), **read_options
-    )
+    frame = open_data(data, columns=columns, schema=schema, threads=threads, **read_options)
     wanted = list(range(len(schema.columns)) if wanted is None else wanted)
     needed = [schema.columns[index].name for index in (wanted if required is None else required)]
     require_columns(needed, frame.positions)
@@ -220,7 +213,7 @@ def load_known(
     Rows with a blank target are left out. A class that training never saw is UNSEEN, or with
     `add_classes` is added to the schema, after its own.
     """
-    frame = open_data(data, schema=asking_for(data, schema, target, weights), **options)
+    frame = open_data(data, schema=schema, threads=threads, **options)
     _check_size(frame)
     labels = _given(frame, schema.target if target is True else target, "target")
     encoded, new_classes = _match_target(schema, labels)
@@ -269,8 +262,6 @@ def read_weights(frame: Frame, weights: Any) -> Floats | None:
 def _each(
     work: Callable[[Job], Result], jobs: Sequence[Job], n_rows: int, threads: int | None
 ) -> list[Result]:
-    if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
-        raise PlaintreeError(f"threads must be a whole number, at least 1, not {threads!r}.")
     with Crew(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as crew:
         return crew.map(work, jobs)
 
