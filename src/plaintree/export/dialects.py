@@ -33,6 +33,7 @@ class Dialect:
     date: str = "DATE '{x}'"
     as_moment: str = "CAST({x} AS TIMESTAMP)"
     moment: str = "TIMESTAMP '{x}'"
+    as_bounded: str | None = None  # `as_number`, but NaN stays, and is below no upper bound.
     as_numbered_level: str | None = None  # `as_number`, where other text is not an error.
     as_spelt_level: str | None = None  # `as_text`, where the engine would spell 1 as 1.0.
     lowered: str = "LOWER({text})"
@@ -137,6 +138,7 @@ def _sqlite_threshold(number: float) -> str:
 
 
 _SQLITE_IS_NUMBER = "{x} = CAST({x} AS NUMERIC)"
+_DOUBLE = "CAST({x} AS DOUBLE)"
 _NAN_AS_NULL = "NULLIF(CAST({x} AS DOUBLE), 'NaN')"
 
 DIALECTS = {
@@ -172,6 +174,7 @@ DIALECTS = {
         number=_with_exponent,
         nesting=20,
         as_number=_NAN_AS_NULL,
+        as_bounded=_DOUBLE,
         as_text='CAST({x} AS VARCHAR) COLLATE "binary"',
         as_spelt_level="IF(TYPEOF({x}) IN ('DOUBLE', 'FLOAT'), NULLIF(REGEXP_REPLACE(CAST({x} AS "
         "VARCHAR), '[.]0$', ''), 'nan'), CAST({x} AS VARCHAR)) COLLATE \"binary\"",
@@ -189,6 +192,7 @@ DIALECTS = {
         number=_plain,
         nesting=20,
         as_number="NULLIF(CAST({x} AS FLOAT8), 'NaN')",
+        as_bounded="CAST({x} AS FLOAT8)",
         as_text='CAST({x} AS TEXT) COLLATE "C"',
         trimmed=r"BTRIM({text}, E' \t\n\r')",
         as_moment="EXTRACT(EPOCH FROM {x})",
@@ -222,6 +226,7 @@ DIALECTS = {
         number=_plain,
         nesting=20,
         as_number="IF(IS_NAN(CAST({x} AS FLOAT64)), NULL, CAST({x} AS FLOAT64))",
+        as_bounded="CAST({x} AS FLOAT64)",
         as_text="COLLATE(CAST({x} AS STRING), '')",
         trimmed="TRIM({text})",
         moment="TIMESTAMP '{x}+00'",
@@ -235,11 +240,12 @@ DIALECTS = {
         number=lambda number: f"'{_plain(number)}'::DOUBLE",
         nesting=20,
         as_number=_NAN_AS_NULL,
+        as_bounded=_DOUBLE,
         as_text="COLLATE(CAST({x} AS VARCHAR), '')",
         trimmed=r"TRIM({text}, ' \t\n\r')",
         as_moment="DATE_PART(EPOCH_MICROSECOND, {x})",
         moment="DATE_PART(EPOCH_MICROSECOND, CAST('{x} +00:00' AS TIMESTAMP_TZ))",
-        bind="TRANSFORM([[{numbers}]], p -> {choice})[0]::INT",
+        bind="TRANSFORM([[{numbers}]], p -> {choice})[0]::{kind}",
         binding="{x}",
         bound="p[{n0}]::DOUBLE",
         folds_names=False,
@@ -251,6 +257,7 @@ DIALECTS = {
         number=_with_exponent,
         nesting=20,
         as_number="NANVL(CAST({x} AS DOUBLE), NULL)",
+        as_bounded=_DOUBLE,
         # Spark 3 has no COLLATE, and a pass through bytes drops the collation in Spark 4.
         as_text="CAST(CAST(CAST({x} AS STRING) AS BINARY) AS STRING)",
         trimmed=r"BTRIM({text}, ' \t\n\r')",

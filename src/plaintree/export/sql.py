@@ -17,6 +17,7 @@ from plaintree.tree.model import LABEL_TOLERANCE, Model
 
 OUTPUTS = ("prediction", "probability", "leaf")
 
+_VARIANT_KINDS = {str: "VARCHAR", bool: "BOOLEAN", int: "INT", float: "DOUBLE"}
 _MOST_ARGUMENTS = 100  # SQLite's functions take at most 127.
 
 
@@ -106,19 +107,19 @@ class _Writer:
         places = range(len(literals))
         bound = [dialect.bound.format(n=place + 1, n0=place) for place in places]
         choices = "".join(
-            f"\n  WHEN {bound[n]} >= {self._greatest(bound[n + 1 :])} - {tolerance} THEN {n}"
+            f"\n  WHEN {bound[n]} >= {self._greatest(bound[n + 1 :])} - {tolerance} "
+            f"THEN {literals[n]}"
             for n in places[:-1]
         )
-        chosen = dialect.bind.format(
-            choice=f"CASE{choices}\n  ELSE {places[-1]}\nEND",
+        return dialect.bind.format(
+            choice=f"CASE{choices}\n  ELSE {literals[-1]}\nEND",
             numbers=", ".join(
                 dialect.binding.format(x=dialect.as_double.format(x=total(merits[:, n])), n=n + 1)
                 for n in places
             ),
             names=", ".join(f"{bound[n]} DOUBLE PATH '$[{n}]'" for n in places),
+            kind=_VARIANT_KINDS[_class_type(self.model)],
         )
-        answers = "".join(f"\n  WHEN {n} THEN {literals[n]}" for n in places)
-        return f"CASE {chosen}{answers}\nEND"
 
     def _greatest(self, terms: list[str]) -> str:
         if len(terms) > _MOST_ARGUMENTS:
@@ -129,13 +130,18 @@ class _Writer:
         return self.dialect.greatest.format(x=", ".join(terms), rows=f"({'), ('.join(terms)})")
 
     def _class_literals(self) -> list[str]:
-        """A result has one type, so classes of mixed types are all given as text."""
         classes, dialect = self.model.schema.classes, self.dialect
-        if all(isinstance(each, bool) for each in classes):
+        if (kind := _class_type(self.model)) is bool:
             return [dialect.truths[bool(each)] for each in classes]
-        if any(isinstance(each, str) for each in classes):
+        if kind is str:
             return [dialect.string(format_level(each)) for each in classes]
         return [exact_number(each, dialect) for each in classes if not isinstance(each, str)]
+
+
+def _class_type(model: Model) -> type:
+    """A result has one type, so classes of mixed types are given as text, or as floats."""
+    kinds = set(map(type, model.schema.classes))
+    return kinds.pop() if len(kinds) == 1 else float if kinds == {int, float} else str
 
 
 def _merits(model: Model) -> Floats:

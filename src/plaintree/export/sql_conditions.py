@@ -79,18 +79,22 @@ class _Quantity:
         self.column, self.dialect = column, dialect
         templates = {"date": dialect.as_date, "datetime": dialect.as_moment}
         template = templates.get(column.kind, _number_template(column, dialect.as_number, dialect))
-        self.value = template.format(x=quote_name(column.name, dialect))
+        name = quote_name(column.name, dialect)
+        self.value = self.bounded = template.format(x=name)
+        if column.kind == "number" and dialect.as_bounded:
+            self.bounded = dialect.as_bounded.format(x=name)
         self.is_blank = f"{self.value} IS NULL"
 
     def meets(self, condition: Condition) -> str:
         if not condition.has_values:
             return self.is_blank if condition.blank else _NEVER
-        tests = " AND ".join(self._compare(sign, cut) for sign, cut in comparisons(condition))
+        value = self.bounded if condition.has_upper else self.value
+        tests = " AND ".join(f"{value} {self._bound(*each)}" for each in comparisons(condition))
         if not tests:
             return _ALWAYS if condition.blank else f"{self.value} IS NOT NULL"
         return f"({tests} OR {self.is_blank})" if condition.blank else tests
 
-    def _compare(self, sign: str, cut: float | int) -> str:
+    def _bound(self, sign: str, cut: float | int) -> str:
         if self.column.kind == "date":
             literal = self.dialect.date.format(x=moment_at(self.column, cut).date())
         elif self.column.kind == "datetime":
@@ -102,7 +106,7 @@ class _Quantity:
             literal = exact_number(largest if cut > 0 else -largest, self.dialect)
         else:
             literal = exact_number(cut, self.dialect)
-        return f"{self.value} {sign} {literal}"
+        return f"{sign} {literal}"
 
 
 class _Levels:
