@@ -197,11 +197,11 @@ def routing_notes(model: Model) -> list[str]:
     nodes, splits = model.nodes[inner], model.tests[model.first_test[inner]]
     coded = _reads_levels(model)[splits["column"]]
 
-    def fates(outcomes: Ints, nodes: Array) -> list[str]:
+    def fates(outcomes: Ints, nodes: Array, word: str) -> list[str]:
         passing = outcomes == PASS
         fallbacks = nodes["fallback"][passing]
         found = {
-            'meets a condition only where the rule says "missing" or "new"': outcomes >= 0,
+            f'meets a condition only where the rule says "{word}"': outcomes >= 0,
             "is sent on by a stand-in column (a surrogate)": nodes["n_tests"][passing] > 1,
             "takes the test's default branch": fallbacks >= 0,
             "follows every branch, and the answers are blended by size": fallbacks == BLEND,
@@ -211,8 +211,8 @@ def routing_notes(model: Model) -> list[str]:
         }
         return [fate for fate, where in found.items() if where.any()]
 
-    blank = fates(splits["blank"], nodes)
-    unseen = fates(splits["unseen"][coded], nodes[coded])
+    blank = fates(splits["blank"], nodes, "missing")
+    unseen = fates(splits["unseen"][coded], nodes[coded], "new")
     if blank and blank == unseen:
         subjects = {"A blank, or a category that training never saw,": blank}
     else:

@@ -20,7 +20,9 @@ _DOT_STRING_CHARACTERS = 2_000  # Graphviz reads at most 16,384 bytes between tw
 _MERMAID_EDGES = 500  # Mermaid's default maxEdges and maxTextSize.
 _MERMAID_CHARACTERS = 50_000
 # Mermaid reads Markdown, HTML, icons and mathematics in a label, and drops spare spaces.
-_MERMAID_SIGNS = re.compile(r"[!\"#$&*:;<>@\[\\\]^_`|~¶ﬂ]|%(?=%)|^[-+]|[.)](?= |$)|^ | $| (?= )")
+_MERMAID_SIGNS = re.compile(r"[!\"#$&*:;<>@\[\\\]^_`|~]|%(?=%)|^[-+]|[.)](?= |$)|^ | $| (?= )")
+# Mermaid 11 acts on these pairs even when they are escaped, so an invisible joiner parts them.
+_MERMAID_PAIRS = re.compile(r"(?<=\$)(?=\$)|(?<=ﬂ)(?=°)|(?<=¶)(?=ß)")
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,8 @@ def _dot_label(lines: list[str]) -> str:
 
 
 def _mermaid_label(lines: list[str]) -> str:
-    return '"' + "<br>".join(_MERMAID_SIGNS.sub(_mermaid_code, line) for line in lines) + '"'
+    parted = (_MERMAID_PAIRS.sub("\u2060", line) for line in lines)
+    return '"' + "<br>".join(_MERMAID_SIGNS.sub(_mermaid_code, line) for line in parted) + '"'
 
 
 def _mermaid_code(sign: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """A tree as a sum in SQL, for rows that a blank shares among branches.
 
-Each node that can answer is one term: its answer, times the row's part in it. That part is a
-product with one factor for each column on the path, however often the path tests the column.
+Each node with leaves is one term: what they add, times the row's part in that node. The part is
+a product with one factor for each column on the path, however often the path tests it.
 Subtrees are gathered under their common factors as far as the engines' limits on nesting allow.
 """
 
@@ -38,8 +38,8 @@ class _Gate:
     def factor(self) -> str | None:
         if self.blank_part in (0, 1):
             return None
-        blank = self.speller.is_blank(self.condition.column)
-        return f"CASE WHEN {blank} THEN {self.speller.dialect.number(self.blank_part)} ELSE 1 END"
+        known = self.speller.meets(replace(self.condition, blank=False))
+        return f"CASE WHEN {known} THEN 1 ELSE {self.speller.dialect.number(self.blank_part)} END"
 
 
 class _Exit(NamedTuple):
@@ -57,10 +57,21 @@ class Blends:
     def total(self, numbers: Floats) -> str:
         """numbers: (nodes,)."""
         answers: list[float] = numbers.tolist()
-        sizes = [int(answer != 0) for answer in answers]  # The terms at and below each node.
+        amounts: dict[int, str] = {}
+        sizes: dict[int, int] = {}  # The terms at and below each node that has any.
         for node, exits in reversed(self.exits.items()):
-            sizes[node] = sum(sizes[node if to == STOP else to] for to, _ in exits)
-        return self._sum(0, answers, sizes, _NESTED_SUMS, "  ")
+            ends = [
+                (gate, answer)
+                for to, gate in exits
+                if to not in self.forks and (answer := answers[node if to == STOP else to])
+            ]
+            if ends:
+                amounts[node] = self._amount(ends)
+            if size := bool(ends) + sum(sizes.get(to, 0) for to, _ in exits):
+                sizes[node] = size
+        if not sizes:
+            return self.speller.dialect.number(0.0)
+        return self._sum(0, amounts, sizes, _NESTED_SUMS, "  ")
 
     def _exits(self, fork: Fork) -> Iterator[_Exit]:
         conditions = {way.to: way.condition for way in fork.ways}
@@ -76,35 +87,57 @@ class Blends:
             part = 1.0 if condition.blank else fork.shares.get(to, 0.0)
             yield _Exit(to, _Gate(self.speller, condition, part))
 
-    def _sum(self, top: int, answers: list[float], sizes: list[int], room: int, indent: str) -> str:
-        number = self.speller.dialect.number
+    def _amount(self, ends: list[tuple[_Gate, float]]) -> str:
+        """What a node's own leaves add, for the whole of a row that reaches it."""
+        speller, number = self.speller, self.speller.dialect.number
+        alike: dict[float, list[Condition]] = {}
+        for gate, answer in ends:
+            alike.setdefault(answer, []).append(gate.condition)
+        clauses = [
+            f"WHEN {speller.meets(condition)} THEN {number(answer)}"
+            for answer, conditions in alike.items()
+            for condition in _united(conditions)
+        ]
+        if if_blank := sum(gate.blank_part * answer for gate, answer in ends):
+            blank = speller.is_blank(ends[0][0].condition.column)
+            clauses.append(f"WHEN {blank} THEN {number(if_blank)}")
+        return f"CASE {' '.join(clauses)} ELSE 0 END"
+
+    def _sum(
+        self, top: int, amounts: dict[int, str], sizes: dict[int, int], room: int, indent: str
+    ) -> str:
         largest_gathered = sizes[top] ** (room / (room + 1))
         terms = []
         waiting: list[tuple[int, dict[int, _Gate]]] = [(top, {})]
         while waiting:
             node, path = waiting.pop()
+            if path and 1 < sizes[node] <= largest_gathered:
+                terms.append(_term(path, self._sum(node, amounts, sizes, room - 1, indent + "  ")))
+                continue
+            if node in amounts:
+                terms.append(_term(path, amounts[node]))
             column = self.forks[node].split.index
-            deeper = []
-            for to, gate in self.exits[node]:
-                answer = answers[node if to == STOP else to]
-                if not (answer if to == STOP else sizes[to]):
-                    continue
-                gates = path | {column: path[column] & gate if column in path else gate}
-                if to not in self.forks:
-                    terms.append(_term(gates, number(answer)))
-                elif 1 < sizes[to] <= largest_gathered:
-                    inner = self._sum(to, answers, sizes, room - 1, indent + "  ")
-                    terms.append(_term(gates, inner))
-                else:
-                    deeper.append((to, gates))
-            waiting.extend(reversed(deeper))
-        if not terms:
-            return number(0.0)
+            waiting.extend(
+                (to, path | {column: path[column] & gate if column in path else gate})
+                for to, gate in reversed(self.exits[node])
+                if to in sizes
+            )
         total = joined(f"\n{indent}+ ", terms)
         return f"(\n{indent}{total}\n{indent[2:]})"
 
 
+def _united(conditions: list[Condition]) -> list[Condition]:
+    """Conditions on one column, less their blanks, with lists of levels joined into one."""
+    first = conditions[0]
+    if first.codes is None:
+        return [replace(each, blank=False) if each.blank else each for each in conditions]
+    codes = frozenset().union(*(each.codes or () for each in conditions))
+    return [replace(first, codes=codes, blank=False, unseen=any(c.unseen for c in conditions))]
+
+
 def _term(gates: dict[int, _Gate], amount: str) -> str:
+    if not gates:
+        return amount
     test = joined(" AND ", [gate.test for gate in gates.values()])
     factors = [gate.factor for gate in gates.values() if gate.factor]
     return f"CASE WHEN {test} THEN {joined(' * ', [*factors, amount])} ELSE 0 END"

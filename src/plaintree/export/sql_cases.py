@@ -62,7 +62,7 @@ class _Cases:
             if self.height[node] > room:
                 ways = sorted(ways, key=lambda way: self.need[way.to] if way.to >= 0 else -1)
             for way in ways[:-1]:
-                test = self.speller.takes(fork, way)
+                test = self.speller.takes(fork, way, indent)
                 test = f"{path} AND {test}" if path else test
                 if (result := self._result(node, way)) is not None:
                     self.lines.append(f"{indent}WHEN {test} THEN {result}")

@@ -32,15 +32,15 @@ class Speller:
             for column in columns
         }
 
-    def takes(self, fork: Fork, way: Way) -> str:
+    def takes(self, fork: Fork, way: Way, indent: str) -> str:
         if not fork.surrogates:
             return self.meets(way.condition)
         *clauses, (last, _) = fork.clauses(way)
-        asked = "".join(
-            f"WHEN {self.meets(sent)} THEN 1 WHEN {self.meets(decided)} THEN 0 "
-            for sent, decided in clauses
-        )
-        return f"CASE {asked}WHEN {self.meets(last)} THEN 1 ELSE 0 END = 1"
+        lines = [
+            f"{self.meets(sent)} THEN 1 WHEN {self.meets(seen)} THEN 0" for sent, seen in clauses
+        ]
+        asked = f"\n{indent}          WHEN ".join([*lines, self.meets(last)])
+        return f"CASE WHEN {asked} THEN 1 ELSE 0 END = 1"
 
     def meets(self, condition: Condition) -> str:
         return self._columns[condition.column.name].meets(condition)
