@@ -91,8 +91,8 @@ def _find_delimiter(table: bytes) -> str:
     return best if scores and scores[best][0] else ","
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows have the commonest width above 1, and that width."""
+def _regularity(text: str, delimiter: str) -> tuple[float, int]:
+    """The share of the first rows that have the commonest width above 1, and that width."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     widths: list[int] = []
     with suppress(csv.Error):  # The parser proper reports it, with its line.
@@ -100,7 +100,7 @@ def _regularity(text: str, delimiter: str) -> tuple[int, int]:
     counts = Counter(width for width in widths if width > 1)
     count, width = max(((count, width) for width, count in counts.items()), default=(0, 0))
     is_stray = delimiter != "," and widths[:1] == [1] and 2 * counts.total() < len(widths)
-    return (0, 0) if is_stray else (count, width)
+    return (0, 0) if is_stray or not count else (count / len(widths), width)
 
 
 def _refuse_spaced_columns(source: Source, lines: list[str]) -> None:

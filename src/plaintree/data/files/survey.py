@@ -102,9 +102,9 @@ class Survey:
 
     def _as_numbers(self, file: Conventions) -> NumberReading | None:
         forms = self._forms
-        if not forms or any(isinstance(value, str) and is_code(value) for value in forms):
-            return None
         kinds = set(forms.values())
+        if not forms or self._holds_codes(has_fractions=any(form.has_mark for form in kinds)):
+            return None
         affix = self._commonest(lambda form: form.affix, {form.affix for form in kinds})
         if not is_sign(affix) and self._is_scale(list(forms)):
             return None  # 36 months, 60 months.
@@ -131,6 +131,13 @@ class Survey:
         if affix:
             self.notes.append(f"Read {self.name!r} as numbers, without the {affix!r}.")
         return NumberReading(mark or ".", self._blanks)
+
+    def _holds_codes(self, *, has_fractions: bool) -> bool:
+        """One 02134 among whole numbers makes them codes; a stray 007 among fractions is 7."""
+        codes = [value for value in self._forms if isinstance(value, str) and is_code(value)]
+        if not (codes and has_fractions):
+            return bool(codes)
+        return sum(map(self._counts.__getitem__, codes)) > _STRAY_SHARE * self._counts.total()
 
     def _commonest(self, trait: Callable[[NumberForm], str], candidates: set[str]) -> str:
         if len(candidates) < 2:
