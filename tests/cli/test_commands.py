@@ -172,12 +172,8 @@ def test_a_late_fault_leaves_the_old_output_whole(run, model, tmp_path):
 
 
 def test_predict_one_row(run, model, tmp_path):
-    assert (
-        run(
-            "predict", model, "--row", "outlook=Sunny", "--row", "humidity=high", "--row", "wind="
-        ).out
-        == "no\n"
-    )
+    assert run("predict", model, "--row", "outlook=Sunny", "--row", "humidity=high").out == "no\n"
+    assert "Add --row wind=VALUE" in run("predict", model, "--row", "outlook=rain", status=1).err
     cells = ("--row", "outlook=?", "--row", "humidity=high", "--row", "wind=weak")
     assert run("predict", model, *cells, "--proba").out == "yes\n  no   0.357143\n  yes  0.642857\n"
     dated = write(tmp_path, "a=b,y\n2024-03-01,1.5\n2024-04-30,2.5\n")

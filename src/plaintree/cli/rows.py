@@ -9,10 +9,13 @@ from plaintree.data.files.cells import Texts
 from plaintree.data.files.conventions import CellFault, Conventions
 from plaintree.data.files.scoring import ColumnReader, known_columns, match_names
 from plaintree.data.frames import listed
+from plaintree.data.row import RowEncoder
 from plaintree.data.schema import Schema
 from plaintree.data.series import Labels, Series
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError, suggestion
+from plaintree.tree.model import Model
+from plaintree.tree.router import Router
 
 
 def parse_row(cells: list[str], schema: Schema, **reading: Any) -> dict[str, Any]:
@@ -30,6 +33,21 @@ def parse_row(cells: list[str], schema: Schema, **reading: Any) -> dict[str, Any
             except CellFault as fault:
                 raise PlaintreeError(f"--row: {fault.describe(name)}") from None
     return row
+
+
+def complete_row(row: dict[str, Any], model: Model) -> dict[str, Any]:
+    """The row with blanks for the columns that its own path never asks about."""
+    schema, router = model.schema, Router(model)
+    whole = dict.fromkeys(schema.names) | row
+    encoded = RowEncoder(schema, model.used_columns, ())(whole)
+    asked = {node for end, _ in router.blend(encoded) for node in model.path(end)}
+    for node in sorted(asked):
+        if model.children(node) and (name := model.split_at(node).column.name) not in row:
+            raise PlaintreeError(
+                f"The tree asks this row about {quoted(name)}. Add --row {name}=VALUE, or "
+                f"--row {name}= for a blank."
+            )
+    return whole
 
 
 def _split(cell: str, schema: Schema) -> tuple[str, str]:

@@ -240,7 +240,11 @@ CELLS = [
 
 
 @seeded
-@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), max_size=3), st.sampled_from(",;"), st.integers(20, 200))
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), max_size=3),
+    st.sampled_from(",;"),
+    st.integers(20, 200),
+)
 def test_both_parsers_agree_on_awkward_rows(awkward, delimiter, block):
     plain = [["12", "0.25", "word"]] * 70
     text = "\n".join(map(delimiter.join, [["a", "b", "c"], *plain, *awkward, *plain[:2]]))

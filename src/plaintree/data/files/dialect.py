@@ -1,13 +1,10 @@
 """Settle a text file's delimiter and header, from its first lines."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 
 from plaintree.data.files.heading import find_heading
 from plaintree.data.files.records import blocks, count_lines, parse, unclosed_quote
@@ -17,6 +14,7 @@ SAMPLE_BYTES = 1 << 16
 _SAMPLE_LINES = 60
 _LARGEST_SAMPLE = 1 << 22
 _DELIMITERS = "\t;|,"
+_QUOTED_CELL = re.compile(rb'(?<![^\t;|,\r\n]) *+"(?:[^"]++|"")*+"')
 _EXCEL_HINT = re.compile(rb'"?sep=([^"\r\n])"?[,;]*(?:\r\n?|\n)')
 
 
@@ -82,25 +80,20 @@ def _opening(source: Source) -> tuple[bytes, bool]:
 
 def _find_delimiter(table: bytes) -> str:
     """The delimiter under which most lines have one number of cells."""
-    text = table.decode(errors="replace")
-    scores = {each: _regularity(text, each) for each in _DELIMITERS if each in text}
+    lines = [line for line in _QUOTED_CELL.sub(b"x", table).splitlines()[:200] if line.strip()]
+    scores = {each: _regularity(lines, each) for each in _DELIMITERS}
     # Decimal commas and names such as `Weight, kg` make one more cell than the true delimiter.
-    if scores.get(",", (0, 0))[0]:
-        scores[","] = (scores[","][0], scores[","][1] - 1)
-    best = max(scores, key=scores.__getitem__, default=",")
-    return best if scores and scores[best][0] else ","
+    scores[","] = (scores[","][0], scores[","][1] - 1)
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best][0] else ","
 
 
-def _regularity(text: str, delimiter: str) -> tuple[float, int]:
-    """The share of the first rows that have the commonest width above 1, and that width."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    widths: list[int] = []
-    with suppress(csv.Error):  # The parser proper reports it, with its line.
-        widths.extend(len(row) for row in islice(reader, 200) if row)
+def _regularity(lines: list[bytes], delimiter: str) -> tuple[int, int]:
+    """How many lines have the commonest width above 1, and that width."""
+    widths = [line.count(delimiter.encode()) + 1 for line in lines]
     counts = Counter(width for width in widths if width > 1)
-    count, width = max(((count, width) for width, count in counts.items()), default=(0, 0))
     is_stray = delimiter != "," and widths[:1] == [1] and 2 * counts.total() < len(widths)
-    return (0, 0) if is_stray or not count else (count / len(widths), width)
+    return (0, 0) if is_stray else max(((n, width) for width, n in counts.items()), default=(0, 0))
 
 
 def _refuse_spaced_columns(source: Source, lines: list[str]) -> None:

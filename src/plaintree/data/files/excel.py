@@ -82,7 +82,7 @@ def _load(source: Source) -> tuple[str, list[list[Any]], list[str]]:
     except (PlaintreeError, KeyboardInterrupt, MemoryError):
         raise
     except BaseException as error:  # The library's panics are not Exceptions.
-        raise source.refusal(f"This is not a workbook, or it is damaged ({error}).") from None
+        raise source.refusal(f"It cannot be read as a workbook ({error}).") from None
     raise source.refusal(f"Sheet {listed(titles)} is empty." if titles else "It shows no sheet.")
 
 
