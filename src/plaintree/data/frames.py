@@ -187,7 +187,8 @@ def _from_grid(
             _names(rows.shape[1], columns, schema), len(rows), _column_getter(rows, training)
         )
     if not rows:
-        return _frame(columns or (schema.names if schema else ()), 0, lambda _: [])
+        known = schema.names if schema else ()
+        return _frame(known if columns is None else columns, 0, lambda _: [])
     for number, row in enumerate(rows, 1):
         if type(row) not in (list, tuple) and (not is_many(row) or isinstance(row, Mapping)):
             raise PlaintreeError(

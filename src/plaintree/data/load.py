@@ -18,7 +18,7 @@ from plaintree.data.table import Table
 from plaintree.data.values import counted, is_many, level_order, quoted
 from plaintree.data.vectors import library_of
 from plaintree.errors import PlaintreeError, suggestion, warn
-from plaintree.limits import MAX_CLASSES, MAX_ROWS_IN_MEMORY
+from plaintree.limits import MAX_CLASSES, MAX_ROWS_IN_MEMORY, MAX_WEIGHT
 from plaintree.threads import Crew
 
 Job = TypeVar("Job")
@@ -254,6 +254,8 @@ def read_weights(frame: Frame, weights: Any) -> Floats | None:
         raise PlaintreeError(
             f"weights must be finite and not negative, but row {row + 1:,} has {found}."
         )
+    if values.max() > MAX_WEIGHT:
+        raise PlaintreeError(f"weights go past {MAX_WEIGHT:g}, which is the limit: rescale them.")
     if not values.any():
         raise PlaintreeError("All weights are zero; at least one must be positive.")
     return values

@@ -3,7 +3,7 @@
 No library is imported to find out whether a column is its own: if it is not loaded, it is not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
@@ -38,6 +38,8 @@ def library_of(data: object) -> str:
 
 
 def read_vector(vector: Any) -> Series:
+    if len(shape := getattr(vector, "shape", (0,))) != 1:
+        raise CellError(f"Expected one value a row, not data of shape {shape}")
     if type(vector) is np.ndarray:
         return _from_numpy(vector)
     if isinstance(vector, np.ma.MaskedArray):
@@ -46,7 +48,9 @@ def read_vector(vector: Any) -> Series:
     if reader:
         return reader(vector)
     if hasattr(vector, "__array__"):
-        return _from_numpy(np.asarray(vector))
+        return read_vector(np.asarray(vector))
+    if isinstance(vector, Mapping | Set):
+        raise CellError(f"Expected a list of values, not a {type(vector).__name__}")
     return _from_objects(vector if isinstance(vector, list | tuple) else list(vector))
 
 
@@ -59,8 +63,6 @@ def _without(series: Series, blank: Mask) -> Series:
 
 
 def _from_numpy(array: Array) -> Series:
-    if array.ndim != 1:
-        raise CellError(f"Expected one value a row, not an array of shape {array.shape}")
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder("="))
     kind = array.dtype.kind
