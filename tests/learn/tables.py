@@ -25,8 +25,8 @@ def random_table(seed, n_rows, *, n_classes=2, blanks=0.0, n_levels=4):
     return columns, signal.tolist()
 
 
-def assert_same_tree(first, second):
-    for name in ("nodes", "tests", "levels"):
+def assert_same_tree(first, second, parts=("nodes", "tests", "levels")):
+    for name in parts:
         for field in getattr(first, name).dtype.names:
             ours, theirs = getattr(first, name)[field], getattr(second, name)[field]
             np.testing.assert_allclose(ours, theirs, atol=1e-9, err_msg=f"{name}.{field}")

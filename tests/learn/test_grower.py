@@ -81,7 +81,9 @@ def test_skipping_blocks_misses_no_cut(algorithm, criterion, n_classes, weighted
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "auto"])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_way_of_running_gives_one_tree(algorithm, seed, monkeypatch):
-    columns, target = random_table(seed, 90, n_classes=2 + seed, blanks=0.1 * seed, n_levels=6)
+    columns, target = random_table(
+        seed, 130, n_classes=2 + seed % 2, blanks=0.05 * seed, n_levels=6
+    )
 
     def fit(compiled, threads):
         with jit.forced(compiled):

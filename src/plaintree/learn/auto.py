@@ -22,6 +22,7 @@ _MOST_REPEATS = 3
 _ROWS_TO_REPEAT_FOR = 2_000  # Repeat the folds until about this many rows have been held out.
 _ENOUGH_HELD_OUT = 50_000  # Skip the remaining folds once so many have.
 _ROWS_FOR_ONE_GROWER = 25_000
+_ROWS_PER_MEAN = 7
 _FEWEST_ROWS_FOR_PAIRS, _SHARE_FOR_PAIRS = 8, 1 / 6
 
 
@@ -35,7 +36,7 @@ class _Plan:
 
     @classmethod
     def of(cls, n_rows: int, table: Table, options: Options) -> "_Plan":
-        free = bool(table.schema.classes) and options.criterion is None
+        free = (options.criterion if table.schema.classes else options.min_leaf) is None
         return cls(
             min(ceil(_ROWS_TO_REPEAT_FOR / n_rows), _MOST_REPEATS),
             min(ceil(_FOLDS * _ENOUGH_HELD_OUT / n_rows), _FOLDS),
@@ -74,9 +75,7 @@ def best_trees(
 ) -> list[Model]:
     """The best tree within each `max_leaves`. A record needs there to be only one."""
     options, plan = nursery.options, _Plan.of(sample.size, nursery.table, nursery.options)
-    recipes = [for_sample(nursery.recipe, sample, options)]
-    if plan.both_growers:
-        recipes.append(replace(with_rules(recipes[0], ratio=False), criterion="entropy"))
+    recipes = _growers(nursery, sample)[: 1 + plan.both_growers]
     if sample.size < FEW_ROWS:
         return [_best_of_few_rows(nursery, recipes, sample, size, record) for size in sizes]
     folds = [
@@ -103,6 +102,15 @@ def best_trees(
     return models
 
 
+def _growers(nursery: Nursery, sample: Sample) -> list[Recipe]:
+    """The better guess first. Means want several rows, but a rare extreme wants its own leaf."""
+    recipe = for_sample(nursery.recipe, sample, nursery.options)
+    if nursery.table.schema.classes:
+        return [recipe, replace(with_rules(recipe, ratio=False), criterion="entropy")]
+    rows = nursery.options.min_leaf or min(max(sample.size // 20, 2), _ROWS_PER_MEAN)
+    return [with_rules(recipe, min_side=rows), recipe]
+
+
 def _best_of_few_rows(
     nursery: Nursery, recipes: list[Recipe], sample: Sample, size: int | None, record: Record | None
 ) -> Model:
@@ -121,7 +129,9 @@ def _best_of_few_rows(
         errors = training_risk(model)[model.nodes["n_children"] == 0].sum()
         return not model.rows.any(axis=1).all(), round(float(errors), 9), model.n_leaves
 
-    if nursery.table.schema.classes:
+    if not nursery.table.schema.classes:
+        recipes = recipes[:1]
+    else:
         recipes = [*recipes, replace(recipes[-1], categories=MULTIWAY)]
         recipes[-1] = with_rules(recipes[-1], pair_rows=inf)
     models = [pruned(recipe) for recipe in recipes]

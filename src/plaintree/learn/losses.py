@@ -14,7 +14,6 @@ from plaintree.learn.reshape import child_sums, subtree_sums
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
-
 Loss = Callable[[Model, Floats], Floats]
 
 
@@ -52,7 +51,8 @@ def expected_risk(model: Model) -> Floats:
     """(nodes,): `training_risk` as the probabilities foresee it, which distrusts small leaves."""
     if not model.schema.classes:
         return training_risk(model)
-    return error_loss(model, model.values * model.weights.sum(axis=1, keepdims=True))
+    foreseen: Floats = model.values * model.weights.sum(axis=1, keepdims=True)
+    return error_loss(model, foreseen)
 
 
 def smooth_loss(model: Model, sums: Floats) -> Floats:
@@ -113,8 +113,8 @@ def arrivals(
         return Arrivals(ending, subtree_sums(model, ending))
     n_classes, blended = len(model.schema.classes), routed.blended
     blended_weight, weight[blended] = weight[blended], 0
-    ending = np.bincount(routed.ends * n_classes + target, weight, n_nodes * n_classes)
-    ending = ending.reshape(n_nodes, n_classes).astype(np.float64)
+    cells = np.bincount(routed.ends * n_classes + target, weight, n_nodes * n_classes)
+    ending = cells.reshape(n_nodes, n_classes).astype(np.float64)
     if len(blended):
         values = np.array([column[blended] for column in columns.values()], np.float64)
         spread_rows = runner(route.spread_rows, 20 * len(blended) * len(model.tiers))

@@ -97,7 +97,7 @@ class Nursery:
         freezer = Freezer(self.presorted, recipe, data, rows, self.costs, rough=trial)
         model = freezer.model(growth)
         if record is not None:
-            record.grown, record.weights = model, sample.weights
+            record.recipe, record.grown, record.weights = recipe, model, sample.weights
             seen = growth.glimpses.items()
             record.nodes = {node: freezer.node_record(growth, node, each) for node, each in seen}
         return model

@@ -47,7 +47,7 @@ def force_best_pair(rules: Rules, data: Data, arena: Arena, visit: Visit) -> Non
         return
     span = slice(state["start"], state["start"] + state["size"])
     step = -(-int(state["size"]) // _MOST_ROWS)
-    owners, halves = [], []
+    owners, halves = list[int](), list[Mask]()
     for slot in usable.tolist():
         if len(halves) < _MOST_HALVINGS:
             found = _halvings(_ranks(data, arena, span, slot, step), data.columns[slot]["kind"])
@@ -88,7 +88,8 @@ def _node(data: Data, visit: Visit, step: int) -> _Node:
 def _ranks(data: Data, arena: Arena, span: slice, slot: int, step: int) -> Ints:
     """Each position's level or rank in a column."""
     if slot < len(data.first_cell):
-        return (data.codes[arena.rows[span][::step], slot].astype(np.int64) - 1) & _BLANK
+        codes: Ints = data.codes[arena.rows[span][::step], slot].astype(np.int64)
+        return (codes - 1) & _BLANK
     run = arena.runs[slot - len(data.first_cell), span]
     ranks = np.empty(len(run), np.int64)
     ranks[run & layout.POSITION_MASK] = run >> layout.RANK_SHIFT

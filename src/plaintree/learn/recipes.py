@@ -17,6 +17,7 @@ _J48_MANY_LEVELS = 0.3
 _J48_LEAST_GAP = 1e-5
 _RPART_MIN_SPLIT, _RPART_SURROGATES = 20, 5
 _AUTO_SIDE_SHARE, _AUTO_CHARGE, _AUTO_DOUBT_BITS = 0.03, 1.25, 4.0
+_AUTO_REGRESSION_CHARGE = 0.7  # Lower, as the node's variance overstates its noise.
 NO_DEPTH_LIMIT = 1 << 30
 
 CRITERIA = {
@@ -124,14 +125,15 @@ def _cart(table: Table, options: Options, criterion: str) -> Recipe:
 
 
 def _auto(table: Table, options: Options, criterion: str) -> Recipe:
+    charge = _AUTO_CHARGE if table.schema.classes else _AUTO_REGRESSION_CHARGE
     rules = _PLAIN._replace(
         blanks=LEARN,
         min_side=options.min_leaf or 2,
         min_branch=options.min_leaf or 2,
         side_share=_AUTO_SIDE_SHARE,
         side_cap=_J48_SIDE_CAP,
-        cut_charge=_AUTO_CHARGE,
-        subset_charge=_AUTO_CHARGE,
+        cut_charge=charge,
+        subset_charge=charge,
         exact_levels=7,
         pair_bits=log2(len(table.columns) + 1) + _AUTO_DOUBT_BITS,
     )

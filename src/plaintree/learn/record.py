@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from plaintree.arrays import Floats, Ints
+from plaintree.learn.recipes import Recipe
 from plaintree.tree.model import Model
 
 
@@ -54,6 +55,7 @@ class Record:
     """Pass one to `learn`, which fills it in for the nodes down to `max_depth`."""
 
     max_depth: int | None = None
+    recipe: Recipe | None = None
     grown: Model | None = None  # Before any pruning.
     weights: Floats | None = None  # The weight of each row, as the grower saw it: the mean is 1.
     nodes: dict[int, NodeRecord] = field(default_factory=dict)  # By node of `grown`.

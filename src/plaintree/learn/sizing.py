@@ -16,10 +16,12 @@ from plaintree.learn.pruning import Ruling
 from plaintree.learn.record import Record
 from plaintree.tree.model import Model
 
-SIMPLICITY = 0.01
+SIMPLICITY = {"classification": 0.01, "regression": 0.005}
 FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
 _STRENGTH, _STRENGTH_FOR_FEW_ROWS = 3.0, 1.0  # In rows.
-_EVIDENCE_BITS = 3.0  # Held-out rows must be eight times likelier under the tree than the root.
+# How much likelier than under the root the held-out rows must be: for any tree, and for one
+# that changes no label.
+_SIGNAL_BITS, _EVIDENCE_BITS = 1.0, 3.0
 _CLEAR_MERIT = 0.4  # A tree that removes this share of the held-out loss needs no such test.
 _RISK_DISCOUNT = 0.25  # Splits that only sharpen probabilities each remove little loss.
 
@@ -87,9 +89,9 @@ class Contender:
     def choose(self, simplicity: float | None, max_leaves: int | None) -> Choice:
         """Given `max_leaves`, leaves within it are free unless `simplicity` says otherwise."""
         if simplicity is None:
-            simplicity = SIMPLICITY if max_leaves is None else 0.0
+            simplicity = SIMPLICITY[self.model.schema.task] if max_leaves is None else 0.0
         merit = float(self.errors.merits(simplicity).max())
-        if merit < _CLEAR_MERIT and self.surprises.saved.max() < _EVIDENCE_BITS * self.repeats:
+        if merit < _CLEAR_MERIT and self.surprises.saved.max() < _SIGNAL_BITS * self.repeats:
             return self._single_leaf(NO_SIGNAL if self.model.n_nodes > 1 else NO_SPLIT)
         choice = Choice(
             self.model, [self.errors.ruling(self.errors.best(simplicity))], (_SIZED, merit)
@@ -103,7 +105,7 @@ class Contender:
         """No split improves the labels, but held-out rows show that some do separate them."""
         curve, price = self.surprises, _RISK_DISCOUNT * simplicity
         point = curve.best(price)
-        if simplicity <= SIMPLICITY and point == 0:
+        if simplicity <= SIMPLICITY[self.model.schema.task] and point == 0:
             point = int(np.argmax(curve.saved >= _EVIDENCE_BITS * self.repeats))
         merit = (_FOR_RISK, float(curve.merits(price)[point]))
         choice = Choice(self.model, [curve.ruling(point)], merit)

@@ -35,7 +35,7 @@ def seen_cuts(below: Floats, above: Floats, column: Floats) -> Floats:
     """C4.5's: the largest of the column's sorted values that is at most the midpoint."""
     middle = _middle(below, above)
     reach = middle + 4 * np.spacing(np.minimum(np.abs(middle), _LARGEST / 2))
-    reach = np.clip(reach, below, np.nextafter(above, -np.inf))
+    reach = np.where(reach < above, np.maximum(reach, below), below)
     after = np.searchsorted(column, reach, side="right")
     seen, following = column[after - 1].astype(np.float64), column[after].astype(np.float64)
     long = ~np.isfinite(seen) | (_rounded(seen, _SEEN_DIGITS) != seen)

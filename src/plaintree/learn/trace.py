@@ -9,12 +9,10 @@ from plaintree.explain.conditions import walk_conditions
 from plaintree.explain.steps import Candidate, NodeSteps, Pruned, Working
 from plaintree.explain.wording import joined
 from plaintree.kernels.layout import SHARE, Rules
-from plaintree.learn import auto
 from plaintree.learn.checks import checked
 from plaintree.learn.fitting import learn
-from plaintree.learn.nursery import Sample
 from plaintree.learn.options import Options
-from plaintree.learn.recipes import Recipe, recipe_for
+from plaintree.learn.recipes import Recipe
 from plaintree.learn.record import NodeRecord, Record
 from plaintree.learn.reshape import subtree_sums
 from plaintree.learn.tallies import Tallies
@@ -25,12 +23,9 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
     """The fitted tree, and the working of its top `depth` levels; None works them all."""
     record = Record(None if depth is None else depth - 1)
     model = learn(table, options, record=record)
-    grown = record.grown
+    grown, recipe, options = record.grown, record.recipe, checked(table, options)
     assert grown is not None
-    options = checked(table, options)
-    recipe = recipe_for(table, replace(options, criterion=grown.criterion))
-    if recipe.algorithm == "auto":
-        recipe = auto.for_sample(recipe, Sample(None, table.n_rows, None, 1.0), options)
+    assert recipe is not None
     weights = np.ones(table.n_rows) if record.weights is None else record.weights
     # The grower's weights average 1; the model's are the user's own.
     root = record.nodes[0]

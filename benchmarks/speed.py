@@ -1,0 +1,53 @@
+"""Time plaintree and its peers side by side, and print Markdown tables.
+
+python -m benchmarks.speed [SECTION ...] [--only TEXT ...] [--alone]
+"""
+
+import argparse
+import platform
+from importlib.metadata import PackageNotFoundError, version
+
+from benchmarks import fits, uses
+
+FITS = {"trees": fits.one_tree, "defaults": fits.classics}
+USES = {
+    "inputs": uses.inputs,
+    "threads": uses.scaling,
+    "predict": uses.prediction,
+    "small": uses.small,
+    "start": uses.start_up,
+    "outputs": uses.outputs,
+}
+
+
+def versions():
+    for package in ("numba", "numpy", "pandas", "scikit-learn", "lightgbm", "xgboost", "ydf"):
+        for name in (package, f"{package}-cpu"):
+            try:
+                yield f"{package} {version(name)}"
+            except PackageNotFoundError:
+                continue
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(FITS | USES)}")
+    parser.add_argument(
+        "--only", nargs="+", default=[""], help="fit the tables whose names hold this"
+    )
+    parser.add_argument("--alone", action="store_true", help="leave the peers out of the fits")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - {*FITS, *USES}:
+        parser.error(f"there is no section {unknown.pop()!r}")
+    print(f"Python {platform.python_version()}, {', '.join(versions())}")
+    for section in arguments.sections or FITS | USES:
+        if section in FITS:
+            FITS[section](
+                lambda name: any(each in name for each in arguments.only), not arguments.alone
+            )
+        else:
+            USES[section]()
+
+
+if __name__ == "__main__":
+    main()
