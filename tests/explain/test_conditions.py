@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from plaintree.data.schema import Column
@@ -143,7 +143,6 @@ def test_what_is_printed_is_true_of_just_the_rows_that_come_that_way(style, seed
                 assert is_true(str(edge), row[edge.column.name]) == (node in taken)
 
 
-@settings(derandomize=True, database=None)
 @given(st.floats(allow_nan=False))
 def test_a_number_reads_back_as_itself(number):
     assert float(format_number(number)) == number

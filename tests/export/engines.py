@@ -117,7 +117,10 @@ def assert_close(got, expected):
 def check_sql(tree, columns, dialect):
     with quietly(), Database(dialect, columns) as database:
         predicted = database.values(tree.to_sql(dialect))
-        assert database.values(tree.to_sql(dialect, output="leaf")) == tree.apply(columns).tolist()
+        # DuckDB is slow to plan megabytes of SQL, and the other engines check those trees' leaves.
+        if dialect != "duckdb" or tree.n_leaves < 1000:
+            ends = database.values(tree.to_sql(dialect, output="leaf"))
+            assert ends == tree.apply(columns).tolist()
         if tree.task == "regression":
             assert_close(predicted, tree.predict(columns))
             return

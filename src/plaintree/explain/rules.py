@@ -213,10 +213,13 @@ def routing_notes(model: Model) -> list[str]:
 
     blank = fates(splits["blank"], nodes, "missing")
     unseen = fates(splits["unseen"][coded], nodes[coded], "new")
+    stranger = "category that training never saw"
+    if ((splits["rest"] == PASS) & (splits["unseen"] == PASS) & np.isnan(splits["cut"])).any():
+        stranger += " at a test"  # Levels that no row had at a node pass, as unseen ones do.
     if blank and blank == unseen:
-        subjects = {"A blank, or a category that training never saw,": blank}
+        subjects = {f"A blank, or a {stranger},": blank}
     else:
-        subjects = {"A blank": blank, "A category that training never saw": unseen}
+        subjects = {"A blank": blank, f"A {stranger}": unseen}
     return [f"{who} {', or else '.join(what)}." for who, what in subjects.items() if what]
 
 

@@ -36,6 +36,7 @@ class Dialect:
     as_bounded: str | None = None  # `as_number`, but NaN stays, and is below no upper bound.
     as_numbered_level: str | None = None  # `as_number`, where other text is not an error.
     as_spelt_level: str | None = None  # `as_text`, where the engine would spell 1 as 1.0.
+    in_long_list: str | None = None  # Stands for IN with over five values.
     lowered: str = "LOWER({text})"
     as_double: str = "{x}"
     threshold: Callable[[float], str] | None = None  # Where `number` can be off by one bit.
@@ -179,6 +180,8 @@ DIALECTS = {
         as_spelt_level="IF(TYPEOF({x}) IN ('DOUBLE', 'FLOAT'), NULLIF(REGEXP_REPLACE(CAST({x} AS "
         "VARCHAR), '[.]0$', ''), 'nan'), CAST({x} AS VARCHAR)) COLLATE \"binary\"",
         trimmed=r"TRIM({text}, E' \t\n\r')",
+        # DuckDB plans each long IN as a join, and thousands of joins take minutes.
+        in_long_list="LIST_CONTAINS([{values}], {x})",
         as_moment="EPOCH_US({x})",
         moment="EPOCH_US(TIMESTAMP '{x}')",
         bind="LIST_TRANSFORM([[{numbers}]], lambda p: {choice})[1]",

@@ -76,6 +76,19 @@ def forks(model: Model) -> dict[int, Fork]:
     return found
 
 
+def united(conditions: list[Condition]) -> list[Condition]:
+    """Conditions of one test, as one if they list levels."""
+    if len(conditions) == 1 or conditions[0].codes is None:
+        return conditions
+    either = replace(
+        conditions[0],
+        codes=frozenset().union(*(each.codes or () for each in conditions)),
+        blank=any(each.blank for each in conditions),
+        unseen=any(each.unseen for each in conditions),
+    )
+    return [either]
+
+
 def comparisons(condition: Condition) -> list[tuple[str, float | int]]:
     """The bounds of an interval, as signs and values."""
     found = []

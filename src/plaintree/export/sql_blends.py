@@ -13,11 +13,9 @@ from typing import NamedTuple
 from plaintree.arrays import Floats
 from plaintree.errors import PlaintreeError
 from plaintree.explain.conditions import Condition, outcome_conditions
-from plaintree.export.forks import Fork
+from plaintree.export.forks import Fork, united
 from plaintree.export.sql_conditions import Speller, joined
 from plaintree.tree.model import BLEND, STOP
-
-_NESTED_SUMS = 3  # SQLite's parser, before version 3.46, has room for little more.
 
 
 class _Gate:
@@ -71,7 +69,8 @@ class Blends:
                 sizes[node] = size
         if not sizes:
             return self.speller.dialect.number(0.0)
-        return self._sum(0, amounts, sizes, _NESTED_SUMS, "  ")
+        # A level of sums takes about twice the room of a level of CASE in an engine's parser.
+        return self._sum(0, amounts, sizes, self.speller.dialect.nesting // 2, "  ")
 
     def _exits(self, fork: Fork) -> Iterator[_Exit]:
         conditions = {way.to: way.condition for way in fork.ways}
@@ -92,11 +91,12 @@ class Blends:
         speller, number = self.speller, self.speller.dialect.number
         alike: dict[float, list[Condition]] = {}
         for gate, answer in ends:
-            alike.setdefault(answer, []).append(gate.condition)
+            known = replace(gate.condition, blank=False) if gate.condition.blank else gate.condition
+            alike.setdefault(answer, []).append(known)
         clauses = [
             f"WHEN {speller.meets(condition)} THEN {number(answer)}"
             for answer, conditions in alike.items()
-            for condition in _united(conditions)
+            for condition in united(conditions)
         ]
         if if_blank := sum(gate.blank_part * answer for gate, answer in ends):
             blank = speller.is_blank(ends[0][0].condition.column)
@@ -124,15 +124,6 @@ class Blends:
             )
         total = joined(f"\n{indent}+ ", terms)
         return f"(\n{indent}{total}\n{indent[2:]})"
-
-
-def _united(conditions: list[Condition]) -> list[Condition]:
-    """Conditions on one column, less their blanks, with lists of levels joined into one."""
-    first = conditions[0]
-    if first.codes is None:
-        return [replace(each, blank=False) if each.blank else each for each in conditions]
-    codes = frozenset().union(*(each.codes or () for each in conditions))
-    return [replace(first, codes=codes, blank=False, unseen=any(c.unseen for c in conditions))]
 
 
 def _term(gates: dict[int, _Gate], amount: str) -> str:

@@ -6,7 +6,7 @@ needs no nesting. What still would not fit the engine's limit is listed flat, be
 
 from collections.abc import Sequence
 
-from plaintree.export.forks import Fork, Way
+from plaintree.export.forks import Fork, Way, united
 from plaintree.export.sql_conditions import Speller
 from plaintree.tree.model import BLEND, STOP
 
@@ -50,6 +50,17 @@ class _Cases:
             return self.blended
         return self.answers[node] if way.to in (STOP, BLEND) else self.fixed[way.to]
 
+    def _ways(self, node: int, fork: Fork) -> list[Way]:
+        """The ways out of a node, with levels that get the same answer listed together."""
+        if fork.surrogates or fork.split.branches is None:
+            return fork.ways
+        alike: dict[str | int, list[Way]] = {}
+        for way in fork.ways:
+            alike.setdefault(self._result(node, way) or way.to, []).append(way)
+        return [
+            Way(ways[0].to, *united([way.condition for way in ways])) for ways in alike.values()
+        ]
+
     def _list(self, node: int, path: str, room: int, indent: str) -> None:
         """Add clauses that answer every row that meets `path`, in at most `room` levels of CASE.
 
@@ -58,7 +69,7 @@ class _Cases:
         """
         while True:
             fork = self.forks[node]
-            ways = fork.ways
+            ways = self._ways(node, fork)
             if self.height[node] > room:
                 ways = sorted(ways, key=lambda way: self.need[way.to] if way.to >= 0 else -1)
             for way in ways[:-1]:

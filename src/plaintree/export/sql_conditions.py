@@ -14,7 +14,7 @@ from plaintree.export.dialects import Dialect
 from plaintree.export.forks import Fork, Way, comparisons, moment_at
 from plaintree.tree.model import Model
 
-_GROUP = 48  # Engines read a + b + c as a tree that deepens with each term, and limit its depth.
+_GROUP = 24  # Engines read a + b + c as a tree that deepens with each term, and limit its depth.
 _ALWAYS, _NEVER = "1 = 1", "1 = 0"
 _TRUTHS = (("false", "0", "0.0"), ("true", "1", "1.0"))
 _SHORT_OF_INFINITY = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
@@ -159,6 +159,8 @@ class _Levels:
             return f"{self.value} IS NOT NULL" if negated else _NEVER
         if len(literals) == 1:
             return f"{self.value} {'<>' if negated else '='} {literals[0]}"
+        if len(literals) > 5 and (template := self.dialect.in_long_list):
+            return "NOT " * negated + template.format(x=self.value, values=", ".join(literals))
         return f"{self.value} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
 
     @cached_property
