@@ -35,7 +35,7 @@ OPEN, SEARCH, CHOOSE, MIMIC, ROUTE, PLACE, MOVE = range(7)
 SPROUT_FULL, ARENA_FULL, STUCK, DONE = range(7, 11)
 
 N_RIVALS = 3
-_AGREEMENT_TOLERANCE = 1e-10  # From rpart.
+AGREEMENT_TOLERANCE = 1e-10  # From rpart.
 
 
 @inlined
@@ -170,7 +170,7 @@ def choose_split(
         keep_split(found[rival], visit.listed, state, sprout.splits, sprout.levels, False)
         node["n_rivals"] += 1
     count_branches(visit)
-    state["tolerance"] = _AGREEMENT_TOLERANCE * visit.total[WEIGHT]
+    state["tolerance"] = AGREEMENT_TOLERANCE * visit.total[WEIGHT]
     for branch in range(state["n_branches"]):
         if visit.shares[branch] > visit.shares[node["heaviest"]] + state["tolerance"]:
             node["heaviest"] = branch

@@ -21,7 +21,7 @@ from plaintree.kernels.layout import (
     Rules,
 )
 
-_SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
+SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
 
 
 @inlined
@@ -135,7 +135,7 @@ def weigh_node(
         node["mean"], total[0], risk = centre_targets(rows, targets, weight, total[WEIGHT], amount)
         node["spread"] = sqrt(risk / total[WEIGHT])
         state["tolerance"] = rules.tolerance * risk
-        state["bit"] = _SQUARES_PER_BIT * risk / total[WEIGHT]
+        state["bit"] = SQUARES_PER_BIT * risk / total[WEIGHT]
     if risk == 0:
         return PURE
     if state["depth"] >= rules.max_depth:

@@ -36,7 +36,7 @@ def checked(table: Table, options: Options) -> Options:
     if options.criterion is not None:
         allowed = CRITERIA[algorithm] if classifying else ("squared_error",)
         _one_of("criterion", options.criterion, allowed, f" for {algorithm} {table.schema.task}")
-    _check_ranges(options)
+    check_ranges(options)
     prune = options.prune
     if prune is None or isinstance(prune, bool | np.bool_):
         prune = PRUNERS[algorithm] if prune is None or prune else False
@@ -69,7 +69,7 @@ def _check_regression(table: Table, options: Options) -> None:
         raise PlaintreeError(f"Target {table.schema.target!r} has values past 1e140: rescale it.")
 
 
-def _check_ranges(options: Options) -> None:
+def check_ranges(options: Options) -> None:
     for name, least in _LEAST.items():
         value = getattr(options, name)
         whole = isinstance(value, Integral) and not isinstance(value, bool)

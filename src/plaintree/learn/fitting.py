@@ -25,9 +25,9 @@ from plaintree.progress import Progress
 from plaintree.threads import Crew
 from plaintree.tree.model import Model
 
-_RPART_CP = 0.01
+RPART_CP = 0.01
 _RPART_FOLDS = 10
-_HELD_OUT_SHARE = 1 / 3
+HELD_OUT_SHARE = 1 / 3
 
 
 def learn(table: Table, options: Options, record: Record | None = None) -> Model:
@@ -63,7 +63,7 @@ def root_gains(table: Table) -> list[float]:
 @contextmanager
 def _nursery(table: Table, options: Options, n_fits: int) -> Iterator[Nursery]:
     options = checked(table, options)
-    n_trees: float = 1 + _RPART_FOLDS * _needs_cp(options)
+    n_trees: float = 1 + _RPART_FOLDS * needs_cp(options)
     if auto.sizes_itself(options):
         n_trees = auto.trees_grown(table, options)
     total = n_fits * n_trees * table.n_rows
@@ -77,7 +77,7 @@ def _nursery(table: Table, options: Options, n_fits: int) -> Iterator[Nursery]:
             ) from None
 
 
-def _needs_cp(options: Options) -> bool:
+def needs_cp(options: Options) -> bool:
     unset = options.cp is None and options.algorithm != "cart"
     return options.prune == "cost_complexity" and (unset or options.cp == "cv")
 
@@ -111,9 +111,9 @@ def _grow_and_prune(
 ) -> Draft:
     options = nursery.options
     if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
-        sample, held_out = _hold_out(nursery, sample, options.holdout or _HELD_OUT_SHARE)
-    cp = _RPART_CP if options.cp is None or options.cp == "cv" else float(options.cp)
-    if _needs_cp(options):
+        sample, held_out = _hold_out(nursery, sample, options.holdout or HELD_OUT_SHARE)
+    cp = RPART_CP if options.cp is None or options.cp == "cv" else float(options.cp)
+    if needs_cp(options):
         last = False
     elif options.prune == "cost_complexity":
         recipe = _stopping_at(cp, nursery, recipe, sample)
@@ -124,7 +124,7 @@ def _grow_and_prune(
     if not options.prune or model.n_nodes == 1:
         return draft
     if options.prune == "cost_complexity":
-        if _needs_cp(options):
+        if needs_cp(options):
             return draft.cut(_cross_validated(nursery, recipe, sample, model))
         return draft.cut(pruning.cost_complexity(model, cp))
     if options.prune == "pessimistic":
