@@ -72,7 +72,18 @@ def is_identifier(series: Series) -> bool:
     if len(series.levels) < max(_FEWEST_IDENTIFIERS, _IDENTIFIER_SHARE * len(series.codes) / 2):
         return False
     known, distinct = np.count_nonzero(series.codes >= 0), np.count_nonzero(occurring(series))
-    return bool(distinct >= max(_FEWEST_IDENTIFIERS, _IDENTIFIER_SHARE * known))
+    return identifies(int(distinct), int(known))
+
+
+def identifies(n_distinct: int, n_known: int) -> bool:
+    return n_distinct >= max(_FEWEST_IDENTIFIERS, _IDENTIFIER_SHARE * n_known)
+
+
+def identifier_note(name: str) -> str:
+    return (
+        f"Left out column {quoted(name)}: nearly every row has a different value, like an "
+        "identifier. To keep it, name it in categorical."
+    )
 
 
 def encode_target(name: str, series: Series, task: Task | None) -> tuple[tuple[Level, ...], Array]:

@@ -92,13 +92,9 @@ def load_table(
     **read_options: Any,
 ) -> Table:
     """Encode training data. With no `task`, the target decides it."""
-    if task is not None and task not in _TASKS:
-        hint = suggestion(task, _TASKS)
-        raise PlaintreeError(f"task must be 'classification' or 'regression', not {task!r}.{hint}")
-    if ordered is not None and not isinstance(ordered, Mapping):
-        raise PlaintreeError("ordered must be a dict: {column: [levels, lowest first]}.")
-    categorical, orders = _names(categorical), {str(k): v for k, v in (ordered or {}).items()}
-    ignore, as_labels = _names(ignore), [*categorical, *orders]
+    check_typing(task, ordered)
+    categorical, orders = names_in(categorical), {str(k): v for k, v in (ordered or {}).items()}
+    ignore, as_labels = names_in(ignore), [*categorical, *orders]
     frame = open_data(
         data, columns=columns, categorical=as_labels, ignore=ignore, threads=threads, **read_options
     )
@@ -108,7 +104,7 @@ def load_table(
     for name in orders:
         if frame.find(name, "ordered") in as_categories:
             raise PlaintreeError(f"Column {quoted(name)} is in both categorical and ordered.")
-    if weights is not None and not _is_vector(weights):
+    if weights is not None and not is_vector(weights):
         left_out.add(frame.find(weights, "weights"))
 
     notes = list(frame.notes)
@@ -138,8 +134,7 @@ def load_table(
         raise PlaintreeError(f"There is no column to predict {quoted(target_name)} from.")
     encoded = _each(encode_input, names, frame.n_rows, threads)
     notes += [
-        f"Left out column {quoted(name)}: nearly every row has a different value, like an "
-        "identifier. To keep it, name it in categorical."
+        encode.identifier_note(name)
         for name, result in zip(names, encoded, strict=True)
         if result is None
     ]
@@ -152,6 +147,14 @@ def load_table(
         tuple(notes),
         None if keep is None else np.flatnonzero(~keep),
     )
+
+
+def check_typing(task: object, ordered: object) -> None:
+    if task is not None and task not in _TASKS:
+        hint = suggestion(task, _TASKS)
+        raise PlaintreeError(f"task must be 'classification' or 'regression', not {task!r}.{hint}")
+    if ordered is not None and not isinstance(ordered, Mapping):
+        raise PlaintreeError("ordered must be a dict: {column: [levels, lowest first]}.")
 
 
 def load_rows(
@@ -187,7 +190,7 @@ def load_rows(
     encoded_target = None
     if target is not False:
         labels = _given(frame, schema.target if target is True else target, "target")
-        encoded_target, new_classes = _match_target(schema, labels)
+        encoded_target, new_classes = match_target(schema, labels)
         unseen |= {schema.target: new_classes} if new_classes else {}
     for note in frame.notes:
         warn(note)
@@ -216,13 +219,13 @@ def load_known(
     frame = open_data(data, schema=schema, threads=threads, **options)
     _check_size(frame)
     labels = _given(frame, schema.target if target is True else target, "target")
-    encoded, new_classes = _match_target(schema, labels)
+    encoded, new_classes = match_target(schema, labels)
     notes = [unseen_message({schema.target: new_classes})] if new_classes else []
     if new_classes and add_classes:
         if len(schema.classes) + len(new_classes) > MAX_CLASSES:
             raise PlaintreeError(f"The target has over {MAX_CLASSES:,} classes, the limit.")
         schema = replace(schema, classes=(*schema.classes, *sorted(new_classes, key=level_order)))
-        encoded, _ = _match_target(schema, labels)
+        encoded, _ = match_target(schema, labels)
     if not schema.classes:
         encoded = encode.numeric_target(schema.target, Numbers(encoded))
     blank = encoded == BLANK if schema.classes else np.isnan(encoded)
@@ -247,17 +250,23 @@ def require_columns(needed: Iterable[str], present: Collection[str]) -> None:
 def read_weights(frame: Frame, weights: Any) -> Floats | None:
     if weights is None:
         return None
-    values = encode.real_numbers(_given(frame, weights, "weights"), "weights")
+    values = checked_weights(_given(frame, weights, "weights"))
+    if not values.any():
+        raise PlaintreeError("All weights are zero; at least one must be positive.")
+    return values
+
+
+def checked_weights(series: Series, rows_before: int = 0) -> Floats:
+    values = encode.real_numbers(series, "weights")
     if not (fine := np.isfinite(values) & (values >= 0)).all():
         row = int(fine.argmin())
         found = "blank (NaN)" if np.isnan(values[row]) else f"{values[row]:g}"
         raise PlaintreeError(
-            f"weights must be finite and not negative, but row {row + 1:,} has {found}."
+            f"weights must be finite and not negative, but row {rows_before + row + 1:,} "
+            f"has {found}."
         )
     if values.max() > MAX_WEIGHT:
         raise PlaintreeError(f"weights go past {MAX_WEIGHT:g}, which is the limit: rescale them.")
-    if not values.any():
-        raise PlaintreeError("All weights are zero; at least one must be positive.")
     return values
 
 
@@ -268,11 +277,11 @@ def _each(
         return crew.map(work, jobs)
 
 
-def _names(option: Any) -> list[str]:
+def names_in(option: Any) -> list[str]:
     return [] if option is None else list(map(str, option)) if is_many(option) else [str(option)]
 
 
-def _is_vector(option: Any) -> bool:
+def is_vector(option: Any) -> bool:
     is_array = hasattr(option, "__array__") and not isinstance(option, np.generic)
     return is_array or is_many(option) or isinstance(option, Named)
 
@@ -290,7 +299,7 @@ def _check_size(frame: Frame) -> None:
 
 def _given(frame: Frame, given: Any, option: str) -> Series:
     """An option that is a column's name, or a value for each row."""
-    if not _is_vector(given):
+    if not is_vector(given):
         return frame.read(frame.find(given, option))
     if getattr(given, "shape", ())[1:] == (1,):
         given = open_frame(given).fetch(0)
@@ -304,7 +313,7 @@ def _given(frame: Frame, given: Any, option: str) -> Series:
     return series
 
 
-def _match_target(schema: Schema, labels: Series) -> tuple[Array, Unseen]:
+def match_target(schema: Schema, labels: Series) -> tuple[Array, Unseen]:
     if schema.classes:
         return match_column(Column(schema.target, "category", schema.classes), labels)
     values, _ = match_column(Column(schema.target, "number"), labels)
@@ -320,7 +329,7 @@ def _find_target(
             raise PlaintreeError("ignore leaves no column to be the target.")
         target = remaining[-1]
     series = _given(frame, target, "target")
-    if not _is_vector(target):
+    if not is_vector(target):
         if str(target) in left_out:
             raise PlaintreeError(
                 f"The target {quoted(target)} cannot be ignored or be the weights."

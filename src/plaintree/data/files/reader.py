@@ -60,7 +60,7 @@ def read_file(
         source = stack.enter_context(open_source(path, options or ReadOptions()))
         file_format = source.file_format()
         if schema is None:
-            _refuse_idle_options(source, file_format)
+            refuse_idle_options(source, file_format)
         if file_format not in ("csv", "excel"):
             return _read_typed(source, file_format, is_training=schema is None)
         grid = open_grid(source, schema, threads)
@@ -110,7 +110,7 @@ def open_grid(source: Source, schema: Schema | None = None, threads: int | None 
     return Delimited(source, expected, threads)
 
 
-def _refuse_idle_options(source: Source, file_format: FileFormat) -> None:
+def refuse_idle_options(source: Source, file_format: FileFormat) -> None:
     for option in fields(ReadOptions):
         is_given = getattr(source.options, option.name) != option.default
         if is_given and option.name not in (*_APPLICABLE[file_format], "file_format"):

@@ -13,6 +13,8 @@ from plaintree.data.files.rows import Rows
 from plaintree.data.files.survey import Survey
 from plaintree.data.series import Series, Sheet
 
+ROW_LABELS_NOTE = "Left out the first column, which has no name and labels the rows."
+
 
 def read_sheet(grid: Grid, categorical: Collection[str], ignore: Collection[str]) -> Sheet:
     rows, names = Rows(grid), column_names(grid.names)
@@ -69,13 +71,13 @@ def _unnamed_extras(
     extras = [
         position for position in unnamed if position in surveys and surveys[position].is_blank
     ]
-    if unnamed[:1] == [0] and 0 not in extras and len(header) > 2 and _all_differ(cells[0]):
-        notes.append("Left out the first column, which has no name and labels the rows.")
+    if unnamed[:1] == [0] and 0 not in extras and len(header) > 2 and all_differ(cells[0]):
+        notes.append(ROW_LABELS_NOTE)
         extras.append(0)
     return extras
 
 
-def _all_differ(cells: Cells) -> bool:
+def all_differ(cells: Cells) -> bool:
     if isinstance(cells, Texts):
         return len(cells.values) == len(cells.codes)
     return len(np.unique(cells.values)) == len(cells.values)

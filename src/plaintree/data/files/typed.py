@@ -20,7 +20,7 @@ _ONE_OBJECT = 'JSON Lines has one object on each line, such as {"age": 31, "town
 
 
 def read_parquet(source: Source) -> Frame:
-    with _parquet(source) as file:
+    with open_parquet(source) as file:
         if file.metadata.num_rows > MAX_ROWS_IN_MEMORY:
             raise source.refusal(
                 f"It has {file.metadata.num_rows:,} rows; the limit in memory is "
@@ -28,16 +28,16 @@ def read_parquet(source: Source) -> Frame:
             )
         table = file.read()
         table.validate(full=True)
-        return open_frame(table.select(_columns_in_order(file.schema_arrow)))
+        return open_frame(table.select(columns_in_order(file.schema_arrow)))
 
 
 def parquet_batches(source: Source) -> Iterator[Any]:
     """Arrow tables of bounded size; at least one."""
     import pyarrow as pa
 
-    with _parquet(source) as file:
+    with open_parquet(source) as file:
         schema = file.schema_arrow
-        columns = _columns_in_order(schema)
+        columns = columns_in_order(schema)
         if not file.metadata.num_rows:
             yield schema.empty_table().select(columns)
         for batch in file.iter_batches(max(_BATCH_CELLS // max(len(schema), 1), 100)):
@@ -46,7 +46,7 @@ def parquet_batches(source: Source) -> Iterator[Any]:
 
 
 @contextmanager
-def _parquet(source: Source) -> Iterator[Any]:
+def open_parquet(source: Source) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -60,7 +60,7 @@ def _parquet(source: Source) -> Iterator[Any]:
             raise source.refusal(f"This is not Parquet, or it is damaged ({reason}).") from None
 
 
-def _columns_in_order(schema: Any) -> list[int]:
+def columns_in_order(schema: Any) -> list[int]:
     """pandas stores its index last, where the target is expected, so it moves to the front.
 
     An index without a name only numbers the rows.
