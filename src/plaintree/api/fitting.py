@@ -1,13 +1,14 @@
 """Fit a tree, and measure a table as the textbooks do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from inspect import signature
 from numbers import Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from plaintree.api import batches
 from plaintree.api.tree import Tree
 from plaintree.data.codes import as_labels
 from plaintree.data.frames import read_series
@@ -23,6 +24,9 @@ from plaintree.data.table import Table
 from plaintree.data.values import is_many
 from plaintree.errors import PlaintreeError, warn
 from plaintree.learn.options import Options, Pruner
+
+if TYPE_CHECKING:
+    from plaintree.batch.codebook import Codebook
 
 _LEARNING = frozenset(field.name for field in fields(Options))
 _ENCODING = frozenset(signature(load_table).parameters) - {"read_options"}
@@ -54,6 +58,9 @@ def fit(
     ordered: Mapping[str, Sequence[Level]] | None = None,
     ignore: Sequence[str] | str | None = None,
     columns: Sequence[str] | None = None,
+    out_of_core: bool | None = None,
+    bins: int | None = None,
+    scheduler: str | None = None,
     threads: int | None = None,
     seed: int = 0,
     progress: bool | None = None,
@@ -62,8 +69,8 @@ def fit(
     """Learn one decision tree. An option left as None takes the algorithm's own default.
 
     Args:
-        data: A path, a pandas, polars or Arrow table, a dict of columns, a list of dicts,
-            a list of rows or a 2-D array.
+        data: A path or a pattern of paths, a pandas, polars, Arrow or Dask table, a dict of
+            columns, a list of dicts, a list of rows or a 2-D array.
         target: A column's name (default: the last column), or a label for each row.
         algorithm: "auto", "id3", "c45" or "cart".
         task: "classification" or "regression". Left out, id3 and c45 classify; the others
@@ -88,14 +95,39 @@ def fit(
         ordered: {column: [levels, lowest first]}.
         ignore: Columns to leave out.
         columns: Names for the columns of a list of rows or an array.
+        out_of_core: Read Parquet or CSV files in batches. Default: if they would not fit in memory.
+        bins: In batches, numbers with more values than this are cut at quantiles. Default: 1024.
+        scheduler: The address of a Dask scheduler, whose workers read and count the batches.
         threads: Default: all cores.
         seed: Fixes every random choice.
         progress: Whether to show a bar. Default: for long work on a terminal.
         read_options: How to read a file: `encoding`, `delimiter`, `sheet` and so on.
     """
     arguments = dict(locals())
-    table, options = prepare(**arguments.pop("read_options"), **arguments)
-    return fit_table(table, options)
+    given = arguments.pop("read_options") | arguments
+    del given["data"], given["target"]
+    return fit_if_large(data, target, given) or fit_table(*prepare(data, target, **given))
+
+
+def fit_if_large(
+    data: Any,
+    target: Any,
+    given: dict[str, Any],
+    announce: Callable[["Codebook"], None] = lambda _: None,
+) -> Tree | None:
+    """Learn in batches if that is wanted or needed. The options for it are taken out of `given`."""
+    batching = {name: given.pop(name, None) for name in batches.BATCHING}
+    options, encoding = _sorted_options(given)
+    if not batches.needs_batches(data, batching, encoding):
+        return None
+
+    def surveyed(codebook: "Codebook", options: Options) -> Options:
+        announce(codebook)
+        for note in codebook.outline.notes:
+            warn(note)
+        return _with_holdout(options, codebook.schema, given)
+
+    return Tree(batches.fit_in_batches(data, target, options, batching, encoding, surveyed))
 
 
 def fit_table(table: Table, options: Options) -> Tree:
@@ -113,6 +145,18 @@ def prepare(data: Any, target: Any = None, **given: Any) -> tuple[Table, Options
 
 
 def prepare_quietly(data: Any, target: Any, given: Mapping[str, Any]) -> tuple[Table, Options]:
+    for name in batches.BATCHING:
+        if given.get(name) not in (None, False):
+            raise PlaintreeError(f"{name} applies only to fit: here the whole table is needed.")
+    given = {name: value for name, value in given.items() if name not in batches.BATCHING}
+    options, encoding = _sorted_options(given)
+    data, encoding = batches.whole_table(data, target, encoding, options.threads)
+    table = load_table(data, target, threads=options.threads, **encoding)
+    return table, _with_holdout(options, table.schema, given)
+
+
+def _sorted_options(given: Mapping[str, Any]) -> tuple[Options, Mapping[str, Any]]:
+    """Those for the learner, and those for reading and encoding."""
     if not given.keys() <= _LEARNING | _ENCODING:
         from plaintree.data.files import ReadOptions
 
@@ -121,16 +165,19 @@ def prepare_quietly(data: Any, target: Any, given: Mapping[str, Any]) -> tuple[T
     encoding = {name: value for name, value in given.items() if name not in _LEARNING}
     if encoding.get("task") is None and options.algorithm in _CLASSIFIERS:
         encoding["task"] = "classification"
-    table = load_table(data, target, threads=options.threads, **encoding)
+    return options, encoding
+
+
+def _with_holdout(options: Options, schema: Schema, given: Mapping[str, Any]) -> Options:
     if options.holdout is not None and not isinstance(options.holdout, Real | Table):
-        holdout = load_held_out(options.holdout, table.schema, given, "holdout")
-        if holdout.schema.classes != table.schema.classes:  # No tree gets a new class right.
-            known = np.flatnonzero(holdout.target < len(table.schema.classes))
+        holdout = load_held_out(options.holdout, schema, given, "holdout")
+        if holdout.schema.classes != schema.classes:  # No tree gets a new class right.
+            known = np.flatnonzero(holdout.target < len(schema.classes))
             if not len(known):
                 raise PlaintreeError("The holdout data has no class that the training data has.")
-            holdout = replace(holdout.take(known), schema=table.schema)
+            holdout = replace(holdout.take(known), schema=schema)
         options = replace(options, holdout=holdout)
-    return table, options
+    return options
 
 
 def load_held_out(

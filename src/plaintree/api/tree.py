@@ -11,6 +11,7 @@ from plaintree.api.explaining import Explaining
 from plaintree.api.exporting import Exporting
 from plaintree.api.showing import Showing
 from plaintree.arrays import Array, Floats
+from plaintree.batch.lazy import is_dask_frame, lazily
 from plaintree.data.load import load_rows
 from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import Level, Task
@@ -26,8 +27,8 @@ class Tree(Showing, Exporting, Explaining):
     """One decision tree, from `plaintree.fit` or `plaintree.load`.
 
     The methods that take `data` take anything that `fit` does, and match columns by name.
-    Given one row as a dict, they answer for that row alone. Their `options` are `columns`,
-    `threads` and those for reading a file.
+    Given one row as a dict, they answer for that row alone; given a Dask frame, lazily. Their
+    `options` are `columns`, `threads` and those for reading a file.
     """
 
     def __init__(self, model: Model) -> None:
@@ -88,6 +89,8 @@ class Tree(Showing, Exporting, Explaining):
 
     def predict(self, data: Any, **options: Any) -> Any:
         """An array of labels, of the type they had in training, or of numbers."""
+        if is_dask_frame(data):
+            return lazily(self.predict, self._model, data, "prediction", **options)
         if not options and (row := as_one_row(data)) is not None:
             node, blend = self._route_one(row)
             if blend is None:
@@ -101,10 +104,12 @@ class Tree(Showing, Exporting, Explaining):
             answers = self._class_array.take(self._router.labels(routed))
         return answers if as_one_row(data) is None else answers.tolist()[0]
 
-    def predict_proba(self, data: Any, **options: Any) -> Floats:
+    def predict_proba(self, data: Any, **options: Any) -> Any:
         """Probabilities: rows by `classes`, or just one for each class given one dict."""
         if self.task == "regression":
             raise PlaintreeError("A regression tree has no probabilities; use predict.")
+        if is_dask_frame(data):
+            return lazily(self.predict_proba, self._model, data, None, **options)
         if not options and (row := as_one_row(data)) is not None:
             node, blend = self._route_one(row)
             return np.array(self._model.values[node]) if blend is None else blend
@@ -116,6 +121,8 @@ class Tree(Showing, Exporting, Explaining):
 
         A row that stops early, or that is shared among branches, ends at that inner node.
         """
+        if is_dask_frame(data):
+            return lazily(self.apply, self._model, data, "node", **options)
         if not options and (row := as_one_row(data)) is not None:
             return self._route_one(row)[0]
         ends = self._route(data, options).ends
