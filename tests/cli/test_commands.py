@@ -17,7 +17,7 @@ import pytest
 
 import plaintree as pt
 from plaintree.cli import main
-from plaintree.cli.options import FITTING
+from plaintree.cli.options import BATCHES, FITTING
 from plaintree.data.files import ReadOptions, typed
 from tests import corpus
 from tests.data.files.support import small_blocks, write
@@ -71,7 +71,7 @@ def test_fit_says_what_it_read(run, tmp_path):
 
 def test_every_option_of_fit_has_a_flag():
     expected = set(signature(pt.fit).parameters) | {field.name for field in fields(ReadOptions)}
-    flags = {option.name for group in FITTING for option in group.options}
+    flags = {option.name for group in (*FITTING, BATCHES) for option in group.options}
     assert flags == expected - {"data", "columns", "read_options"}
 
 

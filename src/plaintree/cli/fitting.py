@@ -8,7 +8,14 @@ import typer
 
 import plaintree as pt
 from plaintree.cli.console import emit, note
-from plaintree.cli.options import FITTING, DataArgument, ModelArgument, OutputOption, with_options
+from plaintree.cli.options import (
+    BATCHES,
+    FITTING,
+    DataArgument,
+    ModelArgument,
+    OutputOption,
+    with_options,
+)
 from plaintree.errors import PlaintreeError, warn
 
 
@@ -17,7 +24,7 @@ def register(app: typer.Typer) -> None:
     app.command()(show)
 
 
-@with_options(*FITTING)
+@with_options(*FITTING, BATCHES)
 def fit(
     data: DataArgument,
     output: Annotated[
@@ -27,17 +34,25 @@ def fit(
     **options: Any,
 ) -> None:
     """Learn a tree from a table and print it."""
-    from plaintree.api.fitting import fit_table, prepare
-    from plaintree.cli.summary import describe
+    from plaintree.api.fitting import fit_if_large, fit_table, prepare
+    from plaintree.cli.summary import describe, describe_counts
 
     if str(output) == "-":
         raise PlaintreeError("The tree goes to standard output, so -o needs a file's name.")
-    with warnings.catch_warnings(record=True) as notes:
-        table, learning = prepare(data, **options)
-    note(describe(table, "standard input" if data == "-" else data))
-    for each in notes:
-        warn(str(each.message))
-    tree = fit_table(table, learning)
+    source, target = "standard input" if data == "-" else data, options.pop("target", None)
+
+    def announce(found: Any) -> None:
+        n_left_out = found.plan.n_rows - found.n_rows
+        note(describe_counts(found.schema, found.n_rows, n_left_out, found.n_blanks, source))
+
+    tree = fit_if_large(data, target, options, announce)
+    if tree is None:
+        with warnings.catch_warnings(record=True) as notes:
+            table, learning = prepare(data, target, **options)
+        note(describe(table, source))
+        for each in notes:
+            warn(str(each.message))
+        tree = fit_table(table, learning)
     if output:
         tree.save(output)
         note(f"Saved the model to {output}.")

@@ -251,4 +251,17 @@ READING = Group(
         Option("totals", bool, "Whether the last row holds totals.", opposite="--no-totals"),
     ),
 )
+BATCHES = Group(
+    "Large tables",
+    (
+        Option(
+            "out_of_core",
+            bool,
+            "Read Parquet or CSV in batches. Default: if it would not fit in memory.",
+            opposite="--in-memory",
+        ),
+        Option("bins", int, "In batches, the most quantile bins of a number. Default: 1024.", "N"),
+        Option("scheduler", str, "Train on this Dask scheduler's workers.", "ADDRESS"),
+    ),
+)
 FITTING = (TABLE, LEARNING, READING)

@@ -1,9 +1,11 @@
 """The few lines in which `plaintree fit` says what it read."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from plaintree.arrays import Array
-from plaintree.data.schema import Column
+from plaintree.data.schema import Column, Schema
 from plaintree.data.table import Table
 from plaintree.data.values import counted
 from plaintree.explain.tabular import display_width, visible
@@ -21,19 +23,24 @@ _WIDTH = 100
 
 
 def describe(table: Table, source: str) -> str:
-    schema = table.schema
     n_left_out = 0 if table.dropped is None else len(table.dropped)
+    blanks = list(map(_count_blanks, table.schema.columns, table.columns))
+    return describe_counts(table.schema, table.n_rows, n_left_out, blanks, source)
+
+
+def describe_counts(
+    schema: Schema, n_rows: int, n_left_out: int, blanks: Sequence[int], source: str
+) -> str:
     n_classes = len(schema.classes)
     kind = f"{n_classes:,} class{'es' * (n_classes != 1)}" if n_classes else "a number"
-    used = f", and kept {table.n_rows:,}" if n_left_out else ""
+    used = f", and kept {n_rows:,}" if n_left_out else ""
     groups: dict[str, list[tuple[str, int]]] = {"Target": [(f"{schema.target} ({kind})", 0)]}
-    for column, values in zip(schema.columns, table.columns, strict=True):
-        n_blanks = _count_blanks(column, values)
+    for column, n_blanks in zip(schema.columns, blanks, strict=True):
         heading = "0 or 1" if column.levels == (0, 1) else _HEADINGS[column.kind]
         groups.setdefault(heading, []).append((_entry(column, n_blanks), n_blanks))
     kept = {schema.target, *schema.names}
     groups["Left out"] = [(name, 0) for name in schema.header if name not in kept]
-    lines = [f"Read {counted(table.n_rows + n_left_out, 'row')} from {visible(source)}{used}."]
+    lines = [f"Read {counted(n_rows + n_left_out, 'row')} from {visible(source)}{used}."]
     for heading, entries in groups.items():
         lines += _listing(heading, entries)
     return "\n".join(lines)
