@@ -79,8 +79,10 @@ class _Fit:
         self._codebook, self._options, schema = codebook, options, codebook.schema
         self._costs = cost_matrix(schema, options.costs)
         self._recipe = recipe_for(codebook.outline, options)
-        if options.algorithm == "auto":
-            sample = Sample(None, codebook.n_rows, None, 1.0)
+        sample = Sample(None, codebook.n_rows, None, 1.0)
+        if auto.sizes_itself(options):
+            self._recipe = auto.growers(self._recipe, sample, options)[0]
+        elif options.algorithm == "auto":
             self._recipe = auto.for_sample(self._recipe, sample, options)
         self._census = Census(store, codebook, self._recipe.rules.blanks == SHARE, progress)
         self._class_factors = self._census.factors

@@ -75,7 +75,7 @@ def best_trees(
 ) -> list[Model]:
     """The best tree within each `max_leaves`. A record needs there to be only one."""
     options, plan = nursery.options, _Plan.of(sample.size, nursery.table, nursery.options)
-    recipes = _growers(nursery, sample)[: 1 + plan.both_growers]
+    recipes = growers(nursery.recipe, sample, options)[: 1 + plan.both_growers]
     if sample.size < FEW_ROWS:
         return [_best_of_few_rows(nursery, recipes, sample, size, record) for size in sizes]
     folds = [
@@ -102,12 +102,12 @@ def best_trees(
     return models
 
 
-def _growers(nursery: Nursery, sample: Sample) -> list[Recipe]:
+def growers(recipe: Recipe, sample: Sample, options: Options) -> list[Recipe]:
     """The better guess first. Means want several rows, but a rare extreme wants its own leaf."""
-    recipe = for_sample(nursery.recipe, sample, nursery.options)
-    if nursery.table.schema.classes:
+    recipe = for_sample(recipe, sample, options)
+    if recipe.criterion != "squared_error":
         return [recipe, replace(with_rules(recipe, ratio=False), criterion="entropy")]
-    rows = nursery.options.min_leaf or min(max(sample.size // 20, 2), _ROWS_PER_MEAN)
+    rows = options.min_leaf or min(max(sample.size // 20, 2), _ROWS_PER_MEAN)
     return [with_rules(recipe, min_side=rows), recipe]
 
 
