@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -48,24 +49,32 @@ def test_any_partitioning_gives_the_in_memory_tree(seed, n_classes, n_parts, dra
     assert_same(pt.fit(lazy[lazy.w > 0.5], **options), pt.fit(frame[frame.w > 0.5], **options))
 
 
-def test_a_worker_that_dies_in_mid_fit_changes_nothing(cluster, monkeypatch):
+def test_a_worker_that_dies_in_mid_fit_changes_nothing(cluster, tmp_path, monkeypatch):
     frame = few_valued(1, 1500, blanks=0.05).to_pandas(date_as_object=False)
     frame["flag"] = frame["flag"].astype("boolean")
-    count, asked, killed = cluster_module.ClusterStore.count, [], []
+    count, passes, grave = cluster_module.ClusterStore.count, [], tmp_path / "died"
 
-    def count_and_kill(store, *arguments):
-        asked.append(arguments)
-        if len(asked) == 3:
-            address = next(iter(client.who_has(store._chunks).values()))[0]
-            killed.append(client.run(os.getpid)[address])
-            os.kill(killed[0], 9)
-        return count(store, *arguments)
+    def count_or_die(*arguments):
+        with suppress(FileExistsError):
+            grave.touch(exist_ok=False)
+            os._exit(1)
+        from plaintree.batch.cluster import _count
 
-    monkeypatch.setattr(cluster_module.ClusterStore, "count", count_and_kill)
+        return _count(*arguments)
+
+    def fatal_third_pass(store, *arguments):
+        passes.append(arguments)
+        with monkeypatch.context() as patch:
+            if len(passes) == 3:
+                patch.setattr(cluster_module, "_count", count_or_die)
+            return count(store, *arguments)
+
+    monkeypatch.setattr(cluster_module.ClusterStore, "count", fatal_third_pass)
     with distributed.Client(cluster) as client:
+        before = set(client.run(os.getpid).values())
         tree = pt.fit(dd.from_pandas(frame, 6), **DEEP)
         client.wait_for_workers(2)
-        assert killed[0] not in client.run(os.getpid).values() and len(asked) > 3
+        assert len(before - set(client.run(os.getpid).values())) == 1 and len(passes) > 3
     assert_same(tree, pt.fit(frame, **DEEP))
 
 

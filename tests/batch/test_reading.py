@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import plaintree as pt
+from plaintree import progress
 from plaintree.batch import growing, paths, survey
 from plaintree.data.files import delimited
 from tests.batch.tables import assert_same, few_valued, write_parts
@@ -71,6 +72,21 @@ def test_parquet_parts_may_differ_in_order_width_and_blanks(tmp_path, out_of_cor
     whole = pa.concat_tables([first, second], promote_options="permissive")
     ours = pt.fit(tmp_path / "*.parquet", algorithm="id3", out_of_core=out_of_core)
     assert_same(ours, pt.fit(whole, algorithm="id3"))
+
+
+def test_a_totals_row_is_noticed_in_any_file(tmp_path):
+    rows = [f"{n},{n % 3 + 0.5}" for n in range(30)]
+    pattern, _ = write_csv(tmp_path, ["x,y", *rows, "435,45", *rows], [31])
+    with pytest.raises(pt.PlaintreeError, match=r"0\.csv, line 32: This row holds the sums"):
+        pt.fit(pattern, out_of_core=True)
+    assert pt.fit(pattern, out_of_core=True, totals=False)._model.rows[0].sum() == 61
+
+
+def test_progress_is_shown_when_asked_for(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_SECONDS_BEFORE_SHOWING", -1)
+    pattern, _ = write_csv(tmp_path, ["x,y", *(f"{n},{n > 40}" for n in range(90))])
+    pt.fit(pattern, out_of_core=True, progress=True)
+    assert "100%" in capsys.readouterr().err
 
 
 def test_typing_options_and_rows_left_out(tmp_path):

@@ -69,6 +69,7 @@ def learn_in_batches(
         fit = _Fit(store, codebook, options, progress)
         store.encode(codebook, report)
         model = tidied(fit.model())
+        progress.advance(progress.total - progress.done)
     return replace(model, notes=(*model.notes, *_bin_notes(codebook)), data_notes=outline.notes)
 
 

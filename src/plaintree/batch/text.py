@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
+import numpy as np
+
 from plaintree.batch.roles import Roles
 from plaintree.batch.store import Report, check_same_columns
+from plaintree.data.codes import as_floats
 from plaintree.data.files.cells import Batch, Cell, Cells, Texts
 from plaintree.data.files.conventions import CellFault
 from plaintree.data.files.delimited import Delimited
@@ -16,8 +20,10 @@ from plaintree.data.files.source import Source
 from plaintree.data.files.survey import Survey
 from plaintree.data.files.training import ROW_LABELS_NOTE, all_differ, column_names
 from plaintree.data.frames import Frame, open_frame
-from plaintree.data.series import Series, Sheet
+from plaintree.data.series import Labels, Numbers, Series, Sheet
 from plaintree.limits import MAX_LEVELS_IN_BATCHES
+
+_ROWS_KEPT = 8
 
 
 class _File:
@@ -84,9 +90,12 @@ class TextReader:
 
     def frames(self) -> Iterator[Frame]:
         for file in self._files:
+            abridged: dict[str, Series] = {}
             for cells in file.batches(self._needed, self._as_text):
                 columns = {name: self._convert(file, name, each) for name, each in cells.items()}
                 yield open_frame(Sheet(columns, _length(cells[self._needed[0]])))
+                abridged = {name: _abridged(abridged.get(name), columns[name]) for name in columns}
+            file.rows.refuse_sums(abridged)
 
     def _gather(
         self, names: Sequence[str], report: Report
@@ -126,6 +135,20 @@ class TextReader:
         if opening and all_differ(opening.columns[0]):
             self.notes.append(ROW_LABELS_NOTE)
             del self.header[0]
+
+
+def _abridged(before: Series | None, series: Series) -> Series:
+    """A short column with the same sum and last row, in which a totals row still shows."""
+    if isinstance(series, Labels):
+        return replace(series, codes=series.codes[-1:])
+    values = as_floats(series).astype(np.float64, copy=False)
+    if isinstance(before, Numbers):
+        values = np.concatenate([before.values, values])
+    if len(values) > _ROWS_KEPT:
+        terms = values[:-1][np.abs(values[:-1]) > 0]
+        with np.errstate(all="ignore"):
+            values = np.append(terms[:_ROWS_KEPT], [terms[_ROWS_KEPT:].sum(), values[-1]])
+    return Numbers(values, series.kind)
 
 
 def _length(cells: Cells) -> int:
