@@ -167,9 +167,9 @@ def random_tree(rng, sources, style, classes=("a", "b", "c"), costs=None, depth=
                 index, rng.choice([*two, PASS] if style == "cart" else two, count), **fates
             ), 2
         at = rng.choice(sources[index].cuts or range(count - 1))
-        strict = style == "cart" and column.kind != "integer"
-        if strict and at == inf and column.kind != "number":
-            strict = False
+        # No learner asks for a value below -inf, or for a strict cut at a landmark.
+        strict = style == "cart" and column.kind != "integer" and at > -inf
+        strict = strict and (at < inf or column.kind == "number")
         return cut(index, at, strict=strict, low=rng.choice(two), **fates), 2
 
     def grow(room):

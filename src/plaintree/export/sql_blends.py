@@ -6,7 +6,6 @@ Subtrees are gathered under their common factors as far as the engines' limits o
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,13 +29,13 @@ class _Gate:
 
     @cached_property
     def test(self) -> str:
-        return self.speller.meets(replace(self.condition, blank=self.blank_part > 0))
+        return self.speller.meets(self.condition, blank=self.blank_part > 0)
 
     @cached_property
     def factor(self) -> str | None:
         if self.blank_part in (0, 1):
             return None
-        known = self.speller.meets(replace(self.condition, blank=False))
+        known = self.speller.meets(self.condition, blank=False)
         return f"CASE WHEN {known} THEN 1 ELSE {self.speller.dialect.number(self.blank_part)} END"
 
 
@@ -91,10 +90,9 @@ class Blends:
         speller, number = self.speller, self.speller.dialect.number
         alike: dict[float, list[Condition]] = {}
         for gate, answer in ends:
-            known = replace(gate.condition, blank=False) if gate.condition.blank else gate.condition
-            alike.setdefault(answer, []).append(known)
+            alike.setdefault(answer, []).append(gate.condition)
         clauses = [
-            f"WHEN {speller.meets(condition)} THEN {number(answer)}"
+            f"WHEN {speller.meets(condition, blank=False)} THEN {number(answer)}"
             for answer, conditions in alike.items()
             for condition in united(conditions)
         ]

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from math import isinf
 
 from plaintree.data.match import LevelFinder
@@ -42,8 +42,10 @@ class Speller:
         asked = f"\n{indent}          WHEN ".join([*lines, self.meets(last)])
         return f"CASE WHEN {asked} THEN 1 ELSE 0 END = 1"
 
-    def meets(self, condition: Condition) -> str:
-        return self._columns[condition.column.name].meets(condition)
+    def meets(self, condition: Condition, blank: bool | None = None) -> str:
+        """`blank`, if given, says whether blanks meet it, in place of the condition's own word."""
+        blank = condition.blank if blank is None else blank
+        return self._columns[condition.column.name].meets(condition, blank)
 
     def is_blank(self, column: Column) -> str:
         return self._columns[column.name].is_blank
@@ -84,15 +86,16 @@ class _Quantity:
         if column.kind == "number" and dialect.as_bounded:
             self.bounded = dialect.as_bounded.format(x=name)
         self.is_blank = f"{self.value} IS NULL"
+        self.bound = cache(self._bound)  # Each cut is spelt several times, and that is slow.
 
-    def meets(self, condition: Condition) -> str:
+    def meets(self, condition: Condition, blank: bool) -> str:
         if not condition.has_values:
-            return self.is_blank if condition.blank else _NEVER
+            return self.is_blank if blank else _NEVER
         value = self.bounded if condition.has_upper else self.value
-        tests = " AND ".join(f"{value} {self._bound(*each)}" for each in comparisons(condition))
+        tests = " AND ".join(f"{value} {self.bound(*each)}" for each in comparisons(condition))
         if not tests:
-            return _ALWAYS if condition.blank else f"{self.value} IS NOT NULL"
-        return f"({tests} OR {self.is_blank})" if condition.blank else tests
+            return _ALWAYS if blank else f"{self.value} IS NOT NULL"
+        return f"({tests} OR {self.is_blank})" if blank else tests
 
     def _bound(self, sign: str, cut: float | int) -> str:
         if self.column.kind == "date":
@@ -139,17 +142,17 @@ class _Levels:
             self.is_blank = f"({name} IS NULL OR {self.is_blank} AND NOT ({listed}))"
             self.is_known = f"({self.is_known} OR {listed})"
 
-    def meets(self, condition: Condition) -> str:
+    def meets(self, condition: Condition, blank: bool) -> str:
         codes = condition.codes or frozenset()
         if not condition.unseen:
             if not codes:
-                return self.is_blank if condition.blank else _NEVER
+                return self.is_blank if blank else _NEVER
             listed = self._among(codes)
-            return f"({listed} OR {self.is_blank})" if condition.blank else listed
+            return f"({listed} OR {self.is_blank})" if blank else listed
         if not (others := condition.possible - codes):
-            return _ALWAYS if condition.blank else self.is_known
+            return _ALWAYS if blank else self.is_known
         unlisted = self._among(others, negated=True)
-        if condition.blank:
+        if blank:
             return f"({unlisted} OR {self.value} IS NULL)"
         return unlisted if self.is_numeric else f"{unlisted} AND {self.is_known}"
 
