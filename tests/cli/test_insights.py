@@ -42,6 +42,11 @@ def test_explain(command, tennis):
     assert "--row" in command("explain", tennis, status=1)
 
 
+def test_explain_needs_only_the_columns_on_the_path(command, tennis):
+    assert command("explain", tennis, "--row", "outlook=overcast").startswith("play = yes")
+    assert "--row wind=VALUE" in command("explain", tennis, "--row", "outlook=rain", status=1)
+
+
 def test_importances_and_interactions(command, tennis):
     assert "fall in entropy" in command("importances", tennis)
     assert "fall in accuracy, from 1.000 on 14 rows" in command("importances", tennis, TENNIS)

@@ -33,6 +33,13 @@ def test_plot_writes_the_format_that_is_named(run, tmp_path, kind, start):
     assert (tmp_path / f"tree.{kind}").read_bytes().startswith(start)
 
 
+def test_plot_needs_only_the_columns_on_the_path(run):
+    whole = {"outlook": "overcast", "wind": "weak", "humidity": "high"}
+    status, printed, _ = run("plot", "model.json", "--row", "outlook=overcast")
+    assert status == 0
+    assert printed.strip() == pt.load("model.json").plot(highlight=whole).to_svg().strip()
+
+
 def test_plot_takes_the_options_of_the_method(run):
     row = {"outlook": "rain", "wind": "weak", "humidity": "high"}
     cells = [f"--row={name}={value}" for name, value in row.items()]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from plaintree.batch.lazy import is_dask_frame
 from plaintree.batch.paths import fits_in_memory, matching_files
 from plaintree.data.load import is_path
+from plaintree.data.schema import Notation
 from plaintree.errors import PlaintreeError, warn
 from plaintree.learn.options import Options
 from plaintree.tree.model import Model
@@ -15,6 +16,7 @@ from plaintree.tree.model import Model
 if TYPE_CHECKING:
     from plaintree.batch.codebook import Codebook
     from plaintree.batch.store import Store
+    from plaintree.data.files.source import Source
 
 BATCHING = ("out_of_core", "scheduler", "bins")
 _TYPING = ("task", "weights", "categorical", "ordered", "ignore")
@@ -50,9 +52,11 @@ def fit_in_batches(
     from plaintree.learn.checks import check_ranges
 
     check_ranges(replace(options, holdout=None))  # Before any long pass.
-    with _store(data, batching.get("scheduler"), options.threads, _reading(encoding)) as store:
+    scheduler, reading = batching.get("scheduler"), _reading(encoding)
+    with _store(data, scheduler, options.threads, reading) as (store, notation):
         roles = settle_roles(store.header, target, **_typing(encoding))
-        return learn_in_batches(store, roles, options, batching.get("bins"), surveyed)
+        model = learn_in_batches(store, roles, options, batching.get("bins"), surveyed)
+    return replace(model, schema=replace(model.schema, notation=notation))
 
 
 def whole_table(
@@ -71,7 +75,16 @@ def whole_table(
 
     with open_sources(names, _reading(encoding)) as sources:
         reader, typing = reader_of(sources, threads), _typing(encoding)
-        return joined(reader, settle_roles(reader.header, target, **typing)), typing
+        frame = joined(reader, settle_roles(reader.header, target, **typing))
+        return replace(frame, notation=_notation(sources[0], threads)), typing
+
+
+def _notation(source: "Source", threads: int | None) -> Notation:
+    from plaintree.data.files import open_grid
+    from plaintree.data.files.training import opening_notation
+
+    is_text = source.file_format() == "csv"
+    return opening_notation(open_grid(source, threads=threads)) if is_text else Notation()
 
 
 def _is_too_large(data: Any, encoding: Mapping[str, Any]) -> bool:
@@ -84,7 +97,7 @@ def _is_too_large(data: Any, encoding: Mapping[str, Any]) -> bool:
 @contextmanager
 def _store(
     data: Any, scheduler: str | None, threads: int | None, reading: Mapping[str, Any]
-) -> Iterator["Store"]:
+) -> Iterator[tuple["Store", Notation]]:
     from plaintree.batch.local import local_store
     from plaintree.batch.reading import ParquetReader, open_sources, reader_of
 
@@ -92,7 +105,7 @@ def _store(
         if reading:
             raise PlaintreeError(f"{next(iter(reading))} applies only to data in a file.")
         with _cluster_store(data, scheduler, threads) as store:
-            yield store
+            yield store, Notation()
         return
     with open_sources(matching_files(data), reading) as sources:
         reader = reader_of(sources, threads)
@@ -107,7 +120,7 @@ def _store(
             if on_cluster
             else local_store(reader, threads)
         ) as store:
-            yield store
+            yield store, _notation(sources[0], threads)
 
 
 @contextmanager

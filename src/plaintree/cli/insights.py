@@ -73,12 +73,12 @@ def explain(
     **reading: Any,
 ) -> None:
     """Say why one row gets its answer."""
-    from plaintree.cli.rows import parse_row
+    from plaintree.cli.rows import whole_row
 
     if not row:
         raise PlaintreeError("Give the row to explain, one cell at a time: --row COL=VALUE.")
     tree = pt.load(model)
-    _emit_table(tree.explain(parse_row(row, tree._model.schema, **reading)), format_name, output)
+    _emit_table(tree.explain(whole_row(row, tree._model, **reading)), format_name, output)
 
 
 @with_options(TABLE.only("target", "weights"), READING)

@@ -58,7 +58,7 @@ def plot(
     **options: Any,
 ) -> None:
     """Draw the tree. With DATA, each question charts its column; --row marks one row's path."""
-    from plaintree.cli.rows import parse_row
+    from plaintree.cli.rows import whole_row
 
     tree = plaintree.load(model)
     highlight = None
@@ -66,7 +66,7 @@ def plot(
         reading = {
             each.name: options[each.name] for each in READING.options if each.name in options
         }
-        highlight = parse_row(row, tree._model.schema, **reading)
+        highlight = whole_row(row, tree._model, **reading)
         if data is None:
             options = {name: value for name, value in options.items() if name not in reading}
     path = None if output is None or str(output) == "-" else output

@@ -61,11 +61,11 @@ def predict(
 
 
 def _answer(tree: "pt.Tree", cells: list[str], proba: bool, reading: dict[str, Any]) -> str:
-    from plaintree.cli.rows import complete_row, parse_row
+    from plaintree.cli.rows import whole_row
     from plaintree.explain.conditions import format_level
     from plaintree.explain.tabular import display_width, pad, visible
 
-    row = complete_row(parse_row(cells, tree._model.schema, **reading), tree._model)
+    row = whole_row(cells, tree._model, **reading)
     lines = [visible(format_level(tree.predict(row)))]
     if proba:
         names = [visible(format_level(each)) for each in tree.classes]

@@ -1,5 +1,6 @@
 """The single row that `--row COL=VALUE` spells out."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ from plaintree.tree.router import Router
 
 def parse_row(cells: list[str], schema: Schema, **reading: Any) -> dict[str, Any]:
     """The row as a dict for `predict` and `explain`, each value read as a file's cell is."""
-    options, columns = ReadOptions(**reading), known_columns(schema)
+    learned, columns = schema.notation, known_columns(schema)
+    options = ReadOptions(**reading).with_missing(learned.missing)
     row: dict[str, Any] = {}
     for cell in cells:
         name, text = _split(cell, schema)
@@ -28,11 +30,16 @@ def parse_row(cells: list[str], schema: Schema, **reading: Any) -> dict[str, Any
             raise PlaintreeError(f"--row gives column {quoted(name)} twice.")
         if name in columns:
             try:
-                reader = ColumnReader(columns[name], options)
-                row[name] = _only_value(reader.convert(Texts.of([text]), Conventions))
+                reader = ColumnReader(columns[name], options, learned)
+                typed = partial(_as_typed, learned.decimals.get(name))
+                row[name] = _only_value(reader.convert(Texts.of([text]), typed))
             except CellFault as fault:
                 raise PlaintreeError(f"--row: {fault.describe(name)}") from None
     return row
+
+
+def whole_row(cells: list[str], model: Model, **reading: Any) -> dict[str, Any]:
+    return complete_row(parse_row(cells, model.schema, **reading), model)
 
 
 def complete_row(row: dict[str, Any], model: Model) -> dict[str, Any]:
@@ -48,6 +55,11 @@ def complete_row(row: dict[str, Any], model: Model) -> dict[str, Any]:
                 f"--row {name}= for a blank."
             )
     return whole
+
+
+def _as_typed(learned_mark: str | None) -> Conventions:
+    """The tree prints points, so a typed 1.234 is not taken for thousands on training's word."""
+    return Conventions(frozenset(learned_mark or ()), point="presumed")
 
 
 def _split(cell: str, schema: Schema) -> tuple[str, str]:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from plaintree.arrays import Array
-from plaintree.data.schema import Schema
+from plaintree.data.schema import Notation, Schema
 from plaintree.data.series import Labels, Numbers, Series, Sheet
 from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, counted, is_many, quoted
 from plaintree.data.vectors import library_of, read_vector
@@ -30,6 +30,7 @@ class Frame:
     n_rows: int
     fetch: Callable[[int], Any]
     notes: Sequence[str] = ()
+    notation: Notation = field(default_factory=Notation)
 
     def read(self, name: str) -> Series:
         return read_series(self.fetch(self.positions[name]), f"column {quoted(name)}")
@@ -100,9 +101,8 @@ def _named(data: Any) -> Frame | None:
     if isinstance(data, Frame):
         return data
     if isinstance(data, Sheet):
-        return _frame(
-            data.columns, data.n_rows, list(data.columns.values()).__getitem__, data.notes
-        )
+        fetch = list(data.columns.values()).__getitem__
+        return replace(_frame(data.columns, data.n_rows, fetch, data.notes), notation=data.notation)
     if isinstance(data, np.ndarray):
         fields = data.dtype.names
         return _from_columns({name: data[name] for name in fields}) if fields else None

@@ -139,8 +139,9 @@ def load_table(
         if result is None
     ]
     kept = [result for result in encoded if result is not None]
+    inputs = tuple(column for column, _ in kept)
     return Table(
-        Schema(tuple(column for column, _ in kept), target_name, classes, tuple(frame.positions)),
+        Schema(inputs, target_name, classes, tuple(frame.positions), frame.notation),
         tuple(values for _, values in kept),
         encoded_target,
         row_weights,

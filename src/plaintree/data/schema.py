@@ -1,6 +1,7 @@
 """What each column is. The schema travels with the model and decides how new rows are read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 Level: TypeAlias = str | int | float | bool
@@ -37,6 +38,20 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How the training file wrote its values, so that a file that is scored is read alike.
+
+    The mappings are by column, and lack those for which training settled nothing. A unit of ""
+    stands for plain numbers that are known not to be fractions.
+    """
+
+    missing: tuple[str, ...] = ()  # More spellings of a blank.
+    decimals: Mapping[str, str] = field(default_factory=dict)
+    day_first: Mapping[str, bool] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Schema:
     """The input columns and the target. A regression target has no classes."""
 
@@ -44,6 +59,7 @@ class Schema:
     target: str
     classes: tuple[Level, ...] = ()
     header: tuple[str, ...] = ()  # Every column of the training data; it names a bare array's.
+    notation: Notation = field(default_factory=Notation, compare=False)
 
     @property
     def task(self) -> Task:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from plaintree.arrays import Array, Ints, Mask
-from plaintree.data.schema import Level
+from plaintree.data.schema import Level, Notation
 
 
 @dataclass(frozen=True)
@@ -52,3 +52,4 @@ class Sheet:
     columns: dict[str, Series]
     n_rows: int
     notes: list[str] = field(default_factory=list)
+    notation: Notation = field(default_factory=Notation)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, get_args
 import numpy as np
 
 from plaintree.arrays import Array
-from plaintree.data.schema import Column, Kind, Level, Schema
+from plaintree.data.schema import Column, Kind, Level, Notation, Schema
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES, MAX_NODES
 from plaintree.output import PathLike, write_atomically
@@ -36,6 +36,7 @@ def save_model(model: Model, path: PathLike) -> None:
             vars(column) | {"levels": _write_levels(column.levels)} for column in schema.columns
         ],
         "header": schema.header,
+        "notation": vars(schema.notation),
         "notes": model.notes,
         "data_notes": model.data_notes,
         "costs": None if model.costs is None else _write_array(model.costs),
@@ -169,7 +170,24 @@ def _read_schema(document: dict[str, Any]) -> Schema:
         flags = (_get(entry, flag, bool) for flag in ("has_blanks", "declared"))
         columns.append(Column(name, kind, levels, *flags))
     target = _get(document, "target", str)
-    return Schema(tuple(columns), target, classes, _read_texts(document, "header"))
+    header, notation = _read_texts(document, "header"), _get(document, "notation", dict)
+    return Schema(tuple(columns), target, classes, header, _read_notation(notation))
+
+
+def _read_notation(entry: dict[str, Any]) -> Notation:
+    def by_column(name: str, kind: type) -> dict[str, Any]:
+        found: dict[str, Any] = _get(entry, name, dict)
+        require(set(map(type, found.values())) <= {kind}, f"{name!r} holds the wrong type")
+        return found
+
+    decimals = by_column("decimals", str)
+    require(set(decimals.values()) <= {".", ","}, "a decimal mark is neither point nor comma")
+    return Notation(
+        _read_texts(entry, "missing"),
+        decimals,
+        by_column("day_first", bool),
+        by_column("units", str),
+    )
 
 
 def _get(parent: dict[str, Any], name: str, kind: type) -> Any:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
 from plaintree.errors import PlaintreeError, suggestion
@@ -44,6 +44,9 @@ class ReadOptions:
         missing = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
         object.__setattr__(self, "missing", tuple(str(each).strip() for each in missing or ()))
         self._validate()
+
+    def with_missing(self, markers: Sequence[str]) -> "ReadOptions":
+        return replace(self, missing=tuple(dict.fromkeys((*markers, *self.missing))))
 
     def _spell_out(self, option: str, names: dict[str, str]) -> None:
         given = getattr(self, option)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 from weakref import finalize
@@ -103,6 +103,8 @@ def read_pieces(
 def open_grid(source: Source, schema: Schema | None = None, threads: int | None = None) -> Grid:
     """Settle the dialect and the header of delimited text or a workbook."""
     expected = known_columns(schema) if schema else ()
+    if schema and schema.notation.missing:
+        source = replace(source, options=source.options.with_missing(schema.notation.missing))
     if source.file_format() == "excel":
         from plaintree.data.files.excel import Worksheet
 

@@ -49,14 +49,18 @@ class NumberReading:
     blanks: Blanks
 
     def convert(self, cells: Cells) -> Numbers:
+        return self.with_affixes(cells)[0]
+
+    def with_affixes(self, cells: Cells) -> tuple[Numbers, dict[str, Cell]]:
+        """The numbers, and the first cell that has each sign or unit."""
         if isinstance(cells, Numbers):
-            return cells
+            return cells, {}
         affixes: dict[str, Cell] = {}
         numbers = [self._number(cell, affixes) for cell in cells.values]
         if not may_mix(affixes):
             first, *_, last = affixes.values()
             raise CellFault(last, f"is not in the same unit as {quoted(first)}.")
-        return spread_numbers(numbers, cells)
+        return spread_numbers(numbers, cells), affixes
 
     def _number(self, cell: Cell, affixes: dict[str, Cell]) -> int | float | None:
         """Adds to `affixes` the first cell that has each. Zero is the same in any unit."""

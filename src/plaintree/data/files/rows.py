@@ -1,7 +1,7 @@
 """A grid's rows of data: without a totals row, and with a place for each fault."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
 
 import numpy as np
@@ -43,7 +43,9 @@ class Rows:
         self.notes: list[str] = []
         self._last: Batch | None = None
 
-    def batches(self, wanted: Sequence[int], as_text: Collection[int] = ()) -> Iterator[Batch]:
+    def batches(
+        self, wanted: Sequence[int], as_text: Collection[int] = ()
+    ) -> Generator[Batch, None, None]:
         """Batches that have rows. One is held back, since the last row may be a totals row."""
         self.n_rows, self.notes, held, n_empty = 0, list(self.grid.notes), None, 0
         with closing(self.grid.batches(wanted, as_text)) as batches:

@@ -1,8 +1,9 @@
 """Read a grid for scoring: the model's schema, not the cells, decides each column's type."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import or_
+from typing import TypeVar
 
 from plaintree.data.files.cells import Batch, Cell, Cells, Grid, Texts
 from plaintree.data.files.conventions import CellFault, Conventions
@@ -14,17 +15,23 @@ from plaintree.data.files.rows import Rows
 from plaintree.data.files.spellings import fold, spelling_key, tidy
 from plaintree.data.files.survey import Survey
 from plaintree.data.files.training import column_names
+from plaintree.data.files.units import UnitCheck
 from plaintree.data.frames import Frame
-from plaintree.data.schema import Column, Level, Schema
+from plaintree.data.schema import Column, Level, Notation, Schema
 from plaintree.data.series import Numbers, Series, Sheet
+
+Way = TypeVar("Way", str, bool)  # A decimal mark, or an order of day and month.
 
 
 class ColumnReader:
     """Converts one column, batch after batch, and remembers what its cells have proved."""
 
-    def __init__(self, column: Column, options: ReadOptions) -> None:
+    def __init__(
+        self, column: Column, options: ReadOptions, learned: Notation, in_workbook: bool = False
+    ) -> None:
         self.column, self._options, self._blanks = column, options, Blanks(options)
-        self.proven = Conventions()
+        self.proven, self._learned = Conventions(), learned
+        self._units = UnitCheck(learned.units.get(column.name), in_workbook)
 
     def observe(self, cells: Cells) -> str | None:
         """Take in what these cells prove. Returns one that has two meanings, if there is one."""
@@ -51,7 +58,10 @@ class ColumnReader:
         kind = self.column.kind
         if kind == "date" or kind == "datetime":
             return DateReading(kind, self._order(unclear, file), self._blanks).convert(cells)
-        return NumberReading(self._mark(unclear, file), self._blanks).convert(cells)
+        reading = NumberReading(self._mark(unclear, file), self._blanks)
+        numbers, affixes = reading.with_affixes(cells)
+        self._units.check(numbers, affixes)
+        return numbers
 
     def _order(self, unclear: str | None, file: Callable[[], Conventions]) -> bool:
         if self._options.day_first is not None:
@@ -59,15 +69,24 @@ class ColumnReader:
         if unclear and not self.proven.orders:
             conventions = file()  # Reading on may also settle this column.
             if not self.proven.orders:
-                return conventions.order_for(unclear)
+                learned = self._as_learned(self._learned.day_first, conventions.orders)
+                return conventions.order_for(unclear) if learned is None else learned
         return max(self.proven.orders, default=True)
 
     def _mark(self, unclear: str | None, file: Callable[[], Conventions]) -> str:
         if unclear and not self.proven.marks:
             conventions = Conventions() if self._options.decimal else file()
             if not self.proven.marks:
-                return conventions.mark_for(unclear, self._options)
+                learned = self._as_learned(self._learned.decimals, conventions.marks)
+                mark = self._options.decimal or learned
+                return mark or conventions.mark_for(unclear, self._options)
         return max(self.proven.marks, default=".")
+
+    def _as_learned(self, learned: Mapping[str, Way], proven: Collection[Way]) -> Way | None:
+        """Training's way, unless the other columns agree on one, and agreed in training too."""
+        if len(proven) == 1 and len(set(learned.values())) == 1:
+            return None
+        return learned.get(self.column.name)
 
     def _level_of(self, cell: Cell) -> Level | None:
         if isinstance(cell, str) and cell in self._texts:
@@ -111,8 +130,9 @@ class Scoring:
             layouts = (schema.header, inputs, schema.names, grid.names)
             self.header = list(next(each for each in layouts if len(each) == len(grid.names)))
         self.names = match_names(column_names(self.header), known)
+        learned, in_workbook = schema.notation, grid.source.file_format() == "excel"
         self._readers = {
-            position: ColumnReader(known[name], grid.source.options)
+            position: ColumnReader(known[name], grid.source.options, learned, in_workbook)
             for position, name in enumerate(self.names)
             if name in known
         }
@@ -120,6 +140,8 @@ class Scoring:
             position
             for position, reader in self._readers.items()
             if reader.column.kind not in ("number", "integer")
+            # The fast parser would take 1.234 for a fraction without asking.
+            or (not grid.conventions.marks and learned.decimals.get(reader.column.name) == ",")
         }
 
     def frame(self) -> Frame:

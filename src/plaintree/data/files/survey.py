@@ -41,6 +41,9 @@ class Survey:
     ) -> None:
         self.name = name
         self.notes: list[str] = []
+        # What `decide` settles, where the column has numbers or dates that show it.
+        self.mark, self.unit = "", ""
+        self.day_first: bool | None = None
         self._cells, self._count, self._options = cells, count, options
         self._categorical = categorical
         self._blanks = Blanks(options)
@@ -130,6 +133,8 @@ class Survey:
             mark = self._borrowed_mark(list(map(str, unclear)), file)
         if affix:
             self.notes.append(f"Read {self.name!r} as numbers, without the {affix!r}.")
+        self.mark = mark
+        self.unit = affix or max(form.affix for form in fitting)
         return NumberReading(mark or ".", self._blanks)
 
     def _holds_codes(self, *, has_fractions: bool) -> bool:
@@ -166,21 +171,24 @@ class Survey:
         day_first = self._options.day_first
         if day_first is None:
             day_first = self._order(file)
+        self.day_first = day_first
         if any(moment.short_year for moment in moments.values()):
             self.notes.append(
                 f"Read the two-digit years of {self.name!r} as "
                 f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
             )
         has_times = any(moment.microseconds for moment in moments.values())
-        return DateReading("datetime" if has_times else "date", day_first, self._blanks)
+        return DateReading(
+            "datetime" if has_times else "date", day_first is not False, self._blanks
+        )
 
-    def _order(self, file: Conventions) -> bool:
+    def _order(self, file: Conventions) -> bool | None:
         orders = Counter(moment.order for moment in self._moments.values())
         if orders[True] or orders[False]:
             return orders[True] >= orders[False]
         unclear = next((v for v, moment in self._moments.items() if moment.is_ambiguous), None)
         if unclear is None:
-            return True
+            return None
         day_first = file.order_for(str(unclear))
         first = "day" if day_first else "month"
         self.notes.append(f"Read {self.name!r} with the {first} first, like the other dates.")

@@ -1,17 +1,20 @@
 """Read a grid for training: each column is typed from all of its own values."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from functools import reduce
 from operator import or_
 
 import numpy as np
 
 from plaintree.data.files.cells import Cells, Grid, Texts
-from plaintree.data.files.conventions import CellFault
+from plaintree.data.files.conventions import CellFault, Conventions
 from plaintree.data.files.readings import Blanks, LabelReading
 from plaintree.data.files.rows import Rows
 from plaintree.data.files.survey import Survey
-from plaintree.data.series import Series, Sheet
+from plaintree.data.files.units import outgrows_fractions
+from plaintree.data.schema import Notation
+from plaintree.data.series import Numbers, Series, Sheet
 
 ROW_LABELS_NOTE = "Left out the first column, which has no name and labels the rows."
 
@@ -46,7 +49,53 @@ def read_sheet(grid: Grid, categorical: Collection[str], ignore: Collection[str]
                 raise rows.located(position, name, fault) from None
             notes += survey.notes
     rows.refuse_sums(columns)
-    return Sheet(columns, rows.n_rows, notes)
+    notation = _notation(grid, columns, surveys.values(), conventions)
+    return Sheet(columns, rows.n_rows, notes, notation)
+
+
+def opening_notation(grid: Grid) -> Notation:
+    """What the first batch settles, for a file that is never held whole."""
+    names = column_names(grid.names)
+    with closing(Rows(grid).batches(range(len(names)))) as batches:
+        batch = next(batches, None)
+    cells = {names[position]: each for position, each in batch.columns.items()} if batch else {}
+    surveys = {
+        name: Survey(name, each.values, each.counts, grid.source.options)
+        for name, each in cells.items()
+        if isinstance(each, Texts)
+    }
+    conventions = reduce(or_, (each.conventions for each in surveys.values()), grid.conventions)
+    columns: dict[str, Series] = {
+        name: each for name, each in cells.items() if isinstance(each, Numbers)
+    }
+    for name, survey in surveys.items():
+        with suppress(CellFault):  # The fit itself has refused the column, or has no use for it.
+            columns[name] = survey.decide(conventions).convert(cells[name])
+    return _notation(grid, columns, surveys.values(), conventions)
+
+
+def _notation(
+    grid: Grid, columns: Mapping[str, Series], surveys: Iterable[Survey], file: Conventions
+) -> Notation:
+    options, decimals, day_first, units = grid.source.options, {}, {}, {}
+    usual_mark = options.decimal or (max(file.marks) if len(file.marks) == 1 else "")
+    in_workbook = grid.source.file_format() == "excel"
+    by_name = {survey.name: survey for survey in surveys}
+    for name, series in columns.items():
+        if not isinstance(series, Numbers):
+            continue
+        survey = by_name.get(name)
+        if series.kind != "number":
+            if survey and survey.day_first is not None:
+                day_first[name] = survey.day_first
+            continue
+        if mark := (survey and survey.mark) or usual_mark:
+            decimals[name] = mark
+        if survey and survey.unit:
+            units[name] = survey.unit
+        elif not in_workbook and outgrows_fractions(series):
+            units[name] = ""
+    return Notation(tuple(options.missing), decimals, day_first, units)
 
 
 def column_names(header: Sequence[str]) -> list[str]:
