@@ -86,7 +86,7 @@ def test_an_edge_leaves_out_what_cannot_reach_it():
     root = fork(
         among(0, [0, 0, 1, 1, 1, 1], blank=0), right=fork(among(0, [0, 0, 0, 1, 1, 1], blank=0))
     )
-    assert edges(C, root)[2:] == ["c = c", "c not in {c}"]
+    assert edges(C, root)[2:] == ["c = c", "c != c"]
     assert paths(C, root)[4] == "c in {d, e, f}"
 
 
@@ -114,6 +114,7 @@ def is_true(text, value):
     rank = SIZE.levels.index if "size" in text else float if "x " in text else str
     words = [value if word in ("x", "c", "size") else word for word in text.split()]
     signs = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+    signs["!="] = operator.ne
     return all(
         signs.get(sign, operator.eq)(rank(left), rank(right))
         for left, sign, right in zip(words[::2], words[1::2], words[2::2], strict=False)

@@ -79,7 +79,7 @@ def mermaid_labels():
         browser.close()
 
 
-SMALL = ["x\n7 rows", "<= 2.5", "y = a\n75%, 4 rows", "> 2.5", "c\n3 rows", "not in {r}"]
+SMALL = ["x\n7 rows", "<= 2.5", "y = a\n75%, 4 rows", "> 2.5", "c\n3 rows", "!= r"]
 SMALL += ["y = b\n100%, 2 rows", "= r", "y = a\n100%, 1 row"]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import plaintree as pt
 from plaintree.explain.tabular import display_width
-from tests.explain.samples import HOSTILE, TENNIS, messy
+from tests.explain.samples import HOSTILE, LOANS, TENNIS, messy
 
 
 def words(steps):
@@ -166,3 +166,21 @@ def test_the_page_keeps_labels_as_text(visit, tmp_path):
     page = visit(tmp_path / "steps.html")
     assert page.locator("script, b").count() == 0
     assert page.locator("h3").all_inner_texts() == [each.replace("\n", "\\n") for each in HOSTILE]
+
+
+def test_auto_on_few_rows_tells_of_its_branches_and_its_pruner():
+    text = words(pt.steps(TENNIS, algorithm="auto"))
+    assert "one branch for each value, picks splits by gain," in text
+    assert "upper end of a confidence interval" in text
+    assert "splits in two" not in text
+    assert "price of a leaf" not in text
+    numbers = words(pt.steps({"x": range(9), "y": [0.5] * 4 + [7.5] * 5}, algorithm="auto"))
+    assert "The auto learner splits in two" in numbers
+    assert "Pruning" not in numbers
+
+
+def test_auto_tells_how_cross_validation_sized_the_tree():
+    text = words(pt.steps(LOANS, algorithm="auto", depth=1, simplicity=0.02))
+    assert "by gain ratio and by gain" in text
+    assert "Brier score" in text
+    assert "each doubling of the leaves must save 2%" in text

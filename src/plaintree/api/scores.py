@@ -10,12 +10,13 @@ from plaintree.api.tree import label_array
 from plaintree.arrays import Array, Floats
 from plaintree.data.schema import Level
 from plaintree.data.table import Table
+from plaintree.data.values import format_count
 from plaintree.explain.conditions import format_level
-from plaintree.explain.tabular import Grid, Tabular, format_count
+from plaintree.explain.tabular import Grid, Tabular
+from plaintree.explain.wording import format_mean, format_share, text_bar
 from plaintree.learn import metrics
 from plaintree.learn.evaluation import Trial
 from plaintree.learn.metrics import Interval, Tally
-from plaintree.render.text import format_mean
 
 _MOST_CLASSES_IN_A_MATRIX = 30
 _BAR_CELLS = 24
@@ -235,7 +236,7 @@ class RegressionEvaluation(Evaluation):
 
 
 def _percent(share: float) -> str:
-    return "-" if np.isnan(share) else f"{share:.1%}"
+    return "-" if np.isnan(share) else format_share(share, aligned=True)
 
 
 def _fixed(number: float) -> str:
@@ -251,5 +252,4 @@ def _leaves(mean: float) -> str:
 
 
 def _bar(share: float) -> str:
-    full, eighths = divmod(round(share * _BAR_CELLS * 8), 8)
-    return "█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()
+    return text_bar(share, 1, _BAR_CELLS)

@@ -1,6 +1,5 @@
 """`plaintree rules` and `plaintree export`."""
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -8,6 +7,7 @@ import typer
 import plaintree as pt
 from plaintree.cli.console import emit, note
 from plaintree.cli.options import Group, ModelArgument, Option, OutputOption, with_options
+from plaintree.cli.tables import emit_table
 from plaintree.errors import PlaintreeError
 
 _RULES = Group(
@@ -41,7 +41,6 @@ _Language = Annotated[
     typer.Option("--to", metavar="NAME", help="sql, python, dot or mermaid. Default: by -o."),
 ]
 
-_FORMATS = {".md": "markdown", ".csv": "csv", ".html": "html"}
 _LANGUAGES = {".sql": "sql", ".py": "python", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid"}
 _OPTIONS = {"sql": _SQL.options, "python": (), "dot": _DIAGRAMS.options}
 _OPTIONS["mermaid"] = _OPTIONS["dot"]
@@ -55,19 +54,11 @@ def register(app: typer.Typer) -> None:
 @with_options(_RULES)
 def rules(model: ModelArgument, output: OutputOption = None, **options: Any) -> None:
     """Print one if/then rule for each leaf."""
-    form = options.pop("format", _FORMATS.get(output.suffix.lower() if output else "", "text"))
+    form = options.pop("format", None)
     order = options.pop("sort", "tree")
     found = pt.load(model).rules().filter(**options).sort(order)
-    writers: dict[str, Callable[[], str]] = {
-        "text": found.__str__,
-        "markdown": found.to_markdown,
-        "csv": found.to_csv,
-        "html": lambda: f'<meta charset="utf-8">\n{found.to_html()}',
-    }
-    if form not in writers:
-        raise PlaintreeError(f"--format takes one of {', '.join(writers)}; not {form!r}.")
-    emit(writers[form](), output)
-    for sentence in found.notes if form == "csv" else ():
+    written = emit_table(found, form, output)
+    for sentence in found.notes if written == "csv" else ():
         note(sentence)
 
 

@@ -1,7 +1,6 @@
 """`plaintree steps`, `explain`, `importances`, `interactions` and `outliers`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
@@ -18,10 +17,8 @@ from plaintree.cli.options import (
     RowOption,
     with_options,
 )
+from plaintree.cli.tables import choose_format, emit_table
 from plaintree.errors import PlaintreeError
-
-if TYPE_CHECKING:
-    from plaintree.explain.tabular import Tabular
 
 TableFormat: TypeAlias = Annotated[
     str | None,
@@ -78,7 +75,7 @@ def explain(
     if not row:
         raise PlaintreeError("Give the row to explain, one cell at a time: --row COL=VALUE.")
     tree = pt.load(model)
-    _emit_table(tree.explain(whole_row(row, tree._model, **reading)), format_name, output)
+    emit_table(tree.explain(whole_row(row, tree._model, **reading)), format_name, output)
 
 
 @with_options(TABLE.only("target", "weights"), READING)
@@ -97,7 +94,7 @@ def importances(
 ) -> None:
     """Rank the columns: by the tree's splits or, given DATA, by shuffling each in turn."""
     found = pt.load(model).importances(data, repeats=repeats, seed=seed, **options)
-    _emit_table(found, format_name, output)
+    emit_table(found, format_name, output)
 
 
 @with_options()
@@ -108,7 +105,7 @@ def interactions(
     top: TopOption = 10,
 ) -> None:
     """List the pairs of columns that act together along the tree's paths."""
-    _emit_table(pt.load(model).interactions(top), format_name, output)
+    emit_table(pt.load(model).interactions(top), format_name, output)
 
 
 @with_options(TABLE.only("target"), READING)
@@ -122,20 +119,4 @@ def outliers(
 ) -> None:
     """List the rows whose target is most surprising in their leaf."""
     found = pt.load(model).outliers(data, top=top, first_row=1, **options)
-    _emit_table(found, format_name, output)
-
-
-def choose_format(name: str | None, output: Path | None, formats: tuple[str, ...]) -> str:
-    """The format that was named, or else the one that the output's name implies, or text."""
-    spellings = {"md": "markdown", "htm": "html", "txt": "text"}
-    given = (name or (output.suffix[1:] if output else "")).lower()
-    chosen = spellings.get(given, given)
-    if name is not None and chosen not in formats:
-        raise PlaintreeError(f"--format takes one of {', '.join(formats)}; not {name!r}.")
-    return chosen if chosen in formats else "text"
-
-
-def _emit_table(table: "Tabular", format_name: str | None, output: Path | None) -> None:
-    chosen = choose_format(format_name, output, ("text", "markdown", "html", "csv"))
-    text = str(table) if chosen == "text" else getattr(table, f"to_{chosen}")()
-    emit('<meta charset="utf-8">\n' + text if chosen == "html" else text, output)
+    emit_table(found, format_name, output)

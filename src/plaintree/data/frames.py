@@ -11,7 +11,7 @@ import numpy as np
 from plaintree.arrays import Array
 from plaintree.data.schema import Notation, Schema
 from plaintree.data.series import Labels, Numbers, Series, Sheet
-from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, counted, is_many, quoted
+from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, counted, enumerated, is_many, quoted
 from plaintree.data.vectors import library_of, read_vector
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.limits import MAX_COLUMNS
@@ -55,9 +55,7 @@ def read_series(vector: Any, place: str) -> Series:
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:
-    values = list(values)
-    more = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(map(quoted, values[:most])) + more
+    return enumerated(list(map(quoted, values)), most)
 
 
 def open_frame(

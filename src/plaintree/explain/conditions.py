@@ -139,7 +139,10 @@ class Condition:
         if len(codes) == 1:
             return f"= {format_level(levels[min(codes)])}"
         if 0 < len(self.possible) - len(codes) < len(codes):
-            return f"not in {_format_set(levels, self.possible - codes)}"
+            others = self.possible - codes
+            if len(others) == 1:
+                return f"!= {format_level(levels[min(others)])}"
+            return f"not in {_format_set(levels, others)}"
         return f"in {_format_set(levels, codes)}"
 
 

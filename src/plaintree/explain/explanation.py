@@ -9,14 +9,15 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.data.schema import BLANK, UNSEEN, Level
+from plaintree.data.values import counted, enumerated, format_count
 from plaintree.explain.conditions import (
     Condition,
     branch_conditions,
     edge_conditions,
     format_level,
 )
-from plaintree.explain.tabular import Grid, Tabular, format_count
-from plaintree.explain.wording import by_class, counted, format_mean, format_share, listed
+from plaintree.explain.tabular import Grid, Tabular
+from plaintree.explain.wording import by_class, format_mean, format_share, format_spread, mean_scale
 from plaintree.kernels.route import BLEND, PASS, apply_test, choose_branch
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -123,18 +124,19 @@ class Explanation(Tabular):
     def _headline(self) -> str:
         target = self._model.schema.target
         if not self.probabilities:
-            return f"{target} = {format_mean(self._value)}"
+            return f"{target} = {self._show(self._value, self.ends[0].node)}"
         label = format_level(self.prediction)
         return f"{target} = {label}, with probability {format_share(self._value)}"
 
-    def _show(self, value: float) -> str:
-        return format_share(value) if self.probabilities else format_mean(value)
+    def _show(self, value: float, node: int) -> str:
+        spread = mean_scale(self._model, node)
+        return format_share(value) if self.probabilities else format_mean(value, spread)
 
     def _figures(self, node: int, part: float) -> list[str]:
         return [
             *([format_share(part)] if self.blended else []),
             format_count(self._model.rows[node].sum()),
-            self._show(self._model.values[node, self._output]),
+            self._show(self._model.values[node, self._output], node),
         ]
 
     def _evidence(self, shown: list[End]) -> Iterator[str]:
@@ -143,13 +145,14 @@ class Explanation(Tabular):
             yield from _rows_behind(model, self.ends[0].node)
         elif len(shown) == len(self.ends):
             terms = (
-                f"{format_share(end.part)} × {self._show(model.values[end.node, self._output])}"
+                f"{format_share(end.part)} × "
+                + self._show(model.values[end.node, self._output], end.node)
                 for end in self.ends
             )
             rows = counted(sum(end.rows for end in self.ends), "training row")
             yield (
                 f"The answer blends {len(self.ends)} paths, which hold {rows}: "
-                f"{' + '.join(terms)} = {self._show(self._value)}."
+                f"{' + '.join(terms)} = {self._show(self._value, self.ends[0].node)}."
             )
         else:
             part = format_share(sum(end.part for end in shown))
@@ -163,7 +166,7 @@ class Explanation(Tabular):
                 f"{cost:.3g} for {format_level(label)}"
                 for label, cost in zip(model.schema.classes, costs, strict=True)
             ]
-            yield f"The answer is the one with the least expected cost: {listed(each)}."
+            yield f"The answer is the one with the least expected cost: {enumerated(each)}."
 
 
 def explain(router: Router, row: Any, text_of: Callable[[int], str]) -> Explanation:
@@ -258,7 +261,7 @@ def _rows_behind(model: Model, node: int) -> Iterator[str]:
         node, place = int(model.parent[node]), "That node"
     holds = f"{place} holds {counted(model.rows[node].sum(), 'training row')}"
     if not model.schema.classes:
-        yield f"{holds}, with standard deviation {format_mean(model.nodes['spread'][node])}."
+        yield f"{holds}, with standard deviation {format_spread(model.nodes['spread'][node])}."
         return
     classes, weights = model.schema.classes, model.weights[node]
     weighed = f"; by weight, {by_class(classes, weights)}" if model.weighted else ""

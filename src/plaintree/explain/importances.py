@@ -6,9 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from plaintree.arrays import Array, Floats
+from plaintree.data.values import enumerated
 from plaintree.errors import PlaintreeError
 from plaintree.explain.tabular import Grid, Tabular
-from plaintree.explain.wording import impurity_name, listed, text_bar
+from plaintree.explain.wording import impurity_name, text_bar
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -70,7 +71,7 @@ class Importances(Tabular, Mapping[str, float]):
             for name in shown
         ]
         headers = ["column", "importance", "deviation" if shuffled else "splits", ""]
-        notes = [f"In no split: {listed(unused, 12)}."] if unused else []
+        notes = [f"In no split: {enumerated(unused, 12)}."] if unused else []
         return Grid(headers, rows, (1, 2), self.title, notes)
 
 

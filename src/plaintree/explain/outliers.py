@@ -7,10 +7,11 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Level
+from plaintree.data.values import format_count
 from plaintree.explain.conditions import format_level, walk_conditions
 from plaintree.explain.records import Records
-from plaintree.explain.tabular import Grid, format_count
-from plaintree.explain.wording import format_mean, format_share, joined
+from plaintree.explain.tabular import Grid
+from plaintree.explain.wording import format_mean, format_share, joined, mean_scale
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -37,6 +38,7 @@ class Outliers(Records[Outlier]):
     def __init__(self, found: Sequence[Outlier], model: Model, n_rows: int, first_row: int) -> None:
         super().__init__(found)
         self._schema = model.schema
+        self._model = model
         self._n_rows = n_rows
         self._first_row = first_row
 
@@ -45,7 +47,7 @@ class Outliers(Records[Outlier]):
             [
                 str(each.row),
                 format_level(each.actual),
-                format_mean(float(each.predicted))
+                format_mean(float(each.predicted), mean_scale(self._model, each.node))
                 if each.probability is None
                 else format_share(each.probability),
                 f"{each.surprise:.1f}",

@@ -8,10 +8,11 @@ import numpy as np
 
 from plaintree.arrays import Array, Ints, Mask
 from plaintree.data.schema import Level, Schema
+from plaintree.data.values import counted, format_count
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.explain.conditions import Condition, format_level, walk_conditions
-from plaintree.explain.tabular import Grid, Tabular, format_count, visible
-from plaintree.explain.wording import counted, format_mean, format_share, joined
+from plaintree.explain.tabular import Grid, Tabular, visible
+from plaintree.explain.wording import format_mean, format_share, format_spread, joined, mean_scale
 from plaintree.tree.model import BLEND, PASS, STOP, Model
 
 Order = Literal["tree", "rows", "confidence", "lift", "prediction"]
@@ -31,6 +32,7 @@ class Rule:
     confidence: float | None = None  # The probability of the predicted class.
     lift: float | None = None  # That probability, over the class's share of the whole table.
     spread: float | None = None  # The standard deviation of the target.
+    scale: float = 0.0  # Sets the digits to which a mean is printed.
 
     @property
     def condition(self) -> str:
@@ -40,7 +42,7 @@ class Rule:
     @property
     def outcome(self) -> str:
         if self.confidence is None:
-            return format_mean(float(self.prediction))
+            return format_mean(float(self.prediction), self.scale)
         return format_level(self.prediction)
 
     @property
@@ -135,7 +137,7 @@ class Rules(Tabular, Sequence[Rule]):
         if self._model.weighted:
             scores["weight"] = format_count
         if not self._model.schema.classes:
-            return scores | {"spread": format_mean}
+            return scores | {"spread": format_spread}
         return scores | {"confidence": format_share, "lift": "{:.2f}".format}
 
     def _grid(self) -> Grid:
@@ -185,6 +187,7 @@ def rules(model: Model) -> Rules:
                 rows[node],
                 weights[node],
                 *scores[node],
+                0.0 if schema.classes else mean_scale(model, node),
             )
             for number, (node, path) in enumerate(leaves, 1)
         ),

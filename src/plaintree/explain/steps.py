@@ -129,3 +129,7 @@ class Working:
     grown_leaves: int
     leaves: int
     notes: tuple[str, ...]
+    multiway: bool = False  # A category has a branch for each value.
+    few_rows: bool = False  # auto sized the tree itself, with too few rows to hold any out.
+    simplicity: float | None = None  # The price of doubling the leaves, if auto cross-validated.
+    has_costs: bool = False

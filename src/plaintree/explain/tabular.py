@@ -23,7 +23,6 @@ _HIDDEN = re.compile(
 )
 # A sign that is followed by a space or "=" opens no tag, and an inner underscore no emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|$~]|<(?![ =])|&(?! )|(?<![^\W_])_|_(?![^\W_])")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def visible(text: str) -> str:
@@ -55,11 +54,6 @@ def escape_markdown(text: str) -> str:
 
 def escape_html(text: str) -> str:
     return html.escape(visible(text))
-
-
-def format_count(count: float) -> str:
-    """A number of rows, or a weight: whole where it is whole, else to two places."""
-    return f"{count:,.2f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -147,11 +141,15 @@ class Tabular(ABC):
 
     def to_csv(self) -> str:
         """Comma-separated text. Text that a spreadsheet would run as a formula gains a `'`."""
+        from plaintree.data.files.writing import inert
+
         columns = self._columns()
         text = io.StringIO()
         rows = (columns, *zip(*columns.values(), strict=True))
         # With this line ending the writer quotes a carriage return as well as a newline.
-        csv.writer(text, lineterminator="\r\n").writerows(map(_inert, row) for row in rows)
+        csv.writer(text, lineterminator="\r\n").writerows(
+            [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )
         return text.getvalue()
 
     def to_frame(self, library: FrameLibrary | None = None) -> Any:
@@ -165,10 +163,6 @@ class Tabular(ABC):
                 continue
             return getattr(module, _FRAME_CLASSES[name])(dict(self._columns()))
         raise PlaintreeError(f"to_frame needs {library or 'pandas'}, which is not installed.")
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
 def _paragraphs(*paragraphs: str) -> str:

@@ -1,29 +1,18 @@
-"""Phrases that explanations and worked steps share."""
+"""Phrases and figures that text, rules, pictures, explanations and worked steps share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from math import inf, log10
 
 from plaintree.data.schema import Level
+from plaintree.data.values import format_count
 from plaintree.explain.conditions import Condition, format_level
-from plaintree.explain.tabular import format_count
+from plaintree.tree.model import Model
 
 _BAR_CELLS = 24
 
 
 def impurity_name(criterion: str) -> str:
     return {"gini": "Gini impurity", "squared_error": "squared error"}.get(criterion, "entropy")
-
-
-def listed(names: Sequence[str], limit: int | None = None) -> str:
-    """`a, b and c`, or `a, b and 5 more`."""
-    if limit is not None and len(names) > limit + 1:
-        names = [*names[:limit], f"{len(names) - limit:,} more"]
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
-
-
-def counted(count: float, noun: str, plural: str | None = None) -> str:
-    """`1 row`, `2.5 rows`."""
-    number = format_count(count)
-    return f"{number} {noun if number == '1' else plural or noun + 's'}"
 
 
 def by_class(classes: Iterable[Level], counts: Iterable[float]) -> str:
@@ -47,17 +36,46 @@ def joined(conditions: Iterable[Condition]) -> str:
     )
 
 
-def format_share(share: float) -> str:
+def format_share(share: float, places: int = 1, *, aligned: bool = False) -> str:
     """A percentage. Only certainty reads as 100%, and only impossibility as 0%."""
-    if 1e-12 < share < 1 - 1e-12:
-        share = min(max(share, 0.001), 0.999)
-    return f"{share:.1%}".replace(".0%", "%")
+    least = 0.01 / 10**places
+    if 1e-12 < share <= least / 2:
+        return f"<{least:.{places}%}"
+    if 1 - least / 2 <= share < 1 - 1e-12:
+        return f">{1 - least:.{places}%}"
+    text = f"{share:.{places}%}"
+    return text if aligned else text.replace(".0%", "%")
 
 
-def format_mean(mean: float) -> str:
-    return f"{mean:.0f}" if 1e5 <= abs(mean) < 1e15 else f"{mean:.5g}"
+def format_mean(mean: float, spread: float = 0.0) -> str:
+    """Four figures, or as many more as it takes to show a difference of the size of `spread`."""
+    figures = 4 if spread else 6
+    if 0 < spread < abs(mean) < inf:
+        figures = min(max(figures, int(log10(abs(mean)) - log10(spread)) + 3), 15)
+    return to_figures(mean, figures)
 
 
-def text_bar(value: float, longest: float) -> str:
-    whole, eighths = divmod(round(8 * _BAR_CELLS * value / longest) if value > 0 else 0, 8)
+def node_mean(model: Model, node: int) -> str:
+    """A regression node's answer, as every output shows it."""
+    return format_mean(float(model.values[node, 0]), mean_scale(model, node))
+
+
+def mean_scale(model: Model, node: int) -> float:
+    """The size of difference that a node's mean must show: its spread, or else the root's."""
+    spreads = model.nodes["spread"]
+    return float(spreads[node] or spreads[0])
+
+
+def format_spread(spread: float) -> str:
+    return to_figures(spread, 3)
+
+
+def to_figures(number: float, figures: int) -> str:
+    if 10 ** (figures - 1) <= abs(number) < 1e15:
+        return f"{number:,.0f}"
+    return f"{number + 0.0:,.{figures}g}"
+
+
+def text_bar(value: float, longest: float, cells: int = _BAR_CELLS) -> str:
+    whole, eighths = divmod(round(8 * cells * value / longest) if value > 0 else 0, 8)
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()

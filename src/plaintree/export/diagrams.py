@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plaintree.data.values import counted, format_count
 from plaintree.errors import PlaintreeError, warn
 from plaintree.explain.conditions import format_level, walk_conditions
-from plaintree.explain.tabular import format_count, visible
-from plaintree.explain.wording import counted, format_mean, format_share
+from plaintree.explain.tabular import visible
+from plaintree.explain.wording import format_share, node_mean
 from plaintree.render import palette
 from plaintree.render.folding import leaves_below
 from plaintree.tree.model import Model
@@ -113,8 +114,8 @@ def _answers(model: Model) -> list[tuple[str, str, str]]:
     colours = [palette.tint(palette.ramp(step / 8), _TINT) for step in range(9)]
     steps = np.rint(8 * (means - means.min()) / (np.ptp(means) or 1)).astype(int)
     return [
-        (f"{target} = {format_mean(mean)}", "", colours[step])
-        for mean, step in zip(means.tolist(), steps.tolist(), strict=True)
+        (f"{target} = {node_mean(model, node)}", "", colours[step])
+        for node, step in enumerate(steps.tolist())
     ]
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.schema import Column
 from plaintree.data.table import Table
+from plaintree.data.values import enumerated
 from plaintree.explain.conditions import Condition, branch_conditions, format_cut, format_level
 from plaintree.explain.steps import Candidate, Cut, Group
-from plaintree.explain.wording import listed
 from plaintree.kernels.impurity import node_score, split_score
 from plaintree.kernels.layout import COUNT, COUNT_SLACK, WEIGHT
 from plaintree.learn import record
@@ -195,6 +195,6 @@ def _value_text(column: Column, value: float) -> str:
 def _grouping(column: Column, codes: Ints, with_blanks: bool) -> str:
     if len(codes) > _LEVELS_NAMED + 1:
         names = [format_level(column.levels[code]) for code in codes.tolist()]
-        return listed(names, _LEVELS_NAMED) + (", or missing" if with_blanks else "")
+        return enumerated(names, _LEVELS_NAMED) + (", or missing" if with_blanks else "")
     condition = Condition(column, frozenset(codes.tolist()), blank=with_blanks)
     return condition.predicate.removeprefix("= ").removeprefix("in ")

@@ -8,13 +8,15 @@ from plaintree.data.table import Table
 from plaintree.explain.conditions import walk_conditions
 from plaintree.explain.steps import Candidate, NodeSteps, Pruned, Working
 from plaintree.explain.wording import joined
-from plaintree.kernels.layout import SHARE, Rules
+from plaintree.kernels.layout import MULTIWAY, SHARE, Rules
+from plaintree.learn.auto import sizes_itself
 from plaintree.learn.checks import checked
 from plaintree.learn.fitting import learn
 from plaintree.learn.options import Options
 from plaintree.learn.recipes import Recipe
 from plaintree.learn.record import NodeRecord, Record
 from plaintree.learn.reshape import subtree_sums
+from plaintree.learn.sizing import FEW_ROWS, SIMPLICITY
 from plaintree.learn.tallies import Tallies
 from plaintree.tree.model import Model
 
@@ -52,7 +54,10 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         )
         for verdict in record.verdicts
     ]
-    rules = recipe.rules
+    rules, pruner = recipe.rules, options.prune if isinstance(options.prune, str) else None
+    few_rows = sizes_itself(options) and table.n_rows < FEW_ROWS
+    if few_rows:
+        pruner = "pessimistic" if table.schema.classes else None
     return model, Working(
         table.schema,
         model.algorithm,
@@ -61,13 +66,23 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         not np.allclose(weights, 1, rtol=1e-9, atol=0),
         {"max_depth": rules.max_depth, "min_split": rules.min_split, "min_gain": rules.min_gain},
         nodes,
-        options.prune if isinstance(options.prune, str) else None,
+        pruner,
         options.cp == "cv" or (options.cp is None and options.algorithm != "cart"),
         pruning,
         grown.n_leaves,
         model.n_leaves,
         table.notes,
+        multiway=recipe.categories == MULTIWAY,
+        few_rows=few_rows,
+        simplicity=_simplicity(table, options) if sizes_itself(options) and not few_rows else None,
+        has_costs=model.costs is not None,
     )
+
+
+def _simplicity(table: Table, options: Options) -> float:
+    if options.simplicity is not None:
+        return options.simplicity
+    return SIMPLICITY[table.schema.task] if options.max_leaves is None else 0.0
 
 
 def _node_steps(

@@ -7,11 +7,11 @@ import numpy as np
 
 from plaintree.explain.conditions import Condition, format_level
 from plaintree.explain.tabular import visible
+from plaintree.explain.wording import format_mean, format_share, format_spread, node_mean
 from plaintree.render import palette
 from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
 from plaintree.render.scene import Box, Part, Shape
-from plaintree.render.text import format_mean, format_share
 from plaintree.render.wording import amount, answer_text, row_count
 from plaintree.tree.model import Model
 
@@ -60,13 +60,13 @@ class Cards:
         model, total = self.model, float(self.totals[node])
         if not self.classes:
             spread = float(model.nodes["spread"][node])
-            answer, grounds = format_mean(float(model.values[node, 0]), spread), row_count(total)
+            answer, grounds = node_mean(model, node), row_count(total)
             if spread > 0:
-                grounds = f"± {format_mean(float(f'{spread:.3g}'))}, {grounds}"
+                grounds = f"± {format_spread(spread)}, {grounds}"
         else:
             label = model.labels[node]
             answer = self.classes[label]
-            grounds = f"{format_share(model.values[node, label])} of {amount(total)}"
+            grounds = f"{format_share(model.values[node, label], 0)} of {amount(total)}"
         return answer, grounds if total else "no rows"
 
     def leaf(self, node: int, breadth: float) -> Part:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from plaintree.explain.conditions import Condition, edge_conditions
+from plaintree.explain.wording import format_share
 from plaintree.render.cards import Cards
 from plaintree.render.distributions import Sample, split_charts
 from plaintree.render.folding import leaves_below, shown_children
@@ -14,7 +15,6 @@ from plaintree.render.legend import legend, paragraph, reading_guide
 from plaintree.render.palette import INK
 from plaintree.render.ribbons import Course, Ribbons
 from plaintree.render.scene import Box, Part, Placed, Scene
-from plaintree.render.text import format_share
 from plaintree.tree.model import Model
 
 CONDITION_GAP = 9.0  # Between a condition and its card.
@@ -216,7 +216,7 @@ def _verdict(cards: Cards, answering: Sequence[tuple[int, float]]) -> str:
     values = sum((part * model.values[[node]] for node, part in answering), 0 * model.values[:1])
     if cards.classes:
         label = model.choose_labels(values)[0]
-        answer = f"{cards.classes[label]}, {format_share(values[0, label])}"
+        answer = f"{cards.classes[label]}, {format_share(values[0, label], 0)}"
     else:
         answer = cards.number(values[0, 0])
     if len(answering) > 1:

@@ -11,7 +11,6 @@ from plaintree.data.schema import Column
 from plaintree.data.table import Table
 from plaintree.explain.conditions import format_cut, format_level
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import format_mean
 from plaintree.render.cards import Cards
 from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, RULE
@@ -98,7 +97,7 @@ def _along_numbers(column: Column, values: Floats, cut: float, strict: bool) -> 
     distinct, ranks = np.unique(values, return_inverse=True)
     if len(distinct) <= _FEW_VALUES and column.kind == "number":
         is_high = distinct >= cut if strict else distinct > cut
-        return _side_by_side(ranks, is_high, list(map(format_mean, distinct.tolist())))
+        return _side_by_side(ranks, is_high, list(map(_tick, distinct.tolist())))
     low, high = np.percentile(values, [_TAIL, 100 - _TAIL], method="nearest").tolist()
     is_cut = bool(np.isfinite(cut))
     # An edge of a bin lies on the cut, so that no bar mixes the two branches.
@@ -120,7 +119,7 @@ def _along_numbers(column: Column, values: Floats, cut: float, strict: bool) -> 
 
 
 def _end_text(column: Column, value: float) -> str:
-    return format_mean(value) if column.kind == "number" else format_cut(column, value)[:10]
+    return _tick(value) if column.kind == "number" else format_cut(column, value)[:10]
 
 
 def _along_levels(column: Column, codes: Ints, branches: Ints) -> _Axis:
@@ -178,3 +177,8 @@ def _dots(axis: _Axis, target: Floats, limits: tuple[float, float], cards: Cards
         colour = cards.colour_of_number(value)
         dots.append(Box(place * _WIDTH - _DOT / 2, top, _DOT, _DOT, colour, _DOT / 2))
     return dots
+
+
+def _tick(value: float) -> str:
+    """Without separators, since the value may be a year."""
+    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"

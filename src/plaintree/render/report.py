@@ -10,11 +10,12 @@ from typing import Any
 import jinja2
 
 from plaintree.data.schema import UNSEEN
+from plaintree.data.values import counted, enumerated, format_count
 from plaintree.explain.conditions import format_level
 from plaintree.explain.importances import importances
 from plaintree.explain.rules import rules
-from plaintree.explain.tabular import Grid, format_count, visible
-from plaintree.explain.wording import counted, format_mean, format_share, listed
+from plaintree.explain.tabular import Grid, visible
+from plaintree.explain.wording import format_share, format_spread
 from plaintree.render import palette
 from plaintree.render.cards import Cards
 from plaintree.render.compose import View, compose
@@ -135,7 +136,7 @@ def _rules(cards: Cards) -> dict[str, Any]:
     if cards.classes:
         shows |= {"confidence": format_share, "lift": "{:.2f}".format}
     else:
-        shows["spread"] = format_mean
+        shows["spread"] = format_spread
     summary = "One for each leaf."
     if len(every) > _MOST_RULES:
         summary = (
@@ -189,5 +190,5 @@ def _importances(model: Model) -> dict[str, Any] | None:
     return {
         "title": shares.title,
         "lines": [(name, format_share(shares[name]), shares[name] / longest) for name in used],
-        "notes": [f"In no split: {listed(unused, _MOST_UNUSED_NAMED)}."] if unused else [],
+        "notes": [f"In no split: {enumerated(unused, _MOST_UNUSED_NAMED)}."] if unused else [],
     }

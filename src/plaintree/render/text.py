@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from plaintree.data.values import counted, format_count
 from plaintree.explain.conditions import format_level, walk_conditions
-from plaintree.explain.tabular import display_width, format_count, pad, visible
+from plaintree.explain.tabular import display_width, pad, visible
+from plaintree.explain.wording import format_share, format_spread, node_mean, to_figures
 from plaintree.tree.model import BLEND, PASS, Model
 
 _DEEPEST_INDENT = 20  # Deeper lines state their depth instead.
@@ -23,7 +25,7 @@ def tree_text(model: Model) -> str:
 
 
 def headline(model: Model) -> str:
-    leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves:,} leaves"
+    leaves = counted(model.n_leaves, "leaf", "leaves")
     return (
         f"{model.schema.task.capitalize()} tree for {visible(model.schema.target)} "
         f"({model.algorithm}): {leaves}, depth {len(model.tiers) - 1:,}"
@@ -34,45 +36,15 @@ def leaf_summary(model: Model, node: int) -> str:
     """What a node predicts, and on what evidence: "yes, 88% of 259" or "21.5 ± 3.2, 40 rows"."""
     n_rows = sum(model.rows[node].tolist())
     if not model.schema.classes:
-        spread, root_spread = model.nodes["spread"][[node, 0]].tolist()
-        answer = format_mean(model.values[node, 0], spread or root_spread)
+        answer, spread = node_mean(model, node), float(model.nodes["spread"][node])
         if spread > 0:
-            answer += f" ± {_rounded(spread, 3)}"
-        return f"{answer}, {_rows(n_rows) if n_rows else 'no rows'}"
+            answer += f" ± {format_spread(spread)}"
+        return f"{answer}, {counted(n_rows, 'row') if n_rows else 'no rows'}"
     label = model.labels[node]
     name = visible(format_level(model.schema.classes[label]))
     if not n_rows:
         return f"{name}, no rows"
-    return f"{name}, {format_share(model.values[node, label])} of {_count(n_rows)}"
-
-
-def format_share(share: float) -> str:
-    """A whole percentage, which is 0% or 100% only if that is exact."""
-    if 1e-12 < share <= 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
-
-
-def format_mean(mean: float, spread: float = 0.0) -> str:
-    """Four figures, or as many more as it takes to show a difference of the size of `spread`."""
-    figures = 4 if spread else 6
-    if 0 < spread < abs(mean) < np.inf:
-        figures = min(max(figures, int(np.log10(abs(mean)) - np.log10(spread)) + 3), 15)
-    return _rounded(mean, figures)
-
-
-def _rounded(number: float, figures: int) -> str:
-    if 10 ** (figures - 1) <= abs(number) < 1e15:
-        return f"{number:,.0f}"
-    return f"{number + 0.0:,.{figures}g}"
-
-
-def _count(count: float) -> str:
-    return format_count(count) if not 0 < count < 0.005 else f"{count:.1g}"
-
-
-def _rows(count: float) -> str:
-    return f"{(text := _count(count))} {'row' if text == '1' else 'rows'}"
+    return f"{name}, {format_share(model.values[node, label], 0)} of {format_count(n_rows)}"
 
 
 def _outline(model: Model) -> Iterator[tuple[str, str]]:
@@ -93,7 +65,9 @@ def _outline(model: Model) -> Iterator[tuple[str, str]]:
             branch = f"{guide}{'└─' if is_last else '├─'} {visible(str(edge))}"
         rows = model.rows[node].tolist()
         summary = (
-            f"   {_rows(sum(rows))}" if n_children[node] else f"→  {leaf_summary(model, node)}"
+            f"   {counted(sum(rows), 'row')}"
+            if n_children[node]
+            else f"→  {leaf_summary(model, node)}"
         )
         details = _details(names, rows, model.weights[node].tolist() if model.weighted else None)
         yield branch, f"{summary}  ({details})" if details else summary
@@ -109,7 +83,9 @@ def _details(names: Sequence[str], rows: list[float], weights: list[float] | Non
         ranked = sorted(present, key=lambda index: -rows[index])
         shown, others = ranked[: _MOST_CLASSES_COUNTED - 1], ranked[_MOST_CLASSES_COUNTED - 1 :]
     groups = [(names[index], [index]) for index in shown] + [("others", others)] * bool(others)
-    text = ", ".join(f"{name}: {_count(sum(rows[i] for i in group))}" for name, group in groups)
+    text = ", ".join(
+        f"{name}: {format_count(sum(rows[i] for i in group))}" for name, group in groups
+    )
     if weights:
         totals = (_weight(sum(weights[i] for i in group)) for _, group in groups)
         text += f"; weights {' / '.join(totals)}"
@@ -117,7 +93,7 @@ def _details(names: Sequence[str], rows: list[float], weights: list[float] | Non
 
 
 def _weight(weight: float) -> str:
-    return _rounded(weight, 4)
+    return to_figures(weight, 4)
 
 
 def _footnotes(model: Model) -> Iterator[str]:

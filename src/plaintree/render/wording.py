@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
+from plaintree.data.values import format_count
 from plaintree.explain.conditions import Condition
-from plaintree.explain.tabular import format_count
 
 _NAMES_WORTH_LISTING = 16
 _SET = re.compile(r"in \{(.*)\}( or missing)?", re.DOTALL)
-_SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "= ": ""}
+_SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "= ": "", "!= ": "not "}
 
 
 def answer_text(condition: Condition) -> str:

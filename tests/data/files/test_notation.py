@@ -10,6 +10,8 @@ from plaintree.cli.rows import parse_row
 from tests.data.files.support import read as read_columns
 from tests.data.files.support import small_blocks, write
 
+pytestmark = pytest.mark.filterwarnings("ignore:Read .x. as numbers")
+
 
 @pytest.fixture
 def train(tmp_path):

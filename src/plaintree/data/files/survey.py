@@ -13,6 +13,7 @@ from plaintree.data.files.options import ReadOptions
 from plaintree.data.files.readings import Blanks, DateReading, LabelReading, NumberReading, Reading
 from plaintree.data.files.spellings import fold, merge_spellings
 from plaintree.data.schema import Level
+from plaintree.data.values import enumerated
 from plaintree.explain.conditions import format_number
 
 Parsed = TypeVar("Parsed")
@@ -248,9 +249,7 @@ class Survey:
             merged = merge_spellings(counts)
         if merged:
             pairs = [f"{rare!r} into {usual!r}" for rare, usual in sorted(merged.items())]
-            more = f" and {len(pairs) - _EXAMPLES:,} more" if len(pairs) > _EXAMPLES else ""
-            listed = ", ".join(pairs[:_EXAMPLES])
-            self.notes.append(f"Merged spellings in {self.name!r}: {listed}{more}.")
+            self.notes.append(f"Merged spellings in {self.name!r}: {enumerated(pairs, _EXAMPLES)}.")
 
         def level_of(cell: Cell) -> Level | None:
             text = self._blanks.text(cell)

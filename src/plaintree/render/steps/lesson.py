@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from math import log2
 
+from plaintree.data.values import counted, enumerated, format_count
 from plaintree.explain.conditions import format_level
 from plaintree.explain.steps import Candidate, NodeSteps, Working
-from plaintree.explain.tabular import Grid, format_count
-from plaintree.explain.wording import by_class, counted, format_mean, listed
+from plaintree.explain.tabular import Grid
+from plaintree.explain.wording import by_class, format_mean
 from plaintree.render.steps.blocks import Bars, Block, Curve, Heading, Listing, Paragraph
 from plaintree.render.steps.method import method
 from plaintree.render.steps.pruning import pruning
@@ -62,9 +63,8 @@ def _contents(working: Working, node: NodeSteps) -> str:
     rows = counted(group.rows, "row")
     if group.mean is not None:
         weighing = f", weighing {format_count(group.weight)}" if working.weighted else ""
-        return (
-            f"{rows}{weighing}. The mean of {working.schema.target} is {format_mean(group.mean)}."
-        )
+        mean = format_mean(group.mean, group.impurity**0.5)
+        return f"{rows}{weighing}. The mean of {working.schema.target} is {mean}."
     weighing = f" By weight: {by_class(group.counts, group.counts.values())}."
     counts = by_class(node.rows_by_class, node.rows_by_class.values())
     return f"{rows}: {counts}.{weighing if working.weighted else ''}"
@@ -99,9 +99,9 @@ def _passed_over(node: NodeSteps, n_unworked: int) -> Iterator[Block]:
     sentences = []
     if node.constant:
         has = "has" if len(node.constant) == 1 else "each have"
-        sentences.append(f"{listed(node.constant, 12)} {has} only one value here")
+        sentences.append(f"{enumerated(node.constant, 12)} {has} only one value here")
     if node.too_small:
-        names = listed(node.too_small, 12)
+        names = enumerated(node.too_small, 12)
         sentences.append(f"every split on {names} would leave too few rows in a branch")
     if sentences:
         yield Paragraph(f"Not tried: {'; '.join(sentences)}.")
@@ -160,8 +160,8 @@ def _choice(sums: Sums, node: NodeSteps, winner: Candidate) -> str:
         text = f"{opening}, the only column that can split these rows. Its {score} is {figure}."
     elif node.ties:
         text = (
-            f"{opening}. It ties with {listed(node.ties, 12)} for the highest {score}, {figure}, "
-            "and a tie goes to the column that comes first in the table."
+            f"{opening}. It ties with {enumerated(node.ties, 12)} for the highest {score}, "
+            f"{figure}, and a tie goes to the column that comes first in the table."
         )
     else:
         among = "" if all(each.eligible for each in node.candidates.values()) else " that may win"
@@ -174,7 +174,7 @@ def _choice(sums: Sums, node: NodeSteps, winner: Candidate) -> str:
 
 def _sequel(node: NodeSteps, winner: Candidate) -> Iterator[Block]:
     if winner.blanks is not None and node.blanks_go is not None:
-        ending = f": {listed(node.surrogates)}." if node.blanks_go == "surrogates" else ""
+        ending = f": {enumerated(node.surrogates)}." if node.blanks_go == "surrogates" else ""
         yield Paragraph(f"Rows with a blank {winner.column} {_BLANKS_GO[node.blanks_go]}{ending}")
     if node.pruned:
         yield Paragraph("Pruning will remove this split.")
@@ -184,7 +184,11 @@ def _sequel(node: NodeSteps, winner: Candidate) -> Iterator[Block]:
 
 def _leaf(sums: Sums, node: NodeSteps) -> str:
     working, classifies = sums.working, node.group.mean is None
-    answer = format_level(node.prediction) if classifies else format_mean(float(node.prediction))
+    answer = (
+        format_level(node.prediction)
+        if classifies
+        else format_mean(float(node.prediction), node.impurity**0.5)
+    )
     opening = f"Leaf: {working.schema.target} = {answer}."
     if node.reason == "empty":
         return f"{opening} No training row has this value, so the leaf takes its parent's answer."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plaintree.explain.wording import counted, listed
+from plaintree.data.values import counted, enumerated
 from plaintree.render.steps import formula as f
 from plaintree.render.steps.blocks import Block, Equation, Paragraph
 from plaintree.render.steps.sums import Sums
@@ -14,8 +14,6 @@ _ALGORITHMS = {
     "threshold is the largest value in the table that is not past the middle of the cut.",
     "cart": "CART always splits in two: it cuts a number, and puts a category's values in two "
     "groups.",
-    "auto": "The auto learner always splits in two, and sends blanks to the side where they gain "
-    "most.",
 }
 
 
@@ -25,10 +23,12 @@ def method(sums: Sums) -> Iterator[Block]:
     columns = f"{counted(len(names), 'column')} to ask about"
     yield Paragraph(
         f"The table has {counted(working.n_rows, 'row')} and {columns}"
-        + (f": {listed(names, 12)}. " if names else ". ")
-        + "At each node we score every column, split on the best, and do the same in each branch. "
-        + _ALGORITHMS.get(working.algorithm, "")
+        + (f": {enumerated(names, 12)}. " if names else ". ")
+        + "At each node we score every column, split on the best, and do the same in each branch."
+        + (f" {_ALGORITHMS[working.algorithm]}" if working.algorithm in _ALGORITHMS else "")
     )
+    if working.algorithm == "auto":
+        yield Paragraph(_auto(sums))
     if held_out := working.n_rows - round(working.nodes[0].group.rows):
         yield Paragraph(f"Held out, to prune the tree with: {counted(held_out, 'row')}.")
     for note in working.notes:
@@ -56,6 +56,30 @@ def method(sums: Sums) -> Iterator[Block]:
         ("Rows count by their weight. " if working.weighted else "")
         + "Numbers are rounded only to print them, so a sum by hand may differ in its last digit."
     )
+
+
+def _auto(sums: Sums) -> str:
+    working = sums.working
+    shape = "gives a category one branch for each value" if working.multiway else "splits in two"
+    way = (
+        f"{shape}, picks splits by {'gain ratio' if sums.by_ratio else 'gain'}, and sends blanks "
+        "to the branch where they gain most."
+    )
+    if working.simplicity is not None:
+        scores = (
+            "by gain ratio and by gain" if working.schema.classes else "with large and small leaves"
+        )
+        return (
+            f"The auto learner can grow a tree {scores}. Cross-validation picks among the trees "
+            f"that it tries, and sets the size. These steps follow the winner, which {way}"
+        )
+    if working.few_rows and working.schema.classes:
+        return (
+            "With too few rows to cross-validate, the auto learner grows the tree in several ways, "
+            "prunes each, and keeps the one with the fewest errors, then the fewest leaves. These "
+            f"steps follow the winner, which {way}"
+        )
+    return f"The auto learner {way}"
 
 
 def _impurity(sums: Sums) -> Iterator[Block]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from plaintree.explain.steps import Pruned
-from plaintree.explain.tabular import Grid, format_count
-from plaintree.explain.wording import counted
+from plaintree.data.values import counted, format_count
+from plaintree.explain.steps import Pruned, Working
+from plaintree.explain.tabular import Grid
 from plaintree.render.steps.blocks import Block, Heading, Paragraph
 from plaintree.render.steps.sums import Sums
 
@@ -40,16 +40,37 @@ def pruning(sums: Sums) -> Iterator[Block]:
     yield Heading("Pruning")
     grown = f"The grown tree has {counted(working.grown_leaves, 'leaf', 'leaves')}."
     if not working.pruning:
-        yield Paragraph(f"{grown} {_REASONS[str(working.pruner)]}")
+        yield Paragraph(f"{grown} {_reason(working, str(working.pruner))}")
         yield Paragraph("Pruning removes nothing.", verdict=True)
         return
     yield Paragraph(grown)
     for method, verdicts in groupby(working.pruning, lambda each: each.method):
-        found = method == "cost_complexity" and working.cross_validated
-        yield Paragraph(_REASONS[method] + " Cross-validation chose that price." * found)
+        yield Paragraph(_reason(working, method))
         yield _table(sums, list(verdicts))
     left = counted(working.leaves, "leaf", "leaves")
     yield Paragraph(f"That leaves a tree with {left}.", verdict=True)
+
+
+def _reason(working: Working, method: str) -> str:
+    reason = _REASONS[method]
+    if method != "cost_complexity" or not working.cross_validated:
+        return reason
+    if working.simplicity is None:
+        return f"{reason} Cross-validation chose that price."
+    loss = "squared error"
+    if working.schema.classes:
+        loss = (
+            "cost" if working.has_costs else "Brier score (the squared error of the probabilities)"
+        )
+        reason += (
+            " The errors are those that each leaf's probabilities foresee. If no split improves "
+            "the labels, entropy stands in for them, and log loss for the score below."
+        )
+    reason += f" Cross-validation chose the price that most lowers the {loss} of held-out rows"
+    if not working.simplicity:
+        return f"{reason}."
+    toll = f"{100 * working.simplicity:g}%"
+    return f"{reason}, when each doubling of the leaves must save {toll} of a single leaf's."
 
 
 def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from math import floor, isclose, log2, log10
 
 from plaintree.data.schema import Level
+from plaintree.data.values import counted, enumerated, format_count
 from plaintree.explain.conditions import format_level
 from plaintree.explain.steps import Candidate, Cut, Group, NodeSteps, Working
-from plaintree.explain.tabular import Grid, format_count
-from plaintree.explain.wording import counted, format_mean, listed
+from plaintree.explain.tabular import Grid
+from plaintree.explain.wording import format_mean
 from plaintree.render.steps import formula as f
 from plaintree.render.steps.blocks import Block, Equation, Panel, Paragraph
 from plaintree.render.steps.formula import Math
@@ -109,7 +110,7 @@ class Sums:
 
         def contents(group: Group) -> list[str]:
             if not classes:
-                return ["" if group.mean is None else format_mean(group.mean)]
+                return ["" if group.mean is None else format_mean(group.mean, group.impurity**0.5)]
             return [format_count(group.counts[each]) for each in classes] if apart else []
 
         rows = [
@@ -118,7 +119,11 @@ class Sums:
                 *contents(group),
                 format_count(group.weight),
                 self.rounded(group.impurity),
-                *([] if apart else [listed([format_count(n) for n in group.counts.values() if n])]),
+                *(
+                    []
+                    if apart
+                    else [enumerated([format_count(n) for n in group.counts.values() if n])]
+                ),
             ]
             for group in groups[:_VALUES_SHOWN]
         ]
