@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from plaintree.arrays import Floats, Ints
+from plaintree.arrays import Floats, Ints, Mask
 from plaintree.batch.codebook import HELD_OUT, SAMPLED, TRAINING, Codebook
 from plaintree.batch.counting import Question, Tally
 from plaintree.batch.store import Store, Verdict
 from plaintree.kernels.levels import Chunk
-from plaintree.kernels.route import Routes
+from plaintree.kernels.route import STOP, Routes
 from plaintree.learn.losses import Arrivals
 from plaintree.learn.reshape import subtree_sums
 from plaintree.progress import Progress
@@ -39,7 +39,7 @@ class Census:
         place_of = np.full(model.n_nodes, -1, np.int64)
         place_of[nodes] = np.arange(len(nodes))
         return Question(
-            routes=self._routes(model),
+            routes=self._routes(model, place_of >= 0),
             roles=roles,
             place_of=place_of,
             n_places=len(nodes),
@@ -91,10 +91,14 @@ class Census:
         nodes["spread"] = np.sqrt(np.maximum(squares / weight - shift**2, 0))
         return replace(model, values=(means + shift)[:, None])
 
-    def _routes(self, model: Model) -> Routes:
-        """The model's routes, with each threshold as the highest code on its low side."""
+    def _routes(self, model: Model, is_counted: Mask) -> Routes:
+        """The model's routes, with each threshold as the highest code on its low side.
+
+        A row stops as soon as it can reach no counted node: in a wide level, most do at once.
+        """
         routes, slots = Router(model).routes, model.tests["column"].astype(np.int64)
-        cut = routes.cut.copy()
+        cut, is_idle = routes.cut.copy(), subtree_sums(model, is_counted) == 0
+        routes.n_tests[is_idle], routes.fallback[is_idle] = 0, STOP
         for slot in model.used_columns:
             at = np.flatnonzero((slots == slot) & ~np.isnan(cut))
             cut[at] = np.searchsorted(self._codebook.tops[slot], cut[at], side="right") - 1

@@ -17,6 +17,7 @@ from plaintree.batch.scoring import Scorer
 from plaintree.batch.store import Store
 from plaintree.batch.survey import Plan
 from plaintree.data.frames import listed
+from plaintree.data.schema import Task
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.kernels.layout import SHARE
@@ -29,7 +30,7 @@ from plaintree.learn.nursery import Sample
 from plaintree.learn.options import Options
 from plaintree.learn.recipes import Recipe, recipe_for, with_rules
 from plaintree.learn.reshape import tidied
-from plaintree.learn.sizing import FEW_ROWS, Contender
+from plaintree.learn.sizing import FEW_ROWS, SIMPLICITY, Contender
 from plaintree.progress import Progress
 from plaintree.tree.model import Model
 
@@ -39,6 +40,8 @@ _PASSES_GUESSED = 24
 _ENCODING_PASSES = 3  # Reading the source takes about as long as so many counts.
 _AUTO_HELD_SHARE, _AUTO_HELD_ROWS = 0.2, 200_000
 _ROWS_TO_GROW_AGAIN = 1_000_000  # On more, the held-out rows would hardly move a split.
+_RISK_FOR_SIMPLICITY = 1 / 160
+_NODES_GROWN_A_LEAF = 256
 
 # Hears of the table once it is surveyed. It may return options that needed the schema.
 Surveyed = Callable[[Codebook, Options], Options]
@@ -121,7 +124,7 @@ class _Fit:
         options = self._options
         if options.prune == "cost_complexity":
             cp = RPART_CP if options.cp is None else float(options.cp)
-            model = self._grown(TRAINING, cp)
+            model = self._grown(TRAINING, least_risk=cp)  # Any smaller node would be pruned.
             return Draft(model).cut(pruning.cost_complexity(model, cp))
         model = self._grown(TRAINING)
         if not options.prune:
@@ -137,25 +140,27 @@ class _Fit:
         return Draft(model).cut(pruning.reduced_error(model, arrived))
 
     def _sized_by_auto(self) -> Model:
-        options, trial = self._options, self._grown(TRAINING)
+        options = self._options
+        least_risk = _least_risk_to_split(options, self._codebook.schema.task)
+        trial = self._grown(TRAINING, least_risk)
         if not self._codebook.held_share:
             return auto.finished(Draft(trial).within(options.max_leaves), merge=True).model
         held_out = self._census.arrivals(trial)
         if self._codebook.n_rows <= _ROWS_TO_GROW_AGAIN:
-            model = self._grown(TRAINING | HELD_OUT)
+            model = self._grown(TRAINING | HELD_OUT, least_risk)
         else:
             model = self._census.with_held_out_rows(trial)
         contender = Contender(model, [(trial, held_out)])
         return contender.choose(options.simplicity, options.max_leaves).finished()
 
-    def _grown(self, roles: int, cp: float = 0.0) -> Model:
-        """A node whose whole risk is under the price of a leaf would be pruned, so is not grown."""
+    def _grown(self, roles: int, least_risk: float = 0.0) -> Model:
+        """No node is split whose whole risk is under `least_risk`, as a share of the root's."""
         recipe = self._recipe
-        if cp:
+        if least_risk:
             risk = training_risk(self._grower(recipe, roles).root())[0]
             # The grower sees errors, not costs, so allow for the dearest error.
             risk /= 1.0 if self._costs is None else self._costs.max()
-            recipe = with_rules(recipe, min_risk=max(recipe.rules.min_risk, cp * risk))
+            recipe = with_rules(recipe, min_risk=max(recipe.rules.min_risk, least_risk * risk))
         model = self._grower(recipe, roles).grow()
         if not model.rows[0].any():
             raise self._lopsided("all")
@@ -197,6 +202,17 @@ def _held_share(codebook: Codebook, options: Options) -> float:
     if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
         return float(options.holdout or HELD_OUT_SHARE)
     return 0.0
+
+
+def _least_risk_to_split(options: Options, task: Task) -> float:
+    """auto keeps no more leaves as the rows grow, since each doubling must pay its `simplicity`.
+
+    Growing far past that would make the passes grow with the rows, and the time as their square.
+    """
+    if options.max_leaves is not None:
+        return 1 / (_NODES_GROWN_A_LEAF * options.max_leaves)
+    simplicity = SIMPLICITY[task] if options.simplicity is None else options.simplicity
+    return _RISK_FOR_SIMPLICITY * simplicity
 
 
 def _bin_notes(codebook: Codebook) -> list[str]:
