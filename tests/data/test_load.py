@@ -267,7 +267,7 @@ XY = {"colour": ["r", "g"], "y": ["a", "b"]}
         ([[1, 2]], {"columns": ["a"]}, "columns must list 2 names"),
         (XY, {"columns": ["a", "b"]}, "names its own columns"),
         (XY, {"target": "color"}, "Did you mean 'colour'"),
-        (XY, {"target": "zzz"}, "The columns are 'colour', 'y'"),
+        (XY, {"target": "zzz"}, "The columns are 'colour' and 'y'"),
         (XY, {"target": [1]}, "target has 1 value, but the data has 2 rows"),
         (XY, {"target": "y", "ignore": "y"}, "cannot be ignored"),
         (XY, {"ignore": ["Colour"]}, "ignore: .*Did you mean 'colour'"),

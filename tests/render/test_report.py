@@ -219,3 +219,10 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(open_report):
 def test_a_single_leaf_has_a_report(open_report):
     page = open_report(unpruned({"x": [1], "y": ["only"]}))
     assert (nodes(page), page.inner_text("#answer .named")) == ([0], "only")
+
+
+def test_the_form_gives_a_mean_as_its_leaf_does(open_report):
+    table = {"x": [0, 2, 3, 8, 9, 10], "y": [19.011, 20.011, 21.011, 50.5, 51.5, 52.5]}
+    page = open_report(pt.fit(table, algorithm="cart", min_split=2, max_depth=1))
+    page.fill("#field-0", "1")
+    assert page.inner_text("#answer .headline") == "20.01"

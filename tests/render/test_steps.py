@@ -170,7 +170,7 @@ def test_the_page_keeps_labels_as_text(visit, tmp_path):
 
 def test_auto_on_few_rows_tells_of_its_branches_and_its_pruner():
     text = words(pt.steps(TENNIS, algorithm="auto"))
-    assert "one branch for each value, picks splits by gain," in text
+    assert "for each value and goes by gain. Blanks go to a category's largest branch" in text
     assert "upper end of a confidence interval" in text
     assert "splits in two" not in text
     assert "price of a leaf" not in text

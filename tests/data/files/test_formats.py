@@ -54,7 +54,7 @@ def test_excel_cells_keep_their_types(tmp_path):
 def test_choosing_a_sheet(tmp_path):
     path = workbook(tmp_path, cover=[["Read me"]], empty=[], train=ROWS, test=ROWS[:3])
     columns, notes = read(path)
-    assert len(columns["age"]) == 4 and "'train'" in notes and "'cover', 'test'" in notes
+    assert len(columns["age"]) == 4 and "'train'" in notes and "'cover' and 'test'" in notes
     for sheet in ("test", "TEST", 4, "4"):
         assert read(path, sheet=sheet) == ({"town": ["Leeds", "York"], "age": [31, 45]}, "")
     for sheet, reason in [("tset", "Did you mean 'test'"), (0, "counted from 1"), (2, "is empty")]:

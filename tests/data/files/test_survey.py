@@ -156,7 +156,7 @@ def test_doubtful_dates_are_refused(read_column, cells, reason):
 def test_spellings_merge_into_the_commonest(read_text):
     columns, notes = read_text("x,y\nsunny,No\nSunny,no\nSUNNY ,no\nSunny,no.\n")
     assert columns == {"x": ["Sunny"] * 4, "y": ["no"] * 4}
-    assert "'SUNNY' into 'Sunny', 'sunny' into 'Sunny'" in notes
+    assert "'SUNNY' into 'Sunny' and 'sunny' into 'Sunny'" in notes
 
 
 def test_both_normal_forms_are_one_value(read_column):

@@ -42,8 +42,8 @@ function numberTable(model, node) {
   const rows = [
     ["Rows", amount(node.rows[0])],
     ...(node.weights ? [["Weight", amount(node.weights[0])]] : []),
-    ["Mean", figure(node.values[0], 6)],
-    ["Standard deviation", figure(node.spread, 4)],
+    ["Mean", node.answer ?? figure(node.values[0], 6)],
+    ["Standard deviation", figure(node.spread, 3)],
   ];
   return table([model.target, "In training"], rows);
 }
@@ -100,7 +100,9 @@ function describeAnswer(model, row, visits) {
       html("span", { class: "bar" }, shares),
     );
   } else {
-    answer.replaceChildren(lead, html("p", { class: "headline" }, figure(values[0], 6)));
+    const leaf = visits.map(({ id }) => model.nodes[id]).find((node) => node.answer);
+    const mean = leaf?.values[0] === values[0] ? leaf.answer : figure(values[0], 6);
+    answer.replaceChildren(lead, html("p", { class: "headline" }, mean));
   }
   const taken = isEmpty ? [] : visits;
   for (const { id, asked } of taken) {

@@ -61,10 +61,10 @@ def method(sums: Sums) -> Iterator[Block]:
 def _auto(sums: Sums) -> str:
     working = sums.working
     shape = "gives a category one branch for each value" if working.multiway else "splits in two"
-    way = (
-        f"{shape}, picks splits by {'gain ratio' if sums.by_ratio else 'gain'}, and sends blanks "
-        "to the branch where they gain most."
-    )
+    blanks = "the side where they gain most"
+    if working.multiway:
+        blanks = f"a category's largest branch or, at a cut, to {blanks}"
+    way = f"{shape} and goes by {'gain ratio' if sums.by_ratio else 'gain'}. Blanks go to {blanks}."
     if working.simplicity is not None:
         scores = (
             "by gain ratio and by gain" if working.schema.classes else "with large and small leaves"

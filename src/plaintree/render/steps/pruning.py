@@ -57,20 +57,16 @@ def _reason(working: Working, method: str) -> str:
         return reason
     if working.simplicity is None:
         return f"{reason} Cross-validation chose that price."
-    loss = "squared error"
+    loss, rider = "squared error", ""
     if working.schema.classes:
-        loss = (
-            "cost" if working.has_costs else "Brier score (the squared error of the probabilities)"
-        )
-        reason += (
-            " The errors are those that each leaf's probabilities foresee. If no split improves "
-            "the labels, entropy stands in for them, and log loss for the score below."
-        )
-    reason += f" Cross-validation chose the price that most lowers the {loss} of held-out rows"
-    if not working.simplicity:
-        return f"{reason}."
-    toll = f"{100 * working.simplicity:g}%"
-    return f"{reason}, when each doubling of the leaves must save {toll} of a single leaf's."
+        loss = "cost" if working.has_costs else "Brier score (the probabilities' squared error)"
+        reason += " Errors are counted as each leaf's probabilities foresee them."
+        rider = " If no split improves the labels, entropy and log loss are the measures instead."
+    reason += f" Cross-validation chose the price that gives held-out rows the lowest {loss}"
+    if working.simplicity:
+        toll = f"{100 * working.simplicity:g}%"
+        reason += f", where each doubling of the leaves must save {toll} of the root's"
+    return f"{reason}.{rider}"
 
 
 def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
