@@ -23,7 +23,7 @@ _MERMAID_CHARACTERS = 50_000
 # Mermaid reads Markdown, HTML, icons and mathematics in a label, and drops spare spaces.
 _MERMAID_SIGNS = re.compile(r"[!\"#$&*:;<>@\[\\\]^_`|~]|%(?=%)|^[-+]|[.)](?= |$)|^ | $| (?= )")
 # Mermaid 11 acts on these pairs even when they are escaped, so an invisible joiner parts them.
-_MERMAID_PAIRS = re.compile(r"(?<=\$)(?=\$)|(?<=ﬂ)(?=°)|(?<=¶)(?=ß)")
+_MERMAID_PAIRS = re.compile(r"(?<=\$)(?=\$)|(?<=ﬂ)(?=°)|(?<=¶)(?=ß)|(?<=\\)(?=n)|(?<=:)(?=fa-)")
 
 
 @dataclass(frozen=True)
