@@ -21,7 +21,7 @@ PEERS = {
     "sklearn-ccp": "scikit-learn, tuned",
     "ydf": "YDF",
 }
-SIMPLICITIES = (0, 0.003, 0.01, 0.02, 0.04, 0.08)
+SIMPLICITIES = (0, 0.003, 0.008, 0.02, 0.04, 0.08)
 SCORES = ["accuracy", "log_loss", "leaves"]
 
 
@@ -63,7 +63,7 @@ def draw(path, peers):
     figure, axes = plt.subplots(figsize=(7.5, 4.2), layout="constrained")
     axes.plot(leaves, accuracies, "o-", color="#0072b2", label="plaintree, by simplicity")
     for simplicity, *point in zip(SIMPLICITIES, leaves, accuracies, strict=True):
-        label = "default" if simplicity == 0.01 else f"{simplicity:g}"
+        label = "default" if simplicity == 0.008 else f"{simplicity:g}"
         axes.annotate(
             label, point, (-4, 7), textcoords="offset points", color="#0072b2", ha="right"
         )

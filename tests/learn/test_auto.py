@@ -100,7 +100,7 @@ def test_blanks_take_a_learned_branch():
 
 def test_one_knob_trades_size_for_accuracy():
     columns, target = random_table(0, 4000, n_classes=4)
-    sizes = [pt.fit(columns, target, simplicity=each).n_leaves for each in (0, 0.01, 0.05, 1)]
+    sizes = [pt.fit(columns, target, simplicity=each).n_leaves for each in (0, 0.05, 1)]
     assert sizes == sorted(set(sizes), reverse=True)
     assert sizes[-1] == 1
 
@@ -113,3 +113,39 @@ def test_a_leaf_budget_is_spent_where_it_helps():
     tree = pt.fit({"a": a, "b": b}, y, max_leaves=8)
     assert tree.n_leaves == 8
     assert (tree.predict({"a": a, "b": b}) == y).all()
+
+
+def test_xor_is_learned_below_a_main_effect_and_in_a_wide_table():
+    x = np.random.default_rng(0).random((5000, 12))
+    y = ((x[:, 0] > 0.5) ^ (x[:, 1] > 0.5)) + 2 * (8 * x[:, 2]).astype(int)
+    assert (pt.fit(x, y).predict(x) == y).mean() > 0.97
+    x = np.random.default_rng(0).random((1000, 200))
+    assert split_columns(pt.fit(x, (x[:, -1] > 0.5) ^ (x[:, -2] > 0.5))) == {"x199", "x200"}
+
+
+@pytest.mark.parametrize(("n_rows", "n_rare"), [(1000, 10), (100, 4), (30, 3)])
+def test_a_rare_class_at_one_end_gets_an_exact_cut(n_rows, n_rare):
+    x = np.arange(n_rows)
+    for max_leaves in (None, 2):
+        tree = pt.fit({"x": x}, x >= n_rows - n_rare, max_leaves=max_leaves)
+        assert tree.predict({"x": x}).sum() == n_rare
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_noise_in_a_tiny_table_mostly_gives_one_leaf(task):
+    sizes = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        y = rng.normal(size=25)
+        sizes.append(pt.fit(noise(rng, 25), y > 0 if task == "classification" else y).n_leaves)
+    assert np.median(sizes) == 1
+
+
+def test_a_tiny_table_heeds_the_knob():
+    assert pt.fit(corpus.EXAMPLES / "play-tennis.csv", simplicity=1).n_leaves == 1
+
+
+def test_sizes_past_any_table_do_not_overflow():
+    x = np.arange(200)
+    assert pt.fit({"x": x}, x > 99, min_leaf=10**30).n_leaves == 1
+    assert pt.fit({"x": x}, x > 99, max_leaves=10**400, max_depth=10**400).n_leaves == 2

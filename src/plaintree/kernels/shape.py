@@ -42,9 +42,9 @@ def shrink_to_ancestors(
         for label in range(weights.shape[1]):
             total += weights[node, label]
         for label in range(weights.shape[1]):
-            share = weights[node, label] / total if total > 0 else 0.0
+            share = weights[node, label] / total if total > 0 else out[parent[node], label]
             prior = priors[parent[node], label] if node else share
-            out[node, label] = (weights[node, label] + strength * prior) / (total + strength)
+            out[node, label] = share + (prior - share) * strength / (total + strength)
             priors[node, label] = (share + prior) / 2
 
 

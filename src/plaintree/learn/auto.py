@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil, inf
+from math import ceil, inf, log2
+
+import numpy as np
 
 from plaintree.data.table import Table
 from plaintree.kernels.layout import MULTIWAY
+from plaintree.kernels.visit import SQUARES_PER_BIT
 from plaintree.learn import pruning
 from plaintree.learn.draft import Draft
 from plaintree.learn.losses import impurity_risk, training_risk
@@ -14,6 +17,7 @@ from plaintree.learn.options import Options
 from plaintree.learn.pessimistic import CONFIDENCE, prune_pessimistically
 from plaintree.learn.recipes import Recipe, with_rules
 from plaintree.learn.record import Record
+from plaintree.learn.reshape import subtree_sums
 from plaintree.learn.sizing import FEW_ROWS, NO_SPLIT, Contender, shrunk
 from plaintree.tree.model import Model
 
@@ -23,7 +27,6 @@ _ROWS_TO_REPEAT_FOR = 2_000  # Repeat the folds until about this many rows have 
 _ENOUGH_HELD_OUT = 50_000  # Skip the remaining folds once so many have.
 _ROWS_FOR_ONE_GROWER = 25_000
 _ROWS_PER_MEAN = 7
-_FEWEST_ROWS_FOR_PAIRS, _SHARE_FOR_PAIRS = 8, 1 / 6
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ def trees_grown(table: Table, options: Options) -> float:
 
 
 def for_sample(recipe: Recipe, sample: Sample, options: Options) -> Recipe:
-    pair_rows = max(_FEWEST_ROWS_FOR_PAIRS, _SHARE_FOR_PAIRS * sample.size)
+    # The search of pairs is slow, so only the largest nodes get one: a few dozen at most.
+    pair_rows = max(8, min(sample.size / 6, 100), sample.size / 64)
     recipe = with_rules(recipe, pair_rows=inf if options.min_gain else pair_rows)
     if sample.size >= FEW_ROWS:
         return recipe
@@ -103,12 +107,13 @@ def best_trees(
 
 
 def growers(recipe: Recipe, sample: Sample, options: Options) -> list[Recipe]:
-    """The better guess first. Means want several rows, but a rare extreme wants its own leaf."""
+    """The steadier first. The second may give a rare class or an extreme value a small leaf."""
     recipe = for_sample(recipe, sample, options)
+    sharper = with_rules(recipe, ratio=False, side_share=0)
     if recipe.criterion != "squared_error":
-        return [recipe, replace(with_rules(recipe, ratio=False), criterion="entropy")]
+        return [recipe, replace(sharper, criterion="entropy")]
     rows = options.min_leaf or min(max(sample.size // 20, 2), _ROWS_PER_MEAN)
-    return [with_rules(recipe, min_side=rows), recipe]
+    return [with_rules(recipe, min_side=rows), sharper]
 
 
 def _best_of_few_rows(
@@ -118,6 +123,7 @@ def _best_of_few_rows(
 
     def pruned(recipe: Recipe, record: Record | None = None) -> Model:
         draft = Draft(nursery.grow(recipe, sample, record=record), record)
+        draft = draft.cut(_worth_the_search(draft.model, nursery.options.simplicity or 0.0))
         if draft.model.schema.classes and draft.model.n_nodes > 1:
             table, weights = nursery.rows_of(sample)
             draft = draft.raised(
@@ -139,3 +145,14 @@ def _best_of_few_rows(
     model = models[winner] if record is None else pruned(recipes[winner], record)
     unexplained = model.n_nodes == 1 and size != 1 and impurity_risk(model)[0] > 0
     return replace(model, notes=(NO_SPLIT,) if unexplained else ())
+
+
+def _worth_the_search(model: Model, simplicity: float) -> pruning.Ruling:
+    """Each leaf must gain the bits that it takes to name one of the columns."""
+    weight, inner = model.weights.sum(axis=1), model.nodes["n_children"] > 0
+    bits = np.where(inner, model.nodes["gain"] * weight, 0.0)
+    if not model.schema.classes:
+        bits[inner] /= SQUARES_PER_BIT * model.nodes["spread"][inner] ** 2
+    below = subtree_sums(model, bits)
+    price = log2(max(len(model.schema.columns), 1)) / (below[0] or 1.0) + simplicity
+    return pruning.cost_complexity(model, price, pruning.complexities(model, below))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from math import inf, isfinite
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _LEAST = {
     "seed": 0,
 }
 _PRUNER_OF = {"confidence": "pessimistic", "cp": "cost_complexity", "holdout": "reduced_error"}
+_LARGEST_SIZE = 10**15  # Beyond any table, and within a kernel's integers.
 _LARGEST_TARGET = 1e140  # Its square, summed over the rows, must not overflow.
 
 
@@ -52,7 +54,11 @@ def checked(table: Table, options: Options) -> Options:
     own_size = algorithm == "auto" and prune == "cost_complexity" and options.cp in (None, "cv")
     if options.simplicity is not None and not own_size:
         raise PlaintreeError("simplicity applies only to auto, when it chooses its own size.")
-    return replace(options, prune=prune)
+    sizes = ("max_depth", "max_leaves", "min_leaf", "min_split")
+    largest = dict.fromkeys(sizes, _LARGEST_SIZE) | {"surrogates": len(table.columns)}
+    given = ((name, getattr(options, name)) for name in largest)
+    clamped: dict[str, Any] = {name: size and min(size, largest[name]) for name, size in given}
+    return replace(options, prune=prune, **clamped)
 
 
 def _check_regression(table: Table, options: Options) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import log
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from plaintree.arrays import Floats, Ints
 from plaintree.data.table import Table
 from plaintree.kernels import route
 from plaintree.kernels.jit import runner
+from plaintree.kernels.visit import SQUARES_PER_BIT
 from plaintree.learn.reshape import child_sums, subtree_sums
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -52,7 +52,8 @@ def expected_risk(model: Model) -> Floats:
     if not model.schema.classes:
         return training_risk(model)
     foreseen: Floats = model.values * model.weights.sum(axis=1, keepdims=True)
-    return error_loss(model, foreseen)
+    # Half the Brier score too, so that splits which change no label still have their turn.
+    return error_loss(model, foreseen) + smooth_loss(model, foreseen) / 2
 
 
 def smooth_loss(model: Model, sums: Floats) -> Floats:
@@ -68,7 +69,9 @@ def surprise(model: Model, sums: Floats) -> Floats:
     """Log loss in bits; for regression, that of a normal error as wide as the root's."""
     if model.schema.classes:
         return log_loss(model.values, sums)
-    return error_loss(model, sums) / (2 * log(2) * (float(model.nodes["spread"][0]) ** 2 or 1.0))
+    return error_loss(model, sums) / (
+        SQUARES_PER_BIT * (float(model.nodes["spread"][0]) ** 2 or 1.0)
+    )
 
 
 def log_loss(probabilities: Floats, sums: Floats) -> Floats:

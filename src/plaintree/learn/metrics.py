@@ -81,7 +81,8 @@ def share_interval(share: float, n_rows: float) -> Interval:
 
 
 def rmse(errors: Floats, weights: Floats | None) -> float:
-    return float(np.sqrt(np.average(errors**2, weights=weights)))
+    scale = np.abs(errors).max() or 1.0  # Squares of the errors themselves may not fit a float.
+    return float(scale * np.sqrt(np.average((errors / scale) ** 2, weights=weights)))
 
 
 def mae(errors: Floats, weights: Floats | None) -> float:

@@ -11,7 +11,7 @@ from plaintree.kernels.layout import Arena, Data, Rules, Visit
 
 _MOST_ROWS = 4096  # A pair worth having shows in a sample this large.
 _MOST_HALVINGS = 512
-_QUANTILES = np.array([0.25, 0.5, 0.75])
+_QUANTILES = np.array([0.5, 0.25, 0.75])  # A wide table has room for only the first.
 _FEW_LEVELS = 4  # Every halving of so few levels is tried; of more, each large level alone.
 _MOST_CLASSES = 4
 _DOUBT_BITS = 6.0  # A pair must beat the charge for the search by this much.
@@ -24,14 +24,13 @@ class _Node:
 
     amounts: Floats
     weights: Floats
-    bit: float  # As in STATE.
 
     def score(self, amounts: Floats, weights: Floats) -> Floats:
         """In bits. The last axis of `amounts` is the class."""
         weights = np.maximum(weights, 1e-9)
         scores: Floats
         if amounts.shape[-1] == 1:
-            scores = amounts[..., 0] ** 2 / weights / self.bit
+            scores = amounts[..., 0] ** 2 / weights
         else:
             shares = np.maximum(amounts, 1e-30) / weights[..., None]
             scores = (amounts * np.log2(shares)).sum(axis=-1)
@@ -49,10 +48,10 @@ def force_best_pair(rules: Rules, data: Data, arena: Arena, visit: Visit) -> Non
     step = -(-int(state["size"]) // _MOST_ROWS)
     owners, halves = list[int](), list[Mask]()
     for slot in usable.tolist():
-        if len(halves) < _MOST_HALVINGS:
-            found = _halvings(_ranks(data, arena, span, slot, step), data.columns[slot]["kind"])
-            owners += [slot] * len(found)
-            halves += found
+        found = _halvings(_ranks(data, arena, span, slot, step), data.columns[slot]["kind"])
+        found = found[: _MOST_HALVINGS // len(usable)]
+        owners += [slot] * len(found)
+        halves += found
     if len(set(owners)) < 2:
         return
     gains = _pair_gains(_node(data, visit, step), np.array(halves, np.float32))
@@ -78,11 +77,11 @@ def _node(data: Data, visit: Visit, step: int) -> _Node:
     labels = visit.label[own]
     weights = np.ones(len(labels)) if state["plain"] else visit.weight[own]
     if len(data.targets):
-        return _Node(visit.amount[own][:, None], weights, state["bit"])
+        return _Node(visit.amount[own][:, None] / np.sqrt(state["bit"]), weights)
     by_weight = np.argsort(np.argsort(-visit.total[: layout.WEIGHT], kind="stable"))
     n_classes = min(len(by_weight), _MOST_CLASSES)
     amounts = np.eye(n_classes)[np.minimum(by_weight, n_classes - 1)[labels]] * weights[:, None]
-    return _Node(amounts, weights, 1.0)
+    return _Node(amounts, weights)
 
 
 def _ranks(data: Data, arena: Arena, span: slice, slot: int, step: int) -> Ints:
@@ -99,8 +98,8 @@ def _ranks(data: Data, arena: Arena, span: slice, slot: int, step: int) -> Ints:
 def _halvings(ranks: Ints, kind: int) -> list[Mask]:
     if kind == layout.CUT:
         ordered = np.sort(ranks)
-        cuts = set(ordered[(_QUANTILES * (len(ranks) - 1)).astype(int)].tolist())
-        return [ranks <= cut for cut in sorted(cuts - {ordered[-1]} or {ordered[0]})]
+        cuts = dict.fromkeys(ordered[(_QUANTILES * (len(ranks) - 1)).astype(int)].tolist())
+        return [ranks <= cut for cut in [cut for cut in cuts if cut < ordered[-1]] or ordered[:1]]
     levels, index, counts = np.unique(ranks, return_inverse=True, return_counts=True)
     if len(levels) <= _FEW_LEVELS:
         return [(subset >> index & 1) > 0 for subset in range(1, 1 << (len(levels) - 1))]

@@ -130,7 +130,7 @@ def _auto(table: Table, options: Options, criterion: str) -> Recipe:
         blanks=LEARN,
         min_side=options.min_leaf or 2,
         min_branch=options.min_leaf or 2,
-        side_share=_AUTO_SIDE_SHARE,
+        side_share=0 if options.min_leaf else _AUTO_SIDE_SHARE,
         side_cap=_J48_SIDE_CAP,
         cut_charge=charge,
         subset_charge=charge,

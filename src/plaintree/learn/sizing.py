@@ -16,7 +16,7 @@ from plaintree.learn.pruning import Ruling
 from plaintree.learn.record import Record
 from plaintree.tree.model import Model
 
-SIMPLICITY = {"classification": 0.01, "regression": 0.005}
+SIMPLICITY = {"classification": 0.008, "regression": 0.005}
 FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
 _STRENGTH, _STRENGTH_FOR_FEW_ROWS = 3.0, 1.0  # In rows.
 # How much likelier than under the root the held-out rows must be: for any tree, and for one

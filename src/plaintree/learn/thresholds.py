@@ -11,6 +11,7 @@ _POWERS = 10.0 ** np.arange(23)  # The powers of ten that a float holds exactly.
 _MICROSECONDS = (86_400e6, 3_600e6, 60e6, 1e6, 1e3, 1.0)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def midpoints(below: Floats, above: Floats, strict: bool) -> Floats:
     """The midpoint if it is short; otherwise the shortest number inside the gap."""
     middle = _middle(below, above)
@@ -31,6 +32,7 @@ def round_cuts(below: Floats, above: Floats) -> Floats:
     return _shortest(middle, below + quarter, above - quarter, below.copy(), ~neighbours)
 
 
+@np.errstate(over="ignore")
 def seen_cuts(below: Floats, above: Floats, column: Floats) -> Floats:
     """C4.5's: the largest of the column's sorted values that is at most the midpoint."""
     middle = _middle(below, above)

@@ -103,6 +103,7 @@ class Router:
         return blends
 
 
+@np.errstate(over="ignore")
 def _routes(model: Model) -> Routes:
     nodes, tests = model.nodes, model.tests
     coded = np.array([column.has_levels for column in model.schema.columns], np.bool_)
