@@ -78,7 +78,5 @@ def test_the_model_says_which_columns_were_binned(tmp_path):
     table = continuous(4, 2000).add_column(0, "few", pa.array(np.arange(2000) % 7))
     pt.fit(write_parts(table, tmp_path), out_of_core=True).save(tmp_path / "tree.json")
     printed = str(pt.load(tmp_path / "tree.json"))
-    assert (
-        "'x0', 'x1', 'x2', 'x3' could be cut only at the edges of up to 1,024 quantile" in printed
-    )
+    assert "'x0', 'x1', 'x2' and 'x3' could be cut only at the edges of up to 1,024" in printed
     assert "quantile" not in str(pt.fit(str(tmp_path / "*.parquet"), out_of_core=True, bins=2000))

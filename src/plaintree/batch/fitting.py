@@ -40,7 +40,7 @@ _PASSES_GUESSED = 24
 _ENCODING_PASSES = 3  # Reading the source takes about as long as so many counts.
 _AUTO_HELD_SHARE, _AUTO_HELD_ROWS = 0.2, 200_000
 _ROWS_TO_GROW_AGAIN = 1_000_000  # On more, the held-out rows would hardly move a split.
-_RISK_FOR_SIMPLICITY = 1 / 160
+_RISK_FOR_SIMPLICITY = 1 / 1280  # At 1 / 160, a smooth target on 3M rows lost 0.004 of accuracy.
 _NODES_GROWN_A_LEAF = 256
 
 # Hears of the table once it is surveyed. It may return options that needed the schema.
