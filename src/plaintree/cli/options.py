@@ -214,7 +214,7 @@ LEARNING = Group(
             "SHARE|FILE",
             _number_or_text,
         ),
-        Option("simplicity", float, "Higher makes the tree of auto smaller (default 0.01).", "X"),
+        Option("simplicity", float, "Higher makes the tree of auto smaller (default 0.008).", "X"),
         Option("surrogates", int, "Surrogate splits that cart keeps at a node.", "N"),
         Option(
             "class_weight",

@@ -69,14 +69,15 @@ def _outline(model: Model) -> Iterator[tuple[str, str]]:
             if n_children[node]
             else f"→  {leaf_summary(model, node)}"
         )
-        details = _details(names, rows, model.weights[node].tolist() if model.weighted else None)
+        weights = model.weights[node].tolist() if model.weighted else None
+        details = _details(names, rows, weights, model.labels[node])
         yield branch, f"{summary}  ({details})" if details else summary
 
 
-def _details(names: Sequence[str], rows: list[float], weights: list[float] | None) -> str:
-    """The rows of each class where there are several, and their weights apart."""
+def _details(names: Sequence[str], rows: list[float], weights: list[float] | None, label: int) -> str:
+    """The rows of each class unless all are of the label's, and their weights apart."""
     present = [index for index, count in enumerate(rows) if count > 0]
-    if len(present) < 2:
+    if present in ([], [label]):
         return f"weight {_weight(sum(weights))}" if weights and present else ""
     shown, others = present, []
     if len(present) > _MOST_CLASSES_COUNTED:
