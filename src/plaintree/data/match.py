@@ -151,6 +151,8 @@ def _encode_quantity(column: Column, value: Value) -> float:
         if is_moment and isinstance(read, date):
             return float(microseconds(read) // (MICROSECONDS_A_DAY if column.kind == "date" else 1))
         if not is_moment and isinstance(read, int | float):
+            if read != read:
+                return nan
             return float(bisect_left(column.levels, read) if column.kind == "integer" else read)
     except (ValueError, OverflowError):
         pass

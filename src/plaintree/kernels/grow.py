@@ -8,7 +8,7 @@ from typing import Any
 
 from plaintree.arrays import Array
 from plaintree.kernels.columns import part_of, search_columns
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import inlined, kernel, large
 from plaintree.kernels.layout import (
     FREE,
     LITTLE_GAIN,
@@ -245,7 +245,7 @@ def place_children(arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout)
     state["n_waiting"] += n_branches
 
 
-@kernel
+@large
 def advance(
     rules: Rules,
     data: Data,

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -13,8 +14,11 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Work is counted in steps of roughly a microsecond of plain Python.
-_STEPS_WORTH_LOADING = 300_000  # Importing Numba and reading its cache takes about this long.
-_STEPS_WORTH_COMPILING = 3_000_000
+_STEPS_TO_LOAD = 300_000  # Importing Numba and reading its cache.
+_STEPS_TO_COMPILE = 600_000  # A small kernel.
+_STEPS_TO_COMPILE_LARGE = 12_000_000
+_SLOW_CALL = 400_000  # One such wait is better than the compiler, but not a series.
+_LARGE_CALL = 2_500_000  # More will probably follow, so compile at once.
 
 # Kernels allocate nothing, so reference counts, which threads would fight over, are switched off.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -23,7 +27,9 @@ _unregistered: list[tuple[Callable[..., Any], bool]] = []
 _dispatchers: dict[Callable[..., Any], Callable[..., Any]] = {}
 _lock = threading.Lock()
 _forced: bool | None = None
-_plain_steps = 0.0
+_plain_steps = Counter[Callable[..., Any]]()
+_slow_calls = Counter[Callable[..., Any]]()
+_large: set[Callable[..., Any]] = set()
 _announced = False
 
 
@@ -39,20 +45,28 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def large(function: Function) -> Function:
+    """Mark a kernel that takes many seconds to compile."""
+    _large.add(function)
+    return function
+
+
 def runner(function: Function, steps: float) -> Function:
-    """The quicker way to run `function` on work that takes plain Python about `steps` steps."""
-    return compiled(function) if worth_compiling(function, steps) else function
+    """The quicker way to run `function` on work that takes plain Python about `steps` steps.
 
-
-def worth_compiling(function: Callable[..., Any], steps: float) -> bool:
-    global _plain_steps
+    It is compiled once running it plainly has cost as much as compiling or loading would.
+    """
     if _forced is not None:
-        return _forced
-    if function in _dispatchers or steps > _STEPS_WORTH_COMPILING:
-        return True
-    # Many small calls add up, but only a large one may start the compiler.
-    _plain_steps += steps
-    return _plain_steps > _STEPS_WORTH_LOADING and _is_cached(function)
+        return compiled(function) if _forced else function
+    if function not in _dispatchers:
+        _plain_steps[function] += int(steps)
+        if _dispatchers or _plain_steps.total() > _STEPS_TO_LOAD:
+            cost = _STEPS_TO_COMPILE_LARGE if function in _large else _STEPS_TO_COMPILE
+            _slow_calls[function] += steps > _SLOW_CALL
+            if steps > _LARGE_CALL or _slow_calls[function] > 1 or _plain_steps[function] > cost or _is_cached(function):
+                return compiled(function)
+        return function
+    return compiled(function)
 
 
 @contextmanager
@@ -67,9 +81,9 @@ def forced(compile_kernels: bool) -> Iterator[None]:
 
 
 def compiled(function: Function) -> Function:
-    with _lock:
-        if function not in _dispatchers:
-            _dispatchers[function] = _dispatcher(function)
+    if function not in _dispatchers:
+        with _lock:
+            _dispatchers[function] = _dispatchers.get(function) or _dispatcher(function)
     return cast(Function, _dispatchers[function])
 
 
@@ -79,7 +93,7 @@ def _dispatcher(function: Callable[..., Any]) -> Callable[..., Any]:
 
     while _unregistered:
         helper, inline = _unregistered.pop()
-        register_jitable(forceinline=inline, **_OPTIONS)(helper)
+        register_jitable(**_OPTIONS)(helper)
     if not _is_cached(function):
         _announce()
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)

@@ -7,7 +7,7 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import inlined, kernel, large
 from plaintree.kernels.route import Routes, choose_branch
 
 KEPT, MADE_LEAF, RAISED = range(3)
@@ -204,7 +204,7 @@ def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: 
     return action
 
 
-@kernel
+@large
 def prune_subtree(
     routes: Routes, training: Training, ledger: Ledger, pile: Pile, top: int, stop: Array
 ) -> bool:

@@ -13,6 +13,7 @@ from plaintree.learn import auto, pruning
 from plaintree.learn.checks import checked
 from plaintree.learn.curves import Curve
 from plaintree.learn.draft import Draft
+from plaintree.learn.grower import expect_growth
 from plaintree.learn.losses import arrivals, error_loss, training_risk
 from plaintree.learn.nursery import Nursery, Sample
 from plaintree.learn.options import Options
@@ -67,6 +68,7 @@ def _nursery(table: Table, options: Options, n_fits: int) -> Iterator[Nursery]:
     if auto.sizes_itself(options):
         n_trees = auto.trees_grown(table, options)
     total = n_fits * n_trees * table.n_rows
+    expect_growth(table.n_rows, len(table.columns), n_fits * n_trees)
     with Crew(options.threads) as crew, Progress("Growing", total, options.progress) as progress:
         try:
             yield Nursery(table, options, crew, progress)

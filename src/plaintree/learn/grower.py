@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import log2
+from math import inf, log2
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -117,7 +117,7 @@ class Grower:
     ) -> None:
         self.crew, self.report, self.size = crew, report, size
         cells = size * max(len(data.columns), 1)
-        steps = growth_steps(cells, size, rules)
+        steps = _growth_steps(cells, size, rules.max_depth)
         self.new_worker = lambda size: _Worker(rules, data, n_classes, size, steps)
         self.new_scratch = lambda: workspace.new_scratch(data, rules, n_classes, size)
         self.budget = max(_CELLS_PER_CALL * size // cells, 1)
@@ -225,9 +225,15 @@ class Grower:
         return Growth(nodes.take(order), counts.take(order, axis=0), splits, levels, glimpses)
 
 
-def growth_steps(cells: int, n_rows: int, rules: Rules) -> float:
-    """About how many microseconds plain Python would take to grow the tree."""
-    return 8 * cells * min(log2(n_rows + 1), rules.max_depth + 1)
+def expect_growth(n_rows: int, n_columns: int, n_trees: float) -> None:
+    """Let many small trees count as the one large job that they are."""
+    if n_trees > 1:
+        runner(grow.advance, n_trees * _growth_steps(n_rows * n_columns, n_rows) / 2)
+
+
+def _growth_steps(cells: int, n_rows: int, max_depth: float = inf) -> float:
+    """About how many microseconds plain Python would take to grow a tree."""
+    return 5 * cells * min(log2(n_rows + 1), max_depth + 1)
 
 
 def in_level_order(first_child: Ints, n_children: Ints, stand_in: Ints | None = None) -> Ints:
