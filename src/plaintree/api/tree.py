@@ -101,7 +101,7 @@ class Tree(Showing, Exporting, Explaining):
         if self.task == "regression":
             answers = self._router.values(routed)[:, 0]
         else:
-            answers = self._class_array.take(self._router.labels(routed))
+            answers = self._router.labels(routed, self._class_array)
         return answers if as_one_row(data) is None else answers.tolist()[0]
 
     def predict_proba(self, data: Any, **options: Any) -> Any:

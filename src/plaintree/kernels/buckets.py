@@ -2,7 +2,7 @@
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.impurity import add_sums, clear, n_log_n, node_score, split_score
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel, prefetch
 from plaintree.kernels.layout import (
     BLANK_RANK,
     COUNT,
@@ -11,6 +11,7 @@ from plaintree.kernels.layout import (
     POSITION_MASK,
     RANK_SHIFT,
     WEIGHT,
+    ahead,
 )
 
 
@@ -35,6 +36,7 @@ def fill_histograms(
     if len(first_cell) == 0:
         return
     for position in range(len(rows)):
+        prefetch(codes, ahead(rows, position))
         row, own = codes[rows[position]][first_slot:], label[position]
         if len(weight) == 0:
             for slot in range(len(first_cell)):
@@ -49,7 +51,7 @@ def fill_histograms(
             cell[COUNT] += count
 
 
-@inlined
+@kernel
 def close_sums(sums: Floats) -> None:
     total = 0.0
     for label in range(len(sums) + WEIGHT):
@@ -93,6 +95,7 @@ def gather_run(
     count, previous, bucket = 0, -1, blanks
     clear(blanks)
     for index in range(len(run)):
+        prefetch(label, ahead(run, index) & POSITION_MASK)
         rank, position = run[index] >> RANK_SHIFT, run[index] & POSITION_MASK
         if rank != previous:
             previous, bucket = rank, blanks
@@ -132,7 +135,7 @@ def scan_buckets(
     return best, best_index, best_weight, n_cuts
 
 
-@inlined
+@kernel
 def score_multiway(
     buckets: Floats, logs: Floats, entropy: bool, minimum: float, every_branch: bool
 ) -> tuple[float, float]:

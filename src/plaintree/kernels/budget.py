@@ -7,17 +7,17 @@ the node's subtree, and ONWARD for that together with its later siblings' subtre
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 
 OWN, ONWARD = range(2)
 
 
-@inlined
+@kernel
 def span(starts: Ints, table: int, node: int) -> slice:
     return slice(starts[table, node], starts[table, node + 1])
 
 
-@inlined
+@kernel
 def has_later_sibling(parent: Ints, node: int) -> bool:
     return bool(node + 1 < len(parent) and parent[node + 1] == parent[node])
 

@@ -1,11 +1,12 @@
 """The two passes over the open node's columns: for its split, and for that split's surrogates."""
 
-from plaintree.arrays import Array
 from plaintree.kernels.buckets import drain_histogram, fill_histograms, gather_run
-from plaintree.kernels.jit import inlined, kernel
-from plaintree.kernels.layout import BLANKS, CUT, RANK_SHIFT, Arena, Data, Rules, Scratch, Visit
+from plaintree.kernels.jit import kernel
+from plaintree.kernels.layout import BLANKS, CUT, Arena, Data, Rules, Scratch, Visit
+from plaintree.kernels.runs import count_below
 from plaintree.kernels.search import (
     NATURAL,
+    least_rival,
     locate_cut,
     reset_split,
     search_cuts,
@@ -16,21 +17,9 @@ from plaintree.kernels.search import (
 from plaintree.kernels.surrogates import mimic_with_cut, mimic_with_subset
 
 
-@inlined
+@kernel
 def part_of(count: int, part: int, parts: int) -> tuple[int, int]:
     return count * part // parts, count * (part + 1) // parts
-
-
-@inlined
-def last_key_of(run: Array, rank: int) -> int:
-    low, high = 0, len(run)
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if run[middle] >> RANK_SHIFT <= rank:
-            low = middle
-        else:
-            high = middle
-    return low
 
 
 @kernel
@@ -51,12 +40,14 @@ def search_columns(
     start, end, plain = state["start"], state["start"] + state["size"], state["plain"] != 0
     rows, fractions = arena.rows[start:end], arena.fractions[start : start if plain else end]
     weight = visit.weight[: 0 if plain else len(rows)]
-    amount = visit.amount if mimic or len(data.targets) else weight
+    amount = visit.amount[: len(weight)] if mimic or len(data.targets) else weight
+    # Runs read these out of order, so spare them weights that are all 1.
+    own_weight = weight[: len(weight) if len(data.weights) + len(fractions) else 0]
     logs, blanks = (
         data.logs[: len(data.logs) if plain else 0],
         buckets[-1] if mimic else sums[BLANKS],
     )
-    n_coded = len(data.first_cell)
+    n_coded, best = len(data.first_cell), 0.0
     first, last = part_of(n_coded, part, parts)
     first_run, last_run = part_of(len(arena.runs), parts - 1 - part, parts)
     fill_histograms(
@@ -85,11 +76,11 @@ def search_columns(
                     run, visit.label, weight, amount, fractions, buckets, ranks, blanks
                 )
             else:
-                run = run[: split_off_blanks(run, weight, amount, fractions, sums)]
+                run = run[: split_off_blanks(run, own_weight, amount, fractions, sums)]
         if mimic and column["kind"] == CUT:
             cut = mimic_with_cut(buckets[:count], state["tolerance"], split)
             if cut >= 0:
-                cut = last_key_of(run, ranks[cut]) if len(run) else cut
+                cut = count_below(run, ranks[cut] + 1) - 1 if len(run) else cut
                 locate_cut(split, cut, run, rows, ranks[:count])
         elif mimic:
             mimic_with_subset(buckets[:count], ranks, state["tolerance"], listed, split)
@@ -100,7 +91,7 @@ def search_columns(
                 state,
                 run,
                 rows,
-                weight,
+                own_weight,
                 amount,
                 fractions,
                 buckets[:count],
@@ -110,6 +101,7 @@ def search_columns(
                 sums,
                 scratch.marks,
                 logs,
+                least_rival(rules, state, best),
                 split,
             )
         else:
@@ -129,3 +121,4 @@ def search_columns(
                 listed,
                 split,
             )
+        best = max(best, split["gain"])

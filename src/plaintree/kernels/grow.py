@@ -8,7 +8,7 @@ from typing import Any
 
 from plaintree.arrays import Array
 from plaintree.kernels.columns import part_of, search_columns
-from plaintree.kernels.jit import inlined, kernel, large
+from plaintree.kernels.jit import kernel, large
 from plaintree.kernels.layout import (
     FREE,
     LITTLE_GAIN,
@@ -27,7 +27,7 @@ from plaintree.kernels.layout import (
     Visit,
 )
 from plaintree.kernels.partition import assign_branches, move_runs, place_rows, weigh_branches
-from plaintree.kernels.search import LOOKUP, choose_column
+from plaintree.kernels.search import LOOKUP, choose_column, least_rival
 from plaintree.kernels.visit import weigh_node
 
 OPEN, SEARCH, CHOOSE, MIMIC, ROUTE, PLACE, MOVE = range(7)
@@ -38,7 +38,7 @@ N_RIVALS = 3
 AGREEMENT_TOLERANCE = 1e-10  # From rpart.
 
 
-@inlined
+@kernel
 def has_room(rules: Rules, state: Any, visit: Visit, scratch: Scratch, sprout: Sprout) -> Any:
     branches, tests = len(visit.starts), 1 + rules.surrogates
     return (
@@ -49,7 +49,7 @@ def has_room(rules: Rules, state: Any, visit: Visit, scratch: Scratch, sprout: S
     )
 
 
-@inlined
+@kernel
 def open_node(rules: Rules, data: Data, arena: Arena, visit: Visit, sprout: Sprout) -> int:
     state = visit.state[0]
     state["n_waiting"] -= 1
@@ -130,7 +130,7 @@ def apply_split(
         )
 
 
-@inlined
+@kernel
 def count_branches(visit: Visit) -> None:
     state = visit.state[0]
     size, labels = state["size"], state["n_branches"] + 1
@@ -138,7 +138,7 @@ def count_branches(visit: Visit) -> None:
     weigh_branches(visit.label[:size], weight, visit.shares[:labels], visit.starts[:labels])
 
 
-@inlined
+@kernel
 def is_stuck(rules: Rules, state: Any, found: Array, winner: int) -> Any:
     if state["forced"] != UNASKED or state["size"] < rules.pair_rows:
         return False
@@ -146,7 +146,7 @@ def is_stuck(rules: Rules, state: Any, found: Array, winner: int) -> Any:
     return weak and state["depth"] + 2 <= rules.max_depth
 
 
-@inlined
+@kernel
 def choose_split(
     rules: Rules, data: Data, arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout
 ) -> int:
@@ -162,9 +162,10 @@ def choose_split(
     column = data.columns[winner]
     state["n_branches"] = column["n_branches"] if column["kind"] == MULTIWAY else 2
     node["first_split"] = state["n_splits"]
+    floor = least_rival(rules, state, found[winner]["gain"])
     apply_split(winner, data, arena, visit, scratch.order[LOOKUP], sprout, True)
     for _ in range(N_RIVALS):
-        rival = best_gain(found, order, 0.0, tolerance)
+        rival = best_gain(found, order, floor, tolerance)
         if rival < 0:
             break
         keep_split(found[rival], visit.listed, state, sprout.splits, sprout.levels, False)
@@ -181,7 +182,7 @@ def choose_split(
     return MIMIC
 
 
-@inlined
+@kernel
 def route_blanks(
     rules: Rules, data: Data, arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout
 ) -> None:
@@ -203,7 +204,7 @@ def route_blanks(
         count_branches(visit)
 
 
-@inlined
+@kernel
 def lay_out_children(state: Any, starts: Array, shares: Array) -> None:
     """Turn each branch's size into its start, and its weight into its share."""
     n_branches, known, start = state["n_branches"], 0.0, 0
@@ -217,7 +218,7 @@ def lay_out_children(state: Any, starts: Array, shares: Array) -> None:
     starts[n_branches], state["room_needed"] = start, state["start"] + start
 
 
-@inlined
+@kernel
 def place_children(arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout) -> None:
     """The last child is opened first, so the open node is always the last in the arena."""
     state = visit.state[0]

@@ -1,16 +1,18 @@
 """Entropy, Gini and squared error, all as scores of sums (see `layout`)."""
 
-from math import log2
+from math import log, log2
 from typing import Any
 
 import numpy as np
 
 from plaintree.arrays import Floats
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import WEIGHT
 
+_SAG = 1 / (8 * log(2))
 
-@inlined
+
+@kernel
 def n_log_n(amount: float, logs: Floats) -> Any:
     """`logs` may be filled only when every amount is whole."""
     if amount < len(logs):
@@ -18,7 +20,7 @@ def n_log_n(amount: float, logs: Floats) -> Any:
     return amount * log2(amount) if amount > 0 else 0.0
 
 
-@inlined
+@kernel
 def square_over(squares: float, weight: float) -> float:
     return squares / weight if weight > 0 else 0.0
 
@@ -31,7 +33,7 @@ def node_score(sums: Floats, entropy: bool, logs: Floats) -> Any:
     return score - n_log_n(sums[WEIGHT], logs) if entropy else square_over(score, sums[WEIGHT])
 
 
-@inlined
+@kernel
 def split_score(left: Floats, whole: Floats, entropy: bool, logs: Floats) -> Any:
     """The score of `left` plus that of the rest of `whole`."""
     low, high = 0.0, 0.0
@@ -45,31 +47,33 @@ def split_score(left: Floats, whole: Floats, entropy: bool, logs: Floats) -> Any
     return square_over(low, low_weight) + square_over(high, high_weight)
 
 
-@inlined
-def entropy_ceiling(start: Floats, end: Floats, whole: Floats, logs: Floats) -> Any:
-    """No split whose left side lies between the sums `start` and `end` scores higher.
+@kernel
+def entropy_ceiling(
+    start: Floats, end: Floats, whole: Floats, terms: Floats, logs: Floats
+) -> tuple[float, float]:
+    """The score with `end` on the low side, and a ceiling on any between `start` and `end`.
 
-    The weight's term is convex, so its tangent bounds it. What remains is convex in each class
-    apart, so each class peaks at one end.
+    `terms` holds each sum's n log n on both sides, and is moved from `start` to `end`. Each
+    class's term is convex, so it peaks at an end; the weight's sags below its chord by little.
     """
-    left = (start[WEIGHT] + end[WEIGHT]) / 2
-    right = whole[WEIGHT] - left
-    if left <= 0 or right <= 0:
-        return np.inf
-    slope = log2(left / right)
-    ceiling = -whole[WEIGHT] * log2(right)
+    moved, rest = end[WEIGHT] - start[WEIGHT], whole[WEIGHT] - end[WEIGHT]
+    sizes = n_log_n(end[WEIGHT], logs) + n_log_n(rest, logs)
+    slope = (sizes - terms[WEIGHT]) / moved if moved > 0 else 0.0
+    score, ceiling = -sizes, -terms[WEIGHT]
+    terms[WEIGHT] = sizes
     for label in range(len(whole) + WEIGHT):
-        first, last, total = start[label], end[label], whole[label]
-        ceiling += max(
-            n_log_n(first, logs) + n_log_n(total - first, logs) - slope * first,
-            n_log_n(last, logs) + n_log_n(total - last, logs) - slope * last,
-        )
-    return ceiling
+        term = n_log_n(end[label], logs) + n_log_n(whole[label] - end[label], logs)
+        ceiling += max(terms[label], term - slope * (end[label] - start[label]))
+        terms[label] = term
+        score += term
+    if start[WEIGHT] * rest <= 0:
+        return score, np.inf
+    return score, ceiling + _SAG * moved * moved * (start[WEIGHT] + rest) / (start[WEIGHT] * rest)
 
 
-@inlined
+@kernel
 def squares_ceiling(start: Floats, end: Floats, whole: Floats, travel: float) -> Any:
-    """The same for squares. `travel`: for regression, the absolute amounts between the two.
+    """The same ceiling for squares. `travel`: for regression, the absolute amounts between the two.
 
     A gain is the squared lead of each amount over its fair share, times a factor that peaks at
     an end; a lead cannot stray further than the distance it travels.
@@ -91,19 +95,19 @@ def squares_ceiling(start: Floats, end: Floats, whole: Floats, travel: float) ->
     return base + leads * total / spread
 
 
-@inlined
+@kernel
 def add_sums(into: Floats, sums: Floats, times: float) -> None:
     for index in range(len(into)):
         into[index] += times * sums[index]
 
 
-@inlined
+@kernel
 def set_sums(into: Floats, sums: Floats, times: float) -> None:
     for index in range(len(into)):
         into[index] = times * sums[index]
 
 
-@inlined
+@kernel
 def clear(sums: Floats) -> None:
     for index in range(len(sums)):
         sums[index] = 0.0

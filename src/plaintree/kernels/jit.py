@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -23,7 +24,7 @@ _LARGE_CALL = 2_500_000  # More will probably follow, so compile at once.
 # Kernels allocate nothing, so reference counts, which threads would fight over, are switched off.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_unregistered: list[tuple[Callable[..., Any], bool]] = []
+_unregistered: list[Callable[..., Any]] = []
 _dispatchers: dict[Callable[..., Any], Callable[..., Any]] = {}
 _lock = threading.Lock()
 _forced: bool | None = None
@@ -35,14 +36,14 @@ _announced = False
 
 def kernel(function: Function) -> Function:
     """Mark a function as one that compiled code may call. It stays a plain function."""
-    _unregistered.append((function, False))
+    _unregistered.append(function)
     return function
 
 
-def inlined(function: Function) -> Function:
-    """Mark a small kernel that belongs inside its caller's loop."""
-    _unregistered.append((function, True))
-    return function
+def prefetch(array: Any, index: Any) -> None:
+    """Compiled, ask for `array[index]` to be fetched into cache: a scattered read takes longer
+    than a loop's whole step. The index need not be in range. Uncompiled, do nothing.
+    """
 
 
 def large(function: Function) -> Function:
@@ -63,7 +64,12 @@ def runner(function: Function, steps: float) -> Function:
         if _dispatchers or _plain_steps.total() > _STEPS_TO_LOAD:
             cost = _STEPS_TO_COMPILE_LARGE if function in _large else _STEPS_TO_COMPILE
             _slow_calls[function] += steps > _SLOW_CALL
-            if steps > _LARGE_CALL or _slow_calls[function] > 1 or _plain_steps[function] > cost or _is_cached(function):
+            if (
+                steps > _LARGE_CALL
+                or _slow_calls[function] > 1
+                or _plain_steps[function] > cost
+                or _is_cached(function)
+            ):
                 return compiled(function)
         return function
     return compiled(function)
@@ -91,9 +97,9 @@ def _dispatcher(function: Callable[..., Any]) -> Callable[..., Any]:
     import numba
     from numba.extending import register_jitable
 
+    import_module("plaintree.kernels.prefetching")
     while _unregistered:
-        helper, inline = _unregistered.pop()
-        register_jitable(**_OPTIONS)(helper)
+        register_jitable(**_OPTIONS)(_unregistered.pop())
     if not _is_cached(function):
         _announce()
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)

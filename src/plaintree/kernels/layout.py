@@ -10,11 +10,12 @@ bucket    the sums of the rows of a node that share one value.
 score     minus a node's weight times its impurity, up to a constant. A gain is a rise in score.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from plaintree.arrays import Array, Floats
+from plaintree.kernels.jit import kernel
 
 POSITION_MASK = (1 << 26) - 1
 CLASS_SHIFT = 26
@@ -22,6 +23,8 @@ CLASS_MASK = (1 << 10) - 1
 RANK_SHIFT = 36
 BLANK_RANK = (1 << 27) - 1  # Blanks come last in a run.
 RANK_STEP = 2  # Between distinct numbers. No cut falls between ranks that are any closer.
+
+_AHEAD = 32  # How many steps before its use a scattered value is prefetched.
 
 WEIGHT = -2  # Indices into sums.
 COUNT = -1
@@ -100,6 +103,12 @@ STATE = np.dtype(
 UNASKED, FREE = -2, -1
 
 
+@kernel
+def ahead(array: Array, index: int) -> Any:
+    """The entry whose scattered value a loop at `index` should prefetch."""
+    return array[np.uint64(min(index + _AHEAD, len(array) - 1))]
+
+
 class Rules(NamedTuple):
     """What a recipe asks of the grower. Sizes count rows, whatever they weigh."""
 
@@ -121,6 +130,7 @@ class Rules(NamedTuple):
     subset_charge: float  # The same for subsets.
     exact_levels: int  # With three classes or more, try every subset of this many levels.
     surrogates: int
+    close_rivals_depth: int  # From this depth, a rival must gain half of what the winner does.
     pair_rows: float  # In a node of so many rows, ask for a search of pairs...
     pair_bits: float  # ...when no gain is worth this many bits.
 
@@ -155,7 +165,7 @@ class Visit(NamedTuple):
     label: Array  # (positions,) uint16: the class; once the split is chosen, the branch
     weight: Floats  # (positions,) unless the node is plain
     amount: Floats  # (positions,) likewise
-    place: Array  # (positions,) uint32: twice the position in the child, plus branch & 1
+    place: Array  # (positions,) uint32: twice the position in the child, plus branch & 1; for runs
     found: Array  # (columns,) of SPLIT
     listed: Array  # (levels,) int32: each found subset, from the column's `first_level`
     starts: Array  # (branches + 1,) int64: where each child begins, from the node's start
@@ -173,7 +183,7 @@ class Scratch(NamedTuple):
     order: Array  # (4, levels) int32: natural order, a sorted order, sides, a look-up table
     keys: Floats  # (levels,)
     sums: Floats  # (N_SUMS, width)
-    marks: Floats  # (blocks, width + 2): sums, then the end and the travel of a block of a run
+    marks: Floats  # (blocks, width + 3): sums, then the end, score and ceiling of a run's block
     spare: Array  # (positions,) int64
     spare_rows: Array  # (positions,) uint32, in the same memory
     cursors: Array  # (branches + 1,) int64

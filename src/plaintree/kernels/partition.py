@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import inlined, kernel
-from plaintree.kernels.layout import BLANK_RANK, CUT, MULTIWAY, POSITION_MASK, RANK_SHIFT
+from plaintree.kernels.jit import kernel, prefetch
+from plaintree.kernels.layout import BLANK_RANK, CUT, MULTIWAY, POSITION_MASK, RANK_SHIFT, ahead
 
 
-@inlined
+@kernel
 def fill_lookup(
     split: Any, column: Any, listed: Array, level_branch: Array, unplaced: int, lookup: Array
 ) -> None:
@@ -49,9 +49,11 @@ def assign_branches(
     fill_lookup(split, column, listed, level_branch, unplaced, lookup)
     slot, cut, low, is_cut = split["column"], split["rank"], split["low"], column["kind"] == CUT
     for position in range(0 if len(run) else len(rows)):
+        prefetch(codes, ahead(rows, position))
         if not only_unplaced or label[position] == unplaced:
             label[position] = lookup[codes[rows[position], np.uint32(slot)]]
     for index in range(len(run)):
+        prefetch(label, ahead(run, index) & POSITION_MASK)
         rank, position = run[index] >> RANK_SHIFT, run[index] & POSITION_MASK
         if not only_unplaced or label[position] == unplaced:
             if rank == BLANK_RANK:
@@ -67,7 +69,7 @@ def weigh_branches(label: Array, weight: Floats, shares: Floats, sizes: Array) -
         shares[branch], sizes[branch] = 0.0, 0
     if len(sizes) == 3:
         # Totals in registers: adding to memory waits on the row before.
-        second, unplaced = 0, 0
+        second = unplaced = np.int64(0)
         for position in range(len(label)):
             second += np.int64(label[position]) & 1
             unplaced += np.int64(label[position]) >> 1
@@ -96,6 +98,9 @@ def place_rows(
 ) -> None:
     """Fill place, (positions,), and move rows and fractions, which begin at the node's start."""
     n_branches = len(cursors) - 1
+    if n_branches == 2 and len(fractions) == 0:
+        place_two_ways(label, rows, old_rows, place)
+        return
     for branch in range(n_branches + 1):
         cursors[branch] = n_shared if branch < n_branches else 0
     for position in range(len(label)):
@@ -106,7 +111,8 @@ def place_rows(
         branch = label[position]
         index = cursors[branch]
         cursors[branch] = index + 1
-        place[position] = 2 * index + (branch & 1)
+        if len(place):
+            place[position] = 2 * index + (branch & 1)
         if branch < n_branches:
             rows[np.uint64(starts[branch] + index)] = old_rows[position]
             if len(fractions):
@@ -118,22 +124,39 @@ def place_rows(
                 fractions[starts[child] + index] = old_fractions[position] * shares[child]
 
 
-@inlined
-def move_two_ways(run: Array, place: Array, spare: Array) -> None:
-    """Write each key to both sides and advance one: a branch here would be a coin toss."""
-    n_first, n_second = 0, 0
-    for index in range(len(run)):
-        placed = np.int64(place[run[index] & POSITION_MASK])
-        key = (run[index] & ~POSITION_MASK) | placed >> 1
-        run[np.uint64(n_first)] = spare[np.uint64(n_second)] = key
-        n_second += placed & 1
-        n_first += 1 - (placed & 1)
-    second = run[n_first:]
+@kernel
+def place_two_ways(label: Array, rows: Array, spare: Array, place: Array) -> None:
+    """As `place_rows`, for two branches and whole rows. All arrays are (positions,)."""
+    n_second = np.int64(0)
+    for position in range(len(label)):
+        branch = np.int64(label[position])
+        if len(place):
+            place[position] = (
+                2 * (n_second * branch + (position - n_second) * (1 - branch)) + branch
+            )
+        rows[np.uint64(position - n_second)] = spare[np.uint64(n_second)] = rows[position]
+        n_second += branch
+    second = rows[len(label) - n_second : len(label)]
     for index in range(len(second)):
         second[index] = spare[index]
 
 
-@inlined
+@kernel
+def move_two_ways(run: Array, place: Array, spare: Array) -> None:
+    """Write each key to both sides and advance one: a branch here would be a coin toss."""
+    n_second = np.int64(0)
+    for index in range(len(run)):
+        prefetch(place, ahead(run, index) & POSITION_MASK)
+        placed = np.int64(place[run[index] & POSITION_MASK])
+        key = (run[index] & ~POSITION_MASK) | placed >> 1
+        run[np.uint64(index - n_second)] = spare[np.uint64(n_second)] = key
+        n_second += placed & 1
+    second = run[len(run) - n_second :]
+    for index in range(len(second)):
+        second[index] = spare[index]
+
+
+@kernel
 def move_many_ways(
     run: Array, label: Array, place: Array, starts: Array, spare: Array, cursors: Array
 ) -> None:
@@ -144,6 +167,7 @@ def move_many_ways(
     for index in range(len(label)):
         spare[index] = run[index]
     for index in range(len(label)):
+        prefetch(place, ahead(spare, index) & POSITION_MASK)
         position = spare[index] & POSITION_MASK
         key = (spare[index] & ~POSITION_MASK) | np.int64(place[position]) >> 1
         branch = label[position]

@@ -6,10 +6,15 @@ Training rows are routed again, because a raised subtree receives rows that it n
 from math import sqrt
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import inlined, kernel, large
+from plaintree.kernels.impurity import clear, set_sums
+from plaintree.kernels.jit import kernel, large, prefetch
+from plaintree.kernels.layout import ahead
 from plaintree.kernels.route import Routes, choose_branch
 
+LEAST_SLACK = 0.2  # Twice the margin below.
 KEPT, MADE_LEAF, RAISED = range(3)
 START, END, TOP, NEXT = range(4)  # Columns of Ledger.spans.
 _MARGIN = 0.1  # From J48: the simpler tree wins unless it is this many errors worse.
@@ -18,9 +23,10 @@ _NO_WEIGHT = 1e-6  # From J48.
 
 class Training(NamedTuple):
     values: Floats  # (slots, rows)
-    labels: Ints  # (rows,)
-    weights: Floats  # (rows,)
+    labels: Array  # (rows,) uint16
+    weights: Floats  # (rows,), or empty
     costs: Floats  # (classes + 1, classes), the last row a mean over errors; or empty
+    complete: bool  # No blanks or costs: more rows can only add to a subtree's estimate.
     confidence: float
     deviate: float  # The normal quantile at 1 - confidence.
 
@@ -33,13 +39,14 @@ class Ledger(NamedTuple):
     spans: Ints  # (nodes, 4): its rows in a pile, the pile's top, the next child to visit
     trial_share: Floats  # (nodes,)
     done: Array  # (nodes,) bool: pruned already, by another thread
+    slack: float  # A raised subtree this much worse than the present one need not be exact.
     verdicts: Floats  # (nodes, 4): the action, and the estimates as leaf, subtree and raised
 
 
 class Pile(NamedTuple):
     """One thread's rows. A node's children lie above it."""
 
-    rows: Array  # (room,) int32
+    rows: Array  # (room,) uint32
     fractions: Floats  # (room,)
     branches: Array  # (table rows,) int32
     path: Ints  # (nodes,)
@@ -47,7 +54,7 @@ class Pile(NamedTuple):
     counts: Floats  # (2 * classes,)
 
 
-@inlined
+@kernel
 def extra_errors(weight: float, errors: float, confidence: float, deviate: float) -> Any:
     """How far the upper confidence limit of a leaf's errors lies above those observed."""
     at_least_one = max(errors, 1.0)
@@ -84,81 +91,123 @@ def leaf_estimate(training: Training, counts: Floats) -> Any:
 
 
 @kernel
-def count_rows(training: Training, rows: Array, fractions: Floats, counts: Floats) -> None:
-    for index in range(len(counts)):
-        counts[index] = 0.0
+def add_rows(
+    labels: Array, weights: Floats, rows: Array, fractions: Floats, counts: Floats
+) -> None:
     for index in range(len(rows)):
-        label = training.labels[rows[index]]
-        counts[label] += fractions[index]
-        counts[len(counts) // 2 + label] += fractions[index] * training.weights[rows[index]]
+        prefetch(labels, ahead(rows, index))
+        label, fraction = np.int64(labels[rows[index]]), fractions[index]
+        counts[label] += fraction
+        counts[len(counts) // 2 + label] += fraction * weight_of(weights, rows[index])
+
+
+@kernel
+def weight_of(weights: Floats, row: int) -> Any:
+    return weights[row] if len(weights) else 1.0
 
 
 @kernel
 def deal_rows(
-    routes: Routes, training: Training, pile: Pile, spans: Ints, node: int, share: Floats
+    routes: Routes,
+    training: Training,
+    pile: Pile,
+    spans: Ints,
+    node: int,
+    share: Floats,
 ) -> bool:
     """Lay a node's rows out for its children, and set their shares. False if room runs out."""
     first, count = routes.first_child[node], routes.n_children[node]
     start, end, top = spans[node, START], spans[node, END], spans[node, TOP]
     rows, fractions, known, n_shared = pile.rows[start:end], pile.fractions[start:end], 0.0, 0
-    for child in range(first, first + count):
-        share[child], spans[child, END] = 0.0, 0
+    shares, own, branches = (
+        share[first : first + count],
+        spans[first : first + count],
+        pile.branches,
+    )
+    column = training.values[routes.slot[routes.first_test[node]]]
+    for child in range(count):
+        shares[child], own[child, END] = 0.0, 0
     for index in range(len(rows)):
-        branch = pile.branches[index] = choose_branch(routes, node, training.values[:, rows[index]])
+        prefetch(column, ahead(rows, index))
+        branch = branches[index] = choose_branch(routes, node, training.values[:, rows[index]])
         if branch < 0:
             n_shared += 1
         else:
-            share[first + branch] += fractions[index] * training.weights[rows[index]]
-            spans[first + branch, END] += 1
-    for child in range(first, first + count):
-        known += share[child]
-    for child in range(first, first + count):
-        share[child] = share[child] / known if known > 0 else 1 / count
-        size = spans[child, END] + (n_shared if share[child] > 0 else 0)
-        spans[child, START] = spans[child, END] = top
+            shares[branch] += fractions[index] * weight_of(training.weights, rows[index])
+            own[branch, END] += 1
+    for child in range(count):
+        known += shares[child]
+    for child in range(count):
+        shares[child] = shares[child] / known if known > 0 else 1 / count
+        size = own[child, END] + (n_shared if shares[child] > 0 else 0)
+        own[child, START] = own[child, END] = top
         top += size
-        spans[child, TOP] = top
+        own[child, TOP] = top
     if top > len(pile.rows):
         return False
     for index in range(len(rows)):
-        branch = pile.branches[index]
-        low, high = (first + branch, first + branch + 1) if branch >= 0 else (first, first + count)
-        for child in range(low, high):
-            if share[child] > 0:
-                place = spans[child, END]
-                spans[child, END] = place + 1
+        branch = branches[index]
+        for child in range(max(branch, 0), branch + 1 if branch >= 0 else count):
+            if shares[child] > 0:
+                place = np.uint64(own[child, END])
+                own[child, END] += 1
                 pile.rows[place] = rows[index]
-                pile.fractions[place] = fractions[index] * (1.0 if branch >= 0 else share[child])
+                pile.fractions[place] = fractions[index] * (1.0 if branch >= 0 else shares[child])
     return True
 
 
-@inlined
+@kernel
+def drop_own_rows(rows: Array, spans: Ints, first: int, last: int, child: int) -> None:
+    """Give a child, in place of its own rows, those just dealt to its siblings."""
+    start, end = spans[child, START], spans[child, END]
+    for index in range(spans[last, END] - end):
+        rows[start + index] = rows[end + index]
+    spans[child, START] = spans[first, START]
+    spans[child, END] = spans[child, TOP] = spans[last, END] - (end - start)
+
+
+@kernel
 def estimate_raised(
-    routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int, child: int
+    routes: Routes,
+    training: Training,
+    ledger: Ledger,
+    pile: Pile,
+    node: int,
+    child: int,
+    enough: float,
 ) -> float:
-    """The estimate for a child's subtree given all of the node's rows; -1 if room runs out."""
-    spans, estimate, n_waiting = ledger.spans, 0.0, 1
+    """The estimate for a child's subtree given all of the node's rows; -1 if room runs out.
+
+    Without blanks, only its siblings' rows are routed, and added to the counts that it has.
+    The estimate only rises, so the search ends when it passes `enough`.
+    """
+    spans, adding, first = ledger.spans, training.complete, routes.first_child[node]
+    estimate, n_waiting = ledger.estimate[child] * adding, 1
+    pile.trial[0] = node if adding else child
     for field in range(NEXT):
         spans[child, field] = spans[node, field]
-    pile.trial[0] = child
-    while n_waiting:
+    while n_waiting and estimate <= enough:
         n_waiting -= 1
         each = pile.trial[n_waiting]
         start, end = spans[each, START], spans[each, END]
         if start == end:
             continue
         if routes.n_children[each] == 0:
-            count_rows(training, pile.rows[start:end], pile.fractions[start:end], pile.counts)
-            estimate += leaf_estimate(training, pile.counts)
+            set_sums(pile.counts, ledger.counts[each], 1.0 if adding else 0.0)
+            rows, fractions = pile.rows[start:end], pile.fractions[start:end]
+            add_rows(training.labels, training.weights, rows, fractions, pile.counts)
+            estimate += leaf_estimate(training, pile.counts) - ledger.estimate[each] * adding
         elif not deal_rows(routes, training, pile, spans, each, ledger.trial_share):
             return -1.0
-        for branch in range(routes.n_children[each]):
-            pile.trial[n_waiting] = routes.first_child[each] + branch
+        if each == node:
+            drop_own_rows(pile.rows, spans, first, first + routes.n_children[node] - 1, child)
+        for branch in range(1 if each == node else routes.n_children[each]):
+            pile.trial[n_waiting] = child if each == node else routes.first_child[each] + branch
             n_waiting += 1
-    return estimate
+    return float(estimate)
 
 
-@inlined
+@kernel
 def heaviest_child(routes: Routes, counts: Floats, node: int) -> int:
     """The last among ties, as in J48."""
     heaviest, most = 0, 0.0
@@ -173,7 +222,7 @@ def heaviest_child(routes: Routes, counts: Floats, node: int) -> int:
     return heaviest
 
 
-@inlined
+@kernel
 def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int) -> int:
     """Keep a node whose children are pruned, make it a leaf or raise one; -1 if room runs out."""
     as_leaf, as_tree = leaf_estimate(training, ledger.counts[node]), 0.0
@@ -181,7 +230,9 @@ def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: 
         as_tree += ledger.estimate[routes.first_child[node] + branch]
     child, raised = heaviest_child(routes, ledger.counts, node), as_leaf
     if routes.n_children[child]:
-        raised = estimate_raised(routes, training, ledger, pile, node, child)
+        raised = estimate_raised(
+            routes, training, ledger, pile, node, child, as_tree + ledger.slack
+        )
         if raised < 0:
             return -1
     action = RAISED if raised <= as_tree + _MARGIN + _NO_WEIGHT else KEPT
@@ -206,9 +257,18 @@ def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: 
 
 @large
 def prune_subtree(
-    routes: Routes, training: Training, ledger: Ledger, pile: Pile, top: int, stop: Array
+    routes: Routes,
+    training: Training,
+    ledger: Ledger,
+    pile: Pile,
+    top: int,
+    only_deal: bool,
+    stop: Array,
 ) -> bool:
-    """Prune below `top`, whose span is set, by rewriting `routes`. False if room runs out."""
+    """Prune below `top`, whose span is set, by rewriting `routes`; or `only_deal` its rows.
+
+    False if room runs out.
+    """
     spans, depth = ledger.spans, 0
     pile.path[0], spans[top, NEXT] = top, -1
     while depth >= 0 and not stop[0]:
@@ -216,14 +276,16 @@ def prune_subtree(
         start, end, n_children = spans[node, START], spans[node, END], routes.n_children[node]
         if spans[node, NEXT] < 0:
             spans[node, NEXT] = 0
-            count_rows(
-                training, pile.rows[start:end], pile.fractions[start:end], ledger.counts[node]
-            )
+            rows, fractions = pile.rows[start:end], pile.fractions[start:end]
+            clear(ledger.counts[node])
+            add_rows(training.labels, training.weights, rows, fractions, ledger.counts[node])
             if n_children == 0:
                 ledger.estimate[node] = leaf_estimate(training, ledger.counts[node])
                 depth -= 1
             elif not deal_rows(routes, training, pile, spans, node, routes.share):
                 return False
+        elif only_deal:
+            break
         elif spans[node, NEXT] < n_children:
             # The last child lies on top of the pile, so it goes first.
             spans[node, NEXT] += 1

@@ -3,8 +3,15 @@
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import kernel
-from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, POSITION_MASK, RANK_SHIFT, RANK_STEP
+from plaintree.kernels.jit import kernel, prefetch
+from plaintree.kernels.layout import (
+    BLANK_RANK,
+    CLASS_SHIFT,
+    POSITION_MASK,
+    RANK_SHIFT,
+    RANK_STEP,
+    ahead,
+)
 
 HASH_SLOTS = 2048
 _ALL_BUT_SIGN = (1 << 63) - 1
@@ -82,6 +89,7 @@ def rank_keys(keys: Array, values: Floats, labels: Array, row_mask: int, lossy: 
     for index in range(len(keys)):
         key = keys[index]
         row = key & row_mask & POSITION_MASK
+        prefetch(labels, ahead(keys, index) & row_mask)
         differs = (key ^ previous) & ~row_mask != 0
         if lossy and not differs:
             differs = values[row] != values[previous & row_mask]
@@ -97,8 +105,9 @@ def keep_rows(runs: Array, positions: Array, kept: Array) -> None:
     positions: (rows,) int32, each row's new position, or -1 to leave it out.
     """
     for run in range(len(runs)):
-        source, target, count = runs[run], kept[run], 0
+        source, target, count = runs[run], kept[run], np.int64(0)
         for index in range(len(source)):
+            prefetch(positions, ahead(source, index) & POSITION_MASK)
             position = np.int64(positions[source[index] & POSITION_MASK])
             target[count & POSITION_MASK] = (source[index] & ~POSITION_MASK) | position
             count += position >= 0

@@ -8,7 +8,7 @@ branch, STOP or BLEND (go down every branch by its share, and add up the answers
 from typing import Any, NamedTuple
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 
 PASS = -1
 STOP = -2
@@ -39,7 +39,7 @@ class Routes(NamedTuple):
     level_branch: Array  # (listed levels,)
 
 
-@inlined
+@kernel
 def branch_of_level(routes: Routes, test: int, code: int) -> Any:
     first = routes.first_level[test]
     end = first + routes.n_levels[test]
@@ -57,7 +57,7 @@ def branch_of_level(routes: Routes, test: int, code: int) -> Any:
     return routes.rest[test]
 
 
-@inlined
+@kernel
 def apply_test(routes: Routes, test: int, value: float) -> Any:
     """What one test says of one encoded value: a branch, PASS or STOP."""
     if value != value:
@@ -70,7 +70,7 @@ def apply_test(routes: Routes, test: int, value: float) -> Any:
     return branch_of_level(routes, test, int(value))
 
 
-@inlined
+@kernel
 def choose_branch(routes: Routes, node: int, row: Any) -> Any:
     """Where a row, of shape (slots,), goes from a node: a branch, STOP or BLEND."""
     first = routes.first_test[node]
@@ -93,9 +93,11 @@ def descend(routes: Routes, node: int, row: Any) -> tuple[int, bool]:
 
 @kernel
 def route_rows(routes: Routes, values: Floats, ends: Ints, blended: Array) -> None:
-    """Route a block. values: (slots, at least rows). ends, blended: (rows,), filled in."""
+    """Route a block. values: (slots, at least rows). ends: (rows,), moved on. blended: (rows,)."""
     for row in range(len(ends)):
-        ends[row], blended[row] = descend(routes, ends[row], values[:, row])
+        blended[row] = False
+        if routes.n_tests[ends[row]]:
+            ends[row], blended[row] = descend(routes, ends[row], values[:, row])
 
 
 @kernel

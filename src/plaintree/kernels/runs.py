@@ -18,9 +18,8 @@ from plaintree.kernels.impurity import (
     square_over,
     squares_ceiling,
 )
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel, prefetch
 from plaintree.kernels.layout import (
-    BLANK_RANK,
     CLASS_MASK,
     CLASS_SHIFT,
     COUNT_SLACK,
@@ -29,68 +28,73 @@ from plaintree.kernels.layout import (
     RANK_SHIFT,
     RANK_STEP,
     WEIGHT,
+    ahead,
 )
 
-SMALLEST_BLOCK = 12
-_END, _TRAVEL = -2, -1  # Indices into a mark.
+# A block of this many root-rows moves a cut's z-score by about as much, so few pass the floor.
+BLOCK_SHARE, _SMALLEST_BLOCK = 0.3, 8
+_Z_OF_NOISE, _LARGEST_SHARE = 3.0, 3.0
+MARK_EXTRAS = 3
+_END, _SCORE, _CEILING = range(-MARK_EXTRAS, 0)  # Indices into a mark, after its sums.
 _TIES_IN_A_ROW = 32  # A holder must be beaten by the tolerance, so near misses can chain.
 
 
-@inlined
+@kernel
 def may_cut(key: int, following: int) -> bool:
     return (following >> RANK_SHIFT) - (key >> RANK_SHIFT) >= RANK_STEP
 
 
-@inlined
-def count_known(run: Array) -> int:
+@kernel
+def count_below(run: Array, rank: int) -> int:
     low, high = 0, len(run)
-    if run[high - 1] >> RANK_SHIFT != BLANK_RANK:
+    if run[high - 1] >> RANK_SHIFT < rank:
         return high
     while low < high:
         middle = (low + high) >> 1
-        if run[middle] >> RANK_SHIFT == BLANK_RANK:
-            high = middle
-        else:
+        if run[middle] >> RANK_SHIFT < rank:
             low = middle + 1
+        else:
+            high = middle
     return low
 
 
 @kernel
-def tally(run: Array, weight: Floats, amount: Floats, sums: Floats) -> float:
-    """Add a stretch of a run to the amounts and weight in `sums`; return the absolute amounts.
+def tally(run: Array, count: int, weight: Floats, amount: Floats, sums: Floats) -> float:
+    """Add a run's first keys to the amounts and weight in `sums`; return the absolute amounts.
 
-    weight, amount: (positions,), or empty in a plain node.
+    weight, amount: (positions,), or empty where all are 1.
     """
-    total, travel = 0.0, 0.0
-    if len(weight) == 0:
-        total = float(len(run))
-        if len(sums) + WEIGHT == 2:
-            ones = 0
-            for index in range(len(run)):
-                ones += run[index] & (1 << CLASS_SHIFT)
-            sums[0] += total - (ones >> CLASS_SHIFT)
-            sums[1] += ones >> CLASS_SHIFT
-        else:
-            for index in range(len(run)):
-                sums[run[index] >> CLASS_SHIFT & CLASS_MASK] += 1.0
-    elif len(sums) + WEIGHT == 1:
-        moved = 0.0
-        for index in range(len(run)):
-            position = run[index] & POSITION_MASK
-            total += weight[position]
-            moved += amount[position]
-            travel += abs(amount[position])
-        sums[0] += moved
+    n_classes, total, last, travel = len(sums) + WEIGHT, float(count), 0.0, 0.0
+    if len(amount) == 0 and n_classes == 2:
+        ones = 0
+        for index in range(count):
+            ones += run[index] & (1 << CLASS_SHIFT)
+        last = float(ones >> CLASS_SHIFT)
+    elif len(amount) == 0:
+        for index in range(count):
+            sums[run[index] >> CLASS_SHIFT & CLASS_MASK] += 1.0
     else:
-        for index in range(len(run)):
-            each = weight[run[index] & POSITION_MASK]
-            total += each
-            sums[run[index] >> CLASS_SHIFT & CLASS_MASK] += each
+        total = 0.0
+        for index in range(count):
+            prefetch(amount, ahead(run, index) & POSITION_MASK)
+            moved, label = (
+                amount[run[index] & POSITION_MASK],
+                run[index] >> CLASS_SHIFT & CLASS_MASK,
+            )
+            total += weight[run[index] & POSITION_MASK] if len(weight) else 1.0
+            travel += abs(moved)
+            if n_classes > 2:
+                sums[label] += moved
+            else:
+                last += moved * (label + 2 - n_classes)
+    if n_classes == 2:
+        sums[0] += total - last
+    sums[n_classes - 1] += last
     sums[WEIGHT] += total
     return travel
 
 
-@inlined
+@kernel
 def rows_to_reach(run: Array, fractions: Floats, needed: float, start: int, step: int) -> int:
     """How many keys from one end of a run, at least one, make up `needed` rows."""
     if len(fractions) == 0:
@@ -103,7 +107,7 @@ def rows_to_reach(run: Array, fractions: Floats, needed: float, start: int, step
     return len(run)
 
 
-@inlined
+@kernel
 def count_cuts(run: Array) -> int:
     count, following = 0, run[1:]
     for index in range(len(following)):
@@ -139,7 +143,7 @@ def scan_block(
     for index in range(len(following)):
         key = run[index]
         label = key >> CLASS_SHIFT & CLASS_MASK
-        moved = amount[key & POSITION_MASK] if len(weight) else 1.0
+        moved = amount[key & POSITION_MASK] if len(amount) else 1.0
         low_weight += weight[key & POSITION_MASK] if len(weight) else 1.0
         here = left[label] + moved
         left[label], there = here, whole[label] - here
@@ -157,30 +161,49 @@ def scan_block(
     return best, best_index, best_weight
 
 
-@inlined
+@kernel
+def block_end(run: Array, start: int, size: int) -> int:
+    """Blocks end between ranks, so a long stretch of one rank is a block of its own."""
+    end = min(start + size, len(run) - 1)
+    rank = run[end] >> RANK_SHIFT
+    if run[end - 1] >> RANK_SHIFT == rank:
+        own_block = run[start] >> RANK_SHIFT == rank
+        end = start + count_below(run[start : len(run) - 1 if own_block else end], rank + own_block)
+    return end
+
+
+@kernel
 def mark_blocks(
     run: Array,
     weight: Floats,
     amount: Floats,
     whole: Floats,
+    terms: Floats,
     marks: Floats,
     logs: Floats,
     entropy: bool,
     size: int,
 ) -> tuple[int, Any]:
     """Fill marks[1:] from marks[0]. Return the count of blocks and the best score at an end."""
-    n_blocks, start, best = 0, 0, NO_SCORE
+    n_blocks, start, best, before = 0, 0, NO_SCORE, marks[0][:_END]
+    if entropy:
+        entropy_ceiling(before, before, whole, terms, logs)
     while start < len(run) - 1:
-        end = min(start + size, len(run) - 1)
-        while end < len(run) - 1 and not may_cut(run[end - 1], run[end]):
-            end += 1
+        end = block_end(run, start, size)
         n_blocks += 1
         mark = marks[n_blocks]
-        set_sums(mark, marks[n_blocks - 1], 1.0)
-        mark[_TRAVEL] = tally(run[start:end], weight, amount, mark[:_END])
-        mark[_END] = start = end
-        if may_cut(run[end - 1], run[end]):
-            best = max(best, split_score(mark[:_END], whole, entropy, logs))
+        after = mark[:_END]
+        set_sums(after, before, 1.0)
+        travel = tally(run[start:], end - start, weight, amount, after)
+        if entropy:
+            score, ceiling = entropy_ceiling(before, after, whole, terms, logs)
+        else:
+            score = split_score(after, whole, entropy, logs)
+            ceiling = squares_ceiling(before, after, whole, travel)
+        score = score if may_cut(run[end - 1], run[end]) else NO_SCORE
+        mark[_END], mark[_SCORE] = end, score
+        mark[_CEILING] = ceiling if may_cut(run[start], run[end - 1]) else NO_SCORE
+        start, before, best = end, after, max(best, score)
     return n_blocks, best
 
 
@@ -196,30 +219,42 @@ def scan_run(
     logs: Floats,
     entropy: bool,
     tolerance: float,
+    floor: float,
+    floor_z: float,
 ) -> tuple[float, int, float]:
-    """As `scan_block`, for a run of any length. marks: (blocks + 1, width + 2)."""
-    size = max(int(sqrt(len(run)) / 2), SMALLEST_BLOCK + len(whole))
-    if len(run) < 4 * size:
-        return scan_block(
-            run, weight, amount, left, whole, terms, logs, entropy, NO_SCORE, tolerance
-        )
+    """As `scan_block`, for a run of any length. marks: (blocks + 1, width + MARK_EXTRAS).
+
+    A best score under `floor` may be missed. `floor_z` is its gain as a z-score: the further
+    that is above noise, the larger the blocks that it rules out.
+    """
+    share = min(BLOCK_SHARE + max(floor_z - _Z_OF_NOISE, 0.0) / 3, _LARGEST_SHARE)
+    size = max(int(sqrt(len(run)) * share), _SMALLEST_BLOCK + len(whole))
     set_sums(marks[0][:_END], left, 1.0)
-    marks[0, _END] = 0.0
-    n_blocks, floor = mark_blocks(run, weight, amount, whole, marks, logs, entropy, size)
+    marks[0, _END], n_blocks = 0.0, 1
+    if len(run) < 3 * size:
+        marks[1, _END], marks[1, _CEILING] = len(run) - 1, np.inf
+    else:
+        n_blocks, seen = mark_blocks(run, weight, amount, whole, terms, marks, logs, entropy, size)
+        floor = max(floor, seen)
     best, best_index, best_weight = -np.inf, -1, 0.0
     for block in range(n_blocks):
-        before, after = marks[block][:_END], marks[block + 1][:_END]
-        if entropy:
-            ceiling = entropy_ceiling(before, after, whole, logs)
-        else:
-            ceiling = squares_ceiling(before, after, whole, marks[block + 1, _TRAVEL])
-        if ceiling < max(floor, best) - _TIES_IN_A_ROW * tolerance:
-            continue
-        start, end = int(marks[block, _END]), int(marks[block + 1, _END])
-        set_sums(left, before, 1.0)
-        best, index, low_weight = scan_block(
-            run[start : end + 1], weight, amount, left, whole, terms, logs, entropy, best, tolerance
-        )
-        if index >= 0:
-            best_index, best_weight = start + index, low_weight
+        start, end, mark = int(marks[block, _END]), int(marks[block + 1, _END]), marks[block + 1]
+        if mark[_CEILING] >= max(floor, best) - _TIES_IN_A_ROW * tolerance:
+            set_sums(left, marks[block], 1.0)
+            best, index, low_weight = scan_block(
+                run[start : end + 1],
+                weight,
+                amount,
+                left,
+                whole,
+                terms,
+                logs,
+                entropy,
+                best,
+                tolerance,
+            )
+            if index >= 0:
+                best_index, best_weight = start + index, low_weight
+        elif mark[_SCORE] > best + tolerance:
+            best, best_index, best_weight = mark[_SCORE], end - 1, mark[_END + WEIGHT]
     return best, best_index, best_weight

@@ -1,6 +1,6 @@
 """Find each column's best split of the open node, and choose among the columns."""
 
-from math import log2
+from math import log2, sqrt
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.buckets import scan_buckets, score_multiway
 from plaintree.kernels.impurity import add_sums, clear, n_log_n, node_score, set_sums
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import (
+    BLANK_RANK,
     BLANKS,
     COUNT,
     COUNT_SLACK,
@@ -24,25 +25,26 @@ from plaintree.kernels.layout import (
     WEIGHT,
     Rules,
 )
-from plaintree.kernels.runs import count_cuts, count_known, rows_to_reach, scan_run, tally
+from plaintree.kernels.runs import count_below, count_cuts, rows_to_reach, scan_run, tally
 from plaintree.kernels.subsets import search_subsets
+from plaintree.kernels.visit import SQUARES_PER_BIT
 
 NATURAL, SORTED, SIDES, LOOKUP = range(4)  # Rows of Scratch.order.
 
 
-@inlined
+@kernel
 def reset_split(split: Any, column: int) -> None:
     split["gain"], split["charge"], split["information"] = NO_SCORE, 0.0, 0.0
     split["column"], split["n_cuts"], split["n_levels"], split["low"] = column, 0, 0, 0
     split["rank"] = split["below"] = split["above"] = split["blank"] = -1
 
 
-@inlined
+@kernel
 def learns_blanks(rules: Rules, sums: Floats) -> Any:
     return rules.blanks == LEARN and sums[BLANKS, COUNT] > 0
 
 
-@inlined
+@kernel
 def settle_split(
     split: Any, gain: float, charge: float, sizes: float, total: Floats, whole: Floats, logs: Floats
 ) -> None:
@@ -52,13 +54,13 @@ def settle_split(
     split["information"] = (n_log_n(total[WEIGHT], logs) - sizes) / total[WEIGHT]
 
 
-@inlined
+@kernel
 def sum_blank_keys(
     blanks: Array, weight: Floats, amount: Floats, fractions: Floats, sums: Floats
 ) -> None:
     clear(sums)
     if len(blanks):
-        tally(blanks, weight, amount, sums)
+        tally(blanks, len(blanks), weight, amount, sums)
         sums[COUNT] = 0.0 if len(fractions) else len(blanks)
         for index in range(len(blanks) if len(fractions) else 0):
             sums[COUNT] += fractions[blanks[index] & POSITION_MASK]
@@ -80,16 +82,20 @@ def search_cuts(
     sums: Floats,
     marks: Floats,
     logs: Floats,
+    floor: float,
     split: Any,
 ) -> None:
     """The best cut of a run of known values or, if that is empty, of buckets.
 
     sums[KNOWN] and sums[BLANKS] are filled. Learned blanks are tried high, low and alone.
+    A cut that gains less than a positive `floor` need not be found exactly.
     """
     known, blanks, left, learn = sums[KNOWN], sums[BLANKS], sums[LEFT], learns_blanks(rules, sums)
     whole, tolerance = total if learn else known, state["tolerance"]
     minimum = max(rules.min_side, min(rules.side_share * known[COUNT], rules.side_cap))
     best, best_index, best_weight, n_cuts = NO_SCORE, -1, 0.0, 0
+    base = node_score(whole, rules.entropy, logs)
+    floor_z = sqrt(floor / state["bit"] * SQUARES_PER_BIT)
     for blanks_low in range(2 if learn else 1):
         set_sums(left, blanks, float(blanks_low))
         if len(run):
@@ -100,7 +106,7 @@ def search_cuts(
                 continue
             cuts = run[first : len(run) - spared]
             if first:
-                tally(run[:first], weight, amount, left)
+                tally(run, first, weight, amount, left)
             score, index, low_weight = scan_run(
                 cuts,
                 weight,
@@ -112,6 +118,8 @@ def search_cuts(
                 logs,
                 rules.entropy,
                 tolerance,
+                base + floor if floor else NO_SCORE,
+                floor_z,
             )
             index += first
             n_cuts += count_cuts(cuts) if rules.cut_charge else 0
@@ -141,11 +149,10 @@ def search_cuts(
         split["n_cuts"] = n_cuts
         charge = rules.cut_charge * state["bit"] * log2(n_cuts) if n_cuts > 1 else 0.0
         sizes = n_log_n(best_weight, logs) + n_log_n(whole[WEIGHT] - best_weight, logs)
-        gain = best - node_score(whole, rules.entropy, logs)
-        settle_split(split, gain, charge, sizes, total, whole, logs)
+        settle_split(split, best - base, charge, sizes, total, whole, logs)
 
 
-@inlined
+@kernel
 def locate_cut(split: Any, index: int, run: Array, rows: Array, ranks: Array) -> None:
     """Record the cut that follows a key of the run or, if that is empty, a bucket."""
     if len(run):
@@ -216,26 +223,32 @@ def search_levels(
         settle_split(split, gain, charge, sizes, total, whole, logs)
 
 
-@inlined
+@kernel
 def split_off_blanks(
     run: Array, weight: Floats, amount: Floats, fractions: Floats, sums: Floats
 ) -> int:
     """Fill sums[BLANKS] from the end of a run, and return the count of known keys."""
-    n_known = count_known(run)
+    n_known = count_below(run, BLANK_RANK)
     sum_blank_keys(run[n_known:], weight, amount, fractions, sums[BLANKS])
     return n_known
 
 
-@inlined
+@kernel
 def sum_known(total: Floats, sums: Floats) -> None:
     set_sums(sums[KNOWN], total, 1.0)
     add_sums(sums[KNOWN], sums[BLANKS], -1.0)
 
 
 @kernel
+def least_rival(rules: Rules, state: Any, best: float) -> float:
+    """Deep in a large tree only close rivals are kept, so the other columns need no exact cut."""
+    return max(best, 0.0) / 2 if state["depth"] >= rules.close_rivals_depth else 0.0
+
+
+@kernel
 def choose_column(
     rules: Rules, columns: Array, column_order: Array, found: Array, weight: float, tolerance: float
-) -> int:
+) -> Any:
     """The winner among `found`, (columns,); -1 if no column will do. Ties go to the first."""
     floor = rules.min_gain * weight + (-tolerance if rules.min_gain else tolerance)
     if rules.ratio:
@@ -248,7 +261,7 @@ def choose_column(
         if count == 0:
             return -1
         floor = max(floor, total / count - rules.average_slack * weight - tolerance)
-    best, winner = NO_SCORE, -1
+    best, winner = NO_SCORE, np.int64(-1)
     for turn in range(len(found)):
         split = found[column_order[turn]]
         if split["gain"] > NO_SCORE and split["gain"] >= floor:
@@ -258,7 +271,7 @@ def choose_column(
     return winner
 
 
-@inlined
+@kernel
 def is_candidate(split: Any, tolerance: float) -> Any:
     """A cut that cannot pay its charge is no split at all; a category may gain nothing."""
     if split["n_cuts"] > 0 or split["charge"] > 0:
@@ -266,7 +279,7 @@ def is_candidate(split: Any, tolerance: float) -> Any:
     return split["gain"] > NO_SCORE
 
 
-@inlined
+@kernel
 def merit_of(split: Any, ratio: bool) -> Any:
     if ratio:
         return split["gain"] / split["information"] if split["information"] > 0 else 0.0

@@ -1,7 +1,7 @@
 """Walks over a whole tree, given as each node's first child and count of children."""
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 
 
 @kernel
@@ -48,7 +48,7 @@ def shrink_to_ancestors(
             priors[node, label] = (share + prior) / 2
 
 
-@inlined
+@kernel
 def merge_heaps(first: int, second: int, level: Floats, links: Array) -> int:
     """Merge two skew heaps, highest level on top. links: (nodes, 2), -1 for none."""
     top, last = -1, -1

@@ -3,7 +3,7 @@
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.buckets import scan_buckets
 from plaintree.kernels.impurity import add_sums, clear, split_score
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import (
     BEST_LEFT,
     COUNT,
@@ -17,7 +17,7 @@ from plaintree.kernels.layout import (
 _REFINEMENTS = 3
 
 
-@inlined
+@kernel
 def sort_by_keys(order: Array, keys: Floats) -> None:
     """Shell-sort `order`, (levels,), by key and then by index. Kernels cannot call argsort."""
     gap = len(order)
@@ -34,7 +34,7 @@ def sort_by_keys(order: Array, keys: Floats) -> None:
             order[hole] = level
 
 
-@inlined
+@kernel
 def try_every_subset(
     buckets: Floats,
     whole: Floats,
@@ -63,7 +63,7 @@ def try_every_subset(
     return best
 
 
-@inlined
+@kernel
 def aim(direction: Floats, attempt: int, whole: Floats, best_left: Floats) -> None:
     """First one class at a time; then whatever tells the best two groups so far apart."""
     for label in range(len(whole) + WEIGHT):
@@ -73,7 +73,7 @@ def aim(direction: Floats, attempt: int, whole: Floats, best_left: Floats) -> No
             direction[label] = best_left[label] / best_left[WEIGHT] - whole[label] / whole[WEIGHT]
 
 
-@inlined
+@kernel
 def order_along(buckets: Floats, direction: Floats, order: Array, keys: Floats) -> None:
     for index in range(len(buckets)):
         key = 0.0

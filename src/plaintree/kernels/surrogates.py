@@ -7,7 +7,7 @@ A surrogate's "gain" is the weight on which it agrees with the split.
 from typing import Any
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import COUNT, NO_SCORE
 
 VOTE_WIDTH = 5
@@ -15,7 +15,7 @@ _UNPLACED = 2
 _MIN_SIDE = 2  # From rpart: the rows that a surrogate must send each way.
 
 
-@inlined
+@kernel
 def sum_votes(buckets: Floats) -> tuple[float, float, float]:
     first, second, voters = 0.0, 0.0, 0.0
     for index in range(len(buckets)):

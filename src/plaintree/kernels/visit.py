@@ -7,7 +7,7 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.impurity import clear
-from plaintree.kernels.jit import inlined, kernel
+from plaintree.kernels.jit import kernel, prefetch
 from plaintree.kernels.layout import (
     COUNT,
     COUNT_SLACK,
@@ -19,12 +19,13 @@ from plaintree.kernels.layout import (
     TOO_FEW_ROWS,
     WEIGHT,
     Rules,
+    ahead,
 )
 
 SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
 
 
-@inlined
+@kernel
 def is_plain(weights: Floats, targets: Floats, fractions: Floats) -> bool:
     for position in range(len(fractions)):
         if fractions[position] != 1:
@@ -32,13 +33,14 @@ def is_plain(weights: Floats, targets: Floats, fractions: Floats) -> bool:
     return len(weights) == 0 and len(targets) == 0
 
 
-@inlined
+@kernel
 def gather_plain(rows: Array, labels: Array, label: Array, counts: Floats) -> None:
     """counts: (2 * classes,), rows and then weights."""
-    n_classes, total = len(counts) // 2, 0
+    n_classes, total = len(counts) // 2, np.int64(0)
     for position in range(len(rows)):
-        label[position] = labels[rows[position]]
-        total += np.int64(label[position])
+        prefetch(labels, ahead(rows, position))
+        label[position] = own = labels[rows[position]]
+        total += np.int64(own)
     if n_classes == 2:
         counts[0], counts[1] = len(rows) - total, total
     else:
@@ -48,7 +50,7 @@ def gather_plain(rows: Array, labels: Array, label: Array, counts: Floats) -> No
         counts[n_classes + each] = counts[each]
 
 
-@inlined
+@kernel
 def gather_weighted(
     rows: Array,
     fractions: Floats,
@@ -58,17 +60,25 @@ def gather_weighted(
     weight: Floats,
     counts: Floats,
 ) -> None:
-    n_classes = len(counts) // 2
+    n_classes, n_rows, total = len(counts) // 2, 0.0, 0.0
     for position in range(len(rows)):
-        row = rows[position]
-        fraction = fractions[position] if len(fractions) else 1.0
-        label[position] = own = labels[row]
-        weight[position] = fraction * weights[row] if len(weights) else fraction
-        counts[own] += fraction
-        counts[n_classes + np.int64(own)] += weight[position]
+        row, fraction = rows[position], fractions[position] if len(fractions) else 1.0
+        weighs = fraction
+        if len(weights):
+            prefetch(weights, ahead(rows, position))
+            weighs *= weights[row]
+        label[position], weight[position] = 0, weighs
+        n_rows, total = n_rows + fraction, total + weighs
+        if n_classes > 1:
+            prefetch(labels, ahead(rows, position))
+            label[position] = own = labels[row]
+            counts[own] += fraction
+            counts[n_classes + np.int64(own)] += weighs
+    if n_classes == 1:
+        counts[0], counts[1] = n_rows, total
 
 
-@inlined
+@kernel
 def centre_targets(
     rows: Array, targets: Floats, weight: Floats, total_weight: float, amount: Floats
 ) -> tuple[float, float, float]:
@@ -78,6 +88,7 @@ def centre_targets(
     """
     origin, shift = targets[rows[0]], 0.0
     for position in range(len(rows)):
+        prefetch(targets, ahead(rows, position))
         amount[position] = targets[rows[position]] - origin
         shift += weight[position] * amount[position]
     shift /= total_weight
@@ -90,7 +101,7 @@ def centre_targets(
     return origin + shift, total, squares
 
 
-@inlined
+@kernel
 def sum_classes(counts: Floats, total: Floats) -> Any:
     """Fill `total`, and return the weight outside the heaviest class."""
     n_classes, heaviest, others = len(counts) // 2, 0.0, 0.0

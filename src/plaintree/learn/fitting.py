@@ -132,7 +132,11 @@ def _grow_and_prune(
     if options.prune == "pessimistic":
         table, weights = nursery.rows_of(sample)
         confidence = options.confidence or CONFIDENCE
-        return draft.raised(*prune_pessimistically(model, table, weights, confidence, nursery.crew))
+        return draft.raised(
+            *prune_pessimistically(
+                model, table, weights, confidence, nursery.crew, record is not None
+            )
+        )
     if isinstance(other := options.holdout, Table):
         weights = nursery.weights_of(other, sample.rows)
         arrived = arrivals(model, other, np.arange(other.n_rows), weights, nursery.crew.size)

@@ -1,23 +1,25 @@
 """Drive the growing kernel: threads share the columns of large nodes, then whole subtrees."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate
 from math import inf, log2
-from queue import Empty, SimpleQueue
 
 import numpy as np
 
 from plaintree.arrays import Array, Ints
 from plaintree.kernels import grow, layout, shape
 from plaintree.kernels.jit import runner
-from plaintree.kernels.layout import Arena, Data, Rules, Scratch
+from plaintree.kernels.layout import Arena, Data, Rules, Scratch, Visit
 from plaintree.learn import workspace
 from plaintree.learn.pairs import force_best_pair
 from plaintree.threads import Crew
 
 CELLS_WORTH_A_THREAD = 60_000
-_CELLS_PER_CALL = 20_000_000  # Ctrl-C waits for the running call.
-_SUBTREES_PER_THREAD = 3
+_CELLS_PER_CALL = 1_500_000  # Ctrl-C, and a thread that has no work, wait for the running call.
+_OVER_A_FAIR_SHARE = 1.5  # A node this much larger than one thread's share is worked by all.
 _COLUMN_PHASES = (grow.SEARCH, grow.MIMIC, grow.MOVE)
 
 
@@ -45,23 +47,43 @@ class Growth:
 
 @dataclass(frozen=True)
 class _Subtree:
-    place: np.void  # Its root, in the top worker.
+    """A waiting node that its worker has given away."""
+
+    giver: "_Worker"
+    node: int
     arena: Arena
     start: int
+    size: int
+    depth: int
+    share: float
 
 
 class _Worker:
     """One thread's arrays, and the nodes that it has grown."""
 
-    def __init__(self, rules: Rules, data: Data, n_classes: int, size: int, steps: float) -> None:
-        self.rules, self.data = rules, data
-        self.advance = runner(grow.advance, steps)
-        self.visit = workspace.new_visit(data, n_classes, size)
-        self.scratch = workspace.new_scratch(data, rules, n_classes, size)
-        self.sprout = workspace.new_sprout(n_classes, min(size, 2048) + 2 * len(self.visit.starts))
+    def __init__(
+        self, rules: Rules, data: Data, visit: Visit, scratch: Scratch, advance: Callable[..., int]
+    ) -> None:
+        self.rules, self.data, self.advance = rules, data, advance
+        self.visit, self.scratch = visit._replace(state=np.zeros(1, layout.STATE)), scratch
+        room = min(len(visit.label), 2048) + 2 * len(visit.starts)
+        self.sprout = workspace.new_sprout(len(visit.total) - 2, room)
         self.state = self.visit.state[0]
-        self.roots: dict[int, int] = {}  # Which of its nodes stands for each of the top worker's.
+        self.adopted: list[tuple[_Worker, int, int]] = []  # A giver, its node, and this one's.
         self.reported = 0.0
+
+    def give_away(self, index: int) -> _Subtree:
+        waiting, count = self.sprout.waiting, int(self.state["n_waiting"])
+        node, start, size, depth = waiting[index].item()
+        waiting[index : count - 1], self.state["n_waiting"] = waiting[index + 1 : count], count - 1
+        arena = self.arena
+        if len(arena.fractions):  # Shared blanks spill past a node's end, so it needs its own.
+            arena, start = workspace.copy_arena(arena, start, start + size, 2 * size + 1), 0
+        return _Subtree(self, node, arena, start, size, depth, self.sprout.nodes[node]["share"])
+
+    def adopt(self, subtree: _Subtree) -> None:
+        node = self.plant(subtree.arena, subtree.start, subtree.size, subtree.depth, subtree.share)
+        self.adopted.append((subtree.giver, subtree.node, node))
 
     def plant(self, arena: Arena, start: int, size: int, depth: int, share: float) -> int:
         node = int(self.state["n_nodes"])
@@ -103,6 +125,42 @@ class _Worker:
         return Glimpse(rows, fractions, found, self.visit.listed.copy(), forced)
 
 
+class _Exchange:
+    """Subtrees that wait for a thread. It closes when none is waiting or being grown."""
+
+    def __init__(self, subtrees: list[_Subtree]) -> None:
+        self._waiting, self._busy, self._idle = sorted(subtrees, key=lambda each: each.size), 0, 0
+        self._changed = threading.Condition()
+
+    @property
+    def wanted(self) -> bool:
+        return self._idle > len(self._waiting)
+
+    def offer(self, subtree: _Subtree) -> None:
+        with self._changed:
+            self._waiting.append(subtree)
+            self._changed.notify()
+
+    def serve(self, grow_subtree: Callable[[_Subtree], None]) -> None:
+        while True:
+            with self._changed:
+                self._idle += 1
+                self._changed.wait_for(lambda: self._waiting or not self._busy)
+                if not self._waiting:
+                    return
+                subtree, self._idle, self._busy = (
+                    self._waiting.pop(),
+                    self._idle - 1,
+                    self._busy + 1,
+                )
+            try:
+                grow_subtree(subtree)
+            finally:
+                with self._changed:
+                    self._busy -= 1
+                    self._changed.notify_all()
+
+
 class Grower:
     """Grows one tree. `report` hears the count of rows that have reached a leaf."""
 
@@ -117,12 +175,17 @@ class Grower:
     ) -> None:
         self.crew, self.report, self.size = crew, report, size
         cells = size * max(len(data.columns), 1)
-        steps = _growth_steps(cells, size, rules.max_depth)
-        self.new_worker = lambda size: _Worker(rules, data, n_classes, size, steps)
-        self.new_scratch = lambda: workspace.new_scratch(data, rules, n_classes, size)
-        self.budget = max(_CELLS_PER_CALL * size // cells, 1)
         self.threads = crew.size if cells >= CELLS_WORTH_A_THREAD else 1
-        self.top = self.new_worker(size)
+        self.budget = max(_CELLS_PER_CALL * size // cells, 1)
+        self.smallest_gift = CELLS_WORTH_A_THREAD * size // (4 * cells)
+        self.largest = int(size * min(_OVER_A_FAIR_SHARE / self.threads, 1))
+        advance = runner(grow.advance, _growth_steps(cells, size, rules.max_depth))
+        self.new_worker = partial(_Worker, rules, data, advance=advance)
+        self.new_visit = partial(workspace.new_visit, data, n_classes)
+        self.scratches = [
+            workspace.new_scratch(data, rules, n_classes, size) for _ in range(self.threads)
+        ]
+        self.top = self.new_worker(self.new_visit(size), self.scratches[0])
         self.helpers: list[_Worker] = []
         self.glimpses: dict[int, Glimpse] = {}
 
@@ -135,82 +198,72 @@ class Grower:
             self._grow_top(watched_depth)
         return self._gather()
 
-    def _finish(self, worker: _Worker) -> None:
+    def _finish(self, worker: _Worker, exchange: _Exchange | None = None) -> None:
         phase = grow.OPEN
         while phase != grow.DONE and not self.crew.stop[0]:
             phase = worker.run(phase, self.budget)
             self.report(worker.newly_settled())
+            # The node that has waited longest is the nearest to the root.
+            spare = (
+                phase == grow.SEARCH
+                and worker.state["n_waiting"]
+                and worker.sprout.waiting[0]["size"]
+            )
+            if exchange and exchange.wanted and spare > self.smallest_gift:
+                exchange.offer(worker.give_away(0))
 
     def _grow_top(self, watched_depth: int) -> None:
-        top, subtrees, phase = self.top, list[_Subtree](), grow.OPEN
-        largest = (
-            self.size // (_SUBTREES_PER_THREAD * self.threads) if self.threads > 1 else self.size
-        )
-        scratches = [top.scratch] + [self.new_scratch() for _ in range(self.threads - 1)]
+        top, subtrees, phase, set_aside = self.top, list[_Subtree](), grow.OPEN, 0
+        parts = [(part, self.threads, each) for part, each in enumerate(self.scratches)]
         while phase != grow.DONE:
-            if phase == grow.OPEN and top.state["n_waiting"]:
-                place = top.sprout.waiting[top.state["n_waiting"] - 1]
-                if place["size"] <= largest and place["depth"] > watched_depth:
-                    self._set_aside(place.copy(), subtrees, largest)
+            waiting = int(top.state["n_waiting"])
+            if phase == grow.OPEN and waiting:
+                place = top.sprout.waiting[waiting - 1]
+                if place["size"] <= self.largest and place["depth"] > watched_depth:
+                    subtrees.append(top.give_away(waiting - 1))
+                    set_aside += subtrees[-1].size
+                    if set_aside > 2 * self.size:
+                        self._grow_subtrees(subtrees)
+                        subtrees, set_aside = [], 0
                     continue
             if phase in _COLUMN_PHASES:
-                parts = [(part, self.threads, each) for part, each in enumerate(scratches)]
-                phase = self.crew.map(lambda job, now=phase: top.run(now, 0, *job), parts)[0]  # type: ignore[misc]
+                phase = self.crew.map(partial(_run_part, top, phase), parts)[0]
                 continue
-            waiting = top.state["n_waiting"]
             if phase == grow.CHOOSE and top.state["depth"] <= watched_depth:
                 self.glimpses[int(top.state["node"])] = top.glimpse(searched=True)
             phase = top.run(phase, 0)
             if top.state["n_waiting"] < waiting and top.state["depth"] <= watched_depth:
                 self.glimpses[int(top.state["node"])] = top.glimpse(searched=False)
             self.report(top.newly_settled())
-        self._grow_subtrees(subtrees, largest)
+        self._grow_subtrees(subtrees)
 
-    def _set_aside(self, place: np.void, subtrees: list[_Subtree], largest: int) -> None:
-        self.top.state["n_waiting"] -= 1
-        arena, start, size = self.top.arena, int(place["start"]), int(place["size"])
-        if len(arena.fractions) == 0:
-            subtrees.append(_Subtree(place, arena, start))
-            return
-        # Shared blanks spill past a node's end, so each subtree needs an arena of its own.
-        copy = workspace.copy_arena(arena, start, start + size, 2 * size + 1)
-        subtrees.append(_Subtree(place, copy, 0))
-        if len(subtrees) % 8 == 0 and sum(each.place["size"] for each in subtrees) > self.size:
-            self._grow_subtrees(subtrees, largest)
+    def _grow_subtrees(self, subtrees: list[_Subtree]) -> None:
+        exchange = _Exchange(subtrees)
 
-    def _grow_subtrees(self, subtrees: list[_Subtree], largest: int) -> None:
-        waiting: SimpleQueue[_Subtree] = SimpleQueue()
-        for subtree in sorted(subtrees, key=lambda each: -each.place["size"]):
-            waiting.put(subtree)
-        subtrees.clear()
+        def grow_subtree(worker: _Worker, subtree: _Subtree) -> None:
+            worker.adopt(subtree)
+            self._finish(worker, exchange)
 
-        def work(worker: _Worker) -> None:
-            while not self.crew.stop[0]:
-                try:
-                    subtree = waiting.get_nowait()
-                except Empty:
-                    return
-                node, _, size, depth = subtree.place.item()
-                share = self.top.sprout.nodes[node]["share"]
-                worker.roots[node] = worker.plant(subtree.arena, subtree.start, size, depth, share)
-                self._finish(worker)
-
-        self.helpers = self.helpers or [self.new_worker(largest) for _ in range(self.threads)]
-        self.crew.map(work, self.helpers)
+        if not self.helpers:
+            visits = [self.top.visit] + [self.new_visit(self.largest) for _ in self.scratches[1:]]
+            self.helpers = list(map(self.new_worker, visits, self.scratches))
+        self.crew.map(lambda worker: exchange.serve(partial(grow_subtree, worker)), self.helpers)
 
     def _gather(self) -> Growth:
         """Join the workers' nodes, in an order that does not depend on which grew what."""
         parts: list[list[Array]] = [[], [], [], []]
-        stand_in = np.arange(sum(each.state["n_nodes"] for each in [self.top, *self.helpers]))
+        workers = [self.top, *self.helpers]
+        ends = list(accumulate(int(each.state["n_nodes"]) for each in workers))
+        firsts, stand_in = dict(zip(workers, [0, *ends], strict=False)), np.arange(ends[-1])
         n_nodes = n_splits = n_levels = 0
-        for worker in [self.top, *self.helpers]:
+        for worker in workers:
             sprout, state = worker.sprout, worker.state
             nodes, splits = sprout.nodes[: state["n_nodes"]], sprout.splits[: state["n_splits"]]
             nodes["first_child"] += n_nodes
             nodes["first_split"] += n_splits
             splits["first_level"] += n_levels
-            for node, root in worker.roots.items():
-                stand_in[node] = root + n_nodes
+            for giver, node, root in worker.adopted:
+                stand_in[firsts[giver] + node] = root + n_nodes
             arrays = nodes, sprout.counts[: len(nodes)], splits, sprout.levels[: state["n_levels"]]
             for part, array in zip(parts, arrays, strict=True):
                 part.append(array)
@@ -223,6 +276,10 @@ class Grower:
             seen = enumerate(order.tolist())
             glimpses = {new: self.glimpses[old] for new, old in seen if old in self.glimpses}
         return Growth(nodes.take(order), counts.take(order, axis=0), splits, levels, glimpses)
+
+
+def _run_part(worker: _Worker, phase: int, part: tuple[int, int, Scratch]) -> int:
+    return worker.run(phase, 0, *part)
 
 
 def expect_growth(n_rows: int, n_columns: int, n_trees: float) -> None:

@@ -1,11 +1,13 @@
 """Run C4.5's pruner over a model and its training rows."""
 
+import threading
 from dataclasses import replace
+from math import inf
 from statistics import NormalDist
 
 import numpy as np
 
-from plaintree.arrays import Floats, Ints
+from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.table import Table
 from plaintree.kernels import raising
 from plaintree.kernels.jit import runner
@@ -17,33 +19,94 @@ from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
 CONFIDENCE = 0.25  # J48's default.
-_STEPS_WORTH_A_THREAD = 1e7
+_ROWS_WORTH_A_THREAD = 20_000
+_SUBTREES_PER_THREAD = 4
+_SHARED_TIERS = 6  # Each holds a copy of the rows.
+
+_Rows = tuple[Array, Floats]  # A node's rows and their fractions.
 
 
-def prune_pessimistically(
-    model: Model, table: Table, weights: Floats | None, confidence: float, crew: Crew
-) -> tuple[Model, Ints, Floats]:
-    """Return the pruned model, each new node's old number, and `Ledger.verdicts` by old number."""
-    training = _training(model, table, weights, confidence)
-    n_nodes, n_classes = model.weights.shape
-    steps = 3.0 * table.n_rows * len(model.tiers) ** 2
-    prune_subtree, room = runner(raising.prune_subtree, steps), 16 * table.n_rows
-    while True:
-        routes = Router(model).routes
-        ledger = Ledger(
+class _NoRoomError(Exception):
+    pass
+
+
+class _Pruner:
+    """Large nodes are dealt out first; then threads prune them all, the deepest tier first."""
+
+    def __init__(
+        self, model: Model, training: Training, room: int, slack: float, crew: Crew
+    ) -> None:
+        n_nodes, n_classes = model.weights.shape
+        self.model, self.training, self.room, self.crew = model, training, room, crew
+        self.routes, self.n_rows = Router(model).routes, len(training.labels)
+        self.ledger = Ledger(
             counts=np.zeros((n_nodes, 2 * n_classes)),
             estimate=np.zeros(n_nodes),
             spans=np.zeros((n_nodes, 4), np.int64),
             trial_share=np.zeros(n_nodes),
             done=np.zeros(n_nodes, np.bool_),
+            slack=slack,
             verdicts=np.zeros((n_nodes, 4)),
         )
-        ledger.spans[0, [raising.END, raising.TOP]] = table.n_rows
-        pile = _pile(table.n_rows, room, n_nodes, n_classes)
-        job = (routes, training, ledger, pile, 0, crew.stop)
-        if crew.map(lambda job: prune_subtree(*job), [job], long=steps > _STEPS_WORTH_A_THREAD)[0]:
+        self.kernel = runner(raising.prune_subtree, 2.0 * self.n_rows * len(model.tiers) ** 2)
+        self.own = threading.local()
+
+    def prune(self) -> None:
+        large = self.n_rows >= _ROWS_WORTH_A_THREAD
+        largest = self.n_rows / (_SUBTREES_PER_THREAD * self.crew.size)
+        tiers = [[(0, (np.arange(self.n_rows, dtype=np.uint32), np.ones(self.n_rows)))]]
+        while large and self.crew.size > 1 and len(tiers) < _SHARED_TIERS:
+            dealt = self.crew.map(
+                self._deal, [job for job in tiers[-1] if len(job[1][0]) > largest]
+            )
+            tiers.append([job for jobs in dealt for job in jobs])
+        for tier in reversed(tiers):
+            self.crew.map(self._run, sorted(tier, key=lambda job: -len(job[1][0])), long=large)
+            self.ledger.done[[node for node, _ in tier]] = True
+
+    def _deal(self, job: tuple[int, _Rows]) -> list[tuple[int, _Rows]]:
+        """The children that are worth a job of their own."""
+        pile, jobs = self._run(job, only_deal=True), []
+        for child in self.model.children(job[0]):
+            span = slice(*self.ledger.spans[child, [raising.START, raising.END]])
+            if span.stop - span.start > self.n_rows / 200:
+                jobs.append((child, (pile.rows[span].copy(), pile.fractions[span].copy())))
+        return jobs
+
+    def _run(self, job: tuple[int, _Rows], only_deal: bool = False) -> Pile:
+        node, (rows, fractions) = job
+        if not hasattr(self.own, "pile"):
+            self.own.pile = _pile(self.n_rows, self.room, *self.model.weights.shape)
+        pile: Pile = self.own.pile
+        pile.rows[: len(rows)], pile.fractions[: len(rows)] = rows, fractions
+        self.ledger.spans[node] = 0, len(rows), len(rows), 0
+        arrays = self.routes, self.training, self.ledger, pile
+        if not self.kernel(*arrays, node, only_deal, self.crew.stop):
+            raise _NoRoomError
+        return pile
+
+
+def prune_pessimistically(
+    model: Model,
+    table: Table,
+    weights: Floats | None,
+    confidence: float,
+    crew: Crew,
+    exact_verdicts: bool = True,
+) -> tuple[Model, Ints, Floats]:
+    """Return the pruned model, each new node's old number, and `Ledger.verdicts` by old number."""
+    training = _training(model, table, weights, confidence, crew)
+    n_nodes, room = model.n_nodes, 32 * table.n_rows
+    while True:
+        pruner = _Pruner(
+            model, training, room, inf if exact_verdicts else raising.LEAST_SLACK, crew
+        )
+        try:
+            pruner.prune()
             break
-        room *= 4
+        except _NoRoomError:
+            room *= 4
+    routes, ledger = pruner.routes, pruner.ledger
     order = in_level_order(routes.first_child, routes.n_children)
     splitters = np.where(
         routes.n_children[order] > 0, model.parent[routes.first_child[order] % n_nodes], order
@@ -55,10 +118,16 @@ def prune_pessimistically(
     return pruned, order, ledger.verdicts
 
 
-def _training(model: Model, table: Table, weights: Floats | None, confidence: float) -> Training:
+def _training(
+    model: Model, table: Table, weights: Floats | None, confidence: float, crew: Crew
+) -> Training:
     values = np.empty((len(model.used_columns), table.n_rows))
-    for slot, index in enumerate(model.used_columns):
-        values[slot] = table.columns[index]
+    used = model.used_columns
+    threads = crew.size if table.n_rows >= _ROWS_WORTH_A_THREAD else 1
+    with Crew(threads) as copiers:
+        copiers.map(
+            lambda slot: np.copyto(values[slot], table.columns[used[slot]]), range(len(used))
+        )
     costs = np.empty((0, 0))
     if model.costs is not None:
         mean_error = (model.costs.sum(axis=0) - model.costs.diagonal()) / max(
@@ -67,22 +136,22 @@ def _training(model: Model, table: Table, weights: Floats | None, confidence: fl
         costs = np.vstack([model.costs, mean_error]) / (mean_error.mean() or 1.0)
     return Training(
         values=values,
-        labels=table.target.astype(np.int64),
-        weights=np.ones(table.n_rows) if weights is None else weights,
+        labels=table.target.astype(np.uint16),
+        weights=np.empty(0) if weights is None else weights,
         costs=costs,
+        complete=not any(table.schema.columns[index].has_blanks for index in used)
+        and not len(costs),
         confidence=float(confidence),
         deviate=NormalDist().inv_cdf(1 - confidence),
     )
 
 
 def _pile(n_rows: int, room: int, n_nodes: int, n_classes: int) -> Pile:
-    pile = Pile(
-        rows=np.empty(room, np.int32),
+    return Pile(
+        rows=np.empty(room, np.uint32),
         fractions=np.empty(room),
         branches=np.empty(n_rows, np.int32),
         path=np.empty(n_nodes, np.int64),
         trial=np.empty(n_nodes, np.int64),
         counts=np.empty(2 * n_classes),
     )
-    pile.rows[:n_rows], pile.fractions[:n_rows] = np.arange(n_rows), 1.0
-    return pile

@@ -67,6 +67,7 @@ _PLAIN = Rules(
     subset_charge=0.0,
     exact_levels=0,
     surrogates=0,
+    close_rivals_depth=NO_DEPTH_LIMIT,
     pair_rows=inf,
     pair_bits=0.0,
 )

@@ -9,6 +9,7 @@ from plaintree.errors import PlaintreeError
 from plaintree.kernels import layout, ranking
 from plaintree.kernels.jit import runner
 from plaintree.kernels.layout import Arena, Data, Rules, Scratch, Sprout, Visit
+from plaintree.kernels.runs import BLOCK_SHARE, MARK_EXTRAS
 from plaintree.kernels.search import NATURAL
 from plaintree.kernels.surrogates import VOTE_WIDTH
 from plaintree.learn.presort import Presorted, tabled_logs
@@ -109,7 +110,7 @@ def new_visit(data: Data, n_classes: int, size: int) -> Visit:
         label=np.empty(size, np.uint16),
         weight=np.empty(size),
         amount=np.empty(size),
-        place=np.empty(size, np.uint32),
+        place=np.empty(size * (len(data.columns) > len(data.first_cell)), np.uint32),
         found=np.zeros(len(data.columns), layout.SPLIT),
         listed=np.empty(len(data.level_branch), np.int32),
         starts=np.zeros(branches, np.int64),
@@ -134,7 +135,7 @@ def new_scratch(data: Data, rules: Rules, n_classes: int, size: int) -> Scratch:
         order=order,
         keys=np.empty(n_levels),
         sums=np.zeros((layout.N_SUMS, width)),
-        marks=np.zeros((3 * isqrt(size) + 8, width + 2)),
+        marks=np.zeros((int(2 / BLOCK_SHARE + 3) * isqrt(size) + 8, width + MARK_EXTRAS)),
         spare=spare,
         spare_rows=spare.view(np.uint32),
         cursors=np.empty(int(data.columns["n_branches"].max(initial=2)) + 1, np.int64),

@@ -74,7 +74,9 @@ def _outline(model: Model) -> Iterator[tuple[str, str]]:
         yield branch, f"{summary}  ({details})" if details else summary
 
 
-def _details(names: Sequence[str], rows: list[float], weights: list[float] | None, label: int) -> str:
+def _details(
+    names: Sequence[str], rows: list[float], weights: list[float] | None, label: int
+) -> str:
     """The rows of each class unless all are of the label's, and their weights apart."""
     present = [index for index, count in enumerate(rows) if count > 0]
     if present in ([], [label]):
