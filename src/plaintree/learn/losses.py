@@ -44,7 +44,7 @@ def error_loss(model: Model, sums: Floats) -> Floats:
         loss = sums.sum(axis=1) - sums[np.arange(len(sums)), model.labels]
     else:
         loss = (sums * model.costs.T[model.labels]).sum(axis=1)
-    return loss
+    return np.asarray(loss)
 
 
 def expected_risk(model: Model) -> Floats:

@@ -11,7 +11,8 @@ from plaintree.kernels.layout import Arena, Data, Rules, Visit
 
 _MOST_ROWS = 4096  # A pair worth having shows in a sample this large.
 _MOST_HALVINGS = 512
-_QUANTILES = np.array([0.5, 0.25, 0.75])  # A wide table has room for only the first.
+_QUANTILES = (0.5, 0.25, 0.75)  # A wide table has room for only the first.
+_PAIRS_SCORED = 12
 _FEW_LEVELS = 4  # Every halving of so few levels is tried; of more, each large level alone.
 _MOST_CLASSES = 4
 _DOUBT_BITS = 6.0  # A pair must beat the charge for the search by this much.
@@ -54,11 +55,12 @@ def force_best_pair(rules: Rules, data: Data, arena: Arena, visit: Visit) -> Non
         halves += found
     if len(set(owners)) < 2:
         return
-    gains = _pair_gains(_node(data, visit, step), np.array(halves, np.float32))
-    gains[np.equal.outer(owners, owners)] = -np.inf
-    first, second = sorted(np.unravel_index(gains.argmax(), gains.shape))
-    if gains[first, second] < 2 * log2(len(halves)) + _DOUBT_BITS:
+    sampled, masks = _node(data, visit, step), np.array(halves)
+    firsts, seconds = _likely_pairs(sampled, masks, np.array(owners))
+    gains = _pair_gains(sampled, masks[firsts], masks[seconds])
+    if gains.max() < 2 * log2(len(halves)) + _DOUBT_BITS:
         return
+    first, second = firsts[gains.argmax()], seconds[gains.argmax()]
     ranks = [_ranks(data, arena, span, owners[each], 1) for each in (first, second)]
     kinds = [data.columns[owners[each]]["kind"] for each in (first, second)]
     node = _node(data, visit, 1)
@@ -98,7 +100,7 @@ def _ranks(data: Data, arena: Arena, span: slice, slot: int, step: int) -> Ints:
 def _halvings(ranks: Ints, kind: int) -> list[Mask]:
     if kind == layout.CUT:
         ordered = np.sort(ranks)
-        cuts = dict.fromkeys(ordered[(_QUANTILES * (len(ranks) - 1)).astype(int)].tolist())
+        cuts = dict.fromkeys(ordered.item(int(each * (len(ranks) - 1))) for each in _QUANTILES)
         return [ranks <= cut for cut in [cut for cut in cuts if cut < ordered[-1]] or ordered[:1]]
     levels, index, counts = np.unique(ranks, return_inverse=True, return_counts=True)
     if len(levels) <= _FEW_LEVELS:
@@ -106,20 +108,27 @@ def _halvings(ranks: Ints, kind: int) -> list[Mask]:
     return [index == level for level in np.argsort(-counts, kind="stable")[:_FEW_LEVELS]]
 
 
-def _pair_gains(node: _Node, halves: Array) -> Floats:
-    """(halvings, halvings): what two gain together beyond what each gains alone."""
+def _likely_pairs(node: _Node, halves: Mask, owners: Ints) -> tuple[Ints, Ints]:
+    """The pairs of halvings, of different columns, whose product best follows the target."""
+    shares = halves.mean(axis=1, keepdims=True)
+    scaled = ((halves - shares) / np.sqrt(shares * (1 - shares) + 1e-9)).astype(np.float32)
+    errors = node.amounts - np.outer(node.weights, node.amounts.sum(axis=0) / node.weights.sum())
+    errors = (errors / (errors.std(axis=0) + 1e-30)).T.astype(np.float32)
+    strength = sum(((scaled * each) @ scaled.T) ** 2 for each in errors[len(errors) == 2 :])
+    firsts, seconds = np.nonzero(np.less.outer(owners, owners))
+    likely = np.argsort(-np.asarray(strength)[firsts, seconds], kind="stable")[:_PAIRS_SCORED]
+    return firsts[likely], seconds[likely]
+
+
+def _pair_gains(node: _Node, firsts: Mask, seconds: Mask) -> Floats:
+    """For masks, (pairs, positions): what each pair gains beyond what its two gain alone."""
     sums = np.column_stack([node.amounts, node.weights])
-    both = np.stack([(halves * each) @ halves.T for each in sums.T.astype(np.float32)], axis=-1)
-    both, whole = both.astype(np.float64), sums.sum(axis=0)
-    one = np.diagonal(both).T
-
-    def score(cell: Floats) -> Floats:
-        return node.score(cell[..., :-1], cell[..., -1])
-
-    first_only = score(one[:, None] - both)
-    together = score(both) + first_only + first_only.T + score(whole - one[:, None] - one + both)
-    alone = score(one) + score(whole - one)
-    gains: Floats = together - alone[:, None] - alone + score(whole)
+    both, first, second = (mask @ sums for mask in (firsts & seconds, firsts, seconds))
+    whole = np.broadcast_to(sums.sum(axis=0), both.shape)
+    together = [both, first - both, second - both, whole - first - second + both, whole]
+    cells = np.stack([*together, first, whole - first, second, whole - second])
+    scores = node.score(cells[..., :-1], cells[..., -1])
+    gains: Floats = scores[: len(together)].sum(axis=0) - scores[len(together) :].sum(axis=0)
     return gains
 
 
