@@ -1,5 +1,7 @@
 """Count a node's rows by value, and score the splits that those counts allow."""
 
+import numpy as np
+
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.impurity import add_sums, clear, n_log_n, node_score, split_score
 from plaintree.kernels.jit import kernel, prefetch
@@ -13,6 +15,8 @@ from plaintree.kernels.layout import (
     WEIGHT,
     ahead,
 )
+
+_ROWS_AHEAD = 32
 
 
 @kernel
@@ -36,7 +40,9 @@ def fill_histograms(
     if len(first_cell) == 0:
         return
     for position in range(len(rows)):
-        prefetch(codes, ahead(rows, position))
+        coming = np.int64(rows[np.uint64(min(position + _ROWS_AHEAD, len(rows) - 1))])
+        prefetch(codes, coming)
+        prefetch(codes, coming + 1)  # A row may end in the next cache line.
         row, own = codes[rows[position]][first_slot:], label[position]
         if len(weight) == 0:
             for slot in range(len(first_cell)):

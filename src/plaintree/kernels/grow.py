@@ -39,13 +39,12 @@ AGREEMENT_TOLERANCE = 1e-10  # From rpart.
 
 
 @kernel
-def has_room(rules: Rules, state: Any, visit: Visit, scratch: Scratch, sprout: Sprout) -> Any:
-    branches, tests = len(visit.starts), 1 + rules.surrogates
+def has_room(state: Any, sprout: Sprout, branches: int, tests: int, levels: int) -> Any:
     return (
         state["n_nodes"] + branches <= len(sprout.nodes)
         and state["n_waiting"] + branches <= len(sprout.waiting)
         and state["n_splits"] + tests + N_RIVALS <= len(sprout.splits)
-        and state["n_levels"] + tests * len(scratch.keys) <= len(sprout.levels)
+        and state["n_levels"] + tests * levels <= len(sprout.levels)
     )
 
 
@@ -148,7 +147,7 @@ def is_stuck(rules: Rules, state: Any, found: Array, winner: int) -> Any:
 
 @kernel
 def choose_split(
-    rules: Rules, data: Data, arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout
+    rules: Rules, data: Data, arena: Arena, visit: Visit, lookup: Array, sprout: Sprout
 ) -> int:
     state, found, order = visit.state[0], visit.found, data.column_order
     node, tolerance = sprout.nodes[state["node"]], state["tolerance"]
@@ -163,7 +162,7 @@ def choose_split(
     state["n_branches"] = column["n_branches"] if column["kind"] == MULTIWAY else 2
     node["first_split"] = state["n_splits"]
     floor = least_rival(rules, state, found[winner]["gain"])
-    apply_split(winner, data, arena, visit, scratch.order[LOOKUP], sprout, True)
+    apply_split(winner, data, arena, visit, lookup, sprout, True)
     for _ in range(N_RIVALS):
         rival = best_gain(found, order, floor, tolerance)
         if rival < 0:
@@ -184,7 +183,7 @@ def choose_split(
 
 @kernel
 def route_blanks(
-    rules: Rules, data: Data, arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout
+    rules: Rules, data: Data, arena: Arena, visit: Visit, lookup: Array, sprout: Sprout
 ) -> None:
     """Place what the split could not: by surrogates, then with the majority, unless shared."""
     state = visit.state[0]
@@ -196,7 +195,7 @@ def route_blanks(
         if surrogate < 0:
             break
         visit.found[surrogate]["gain"] /= visit.shares[0] + visit.shares[1]
-        apply_split(surrogate, data, arena, visit, scratch.order[LOOKUP], sprout, False)
+        apply_split(surrogate, data, arena, visit, lookup, sprout, False)
     if rules.blanks != SHARE and visit.starts[unplaced] > 0:
         for position in range(state["size"]):
             if visit.label[position] == unplaced:
@@ -219,7 +218,9 @@ def lay_out_children(state: Any, starts: Array, shares: Array) -> None:
 
 
 @kernel
-def place_children(arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout) -> None:
+def place_children(
+    arena: Arena, visit: Visit, spare: Array, cursors: Array, sprout: Sprout
+) -> None:
     """The last child is opened first, so the open node is always the last in the arena."""
     state = visit.state[0]
     node, start, n_branches = sprout.nodes[state["node"]], state["start"], state["n_branches"]
@@ -230,9 +231,9 @@ def place_children(arena: Arena, visit: Visit, scratch: Scratch, sprout: Sprout)
         state["n_shared"],
         arena.rows[start:],
         arena.fractions[start:],
-        scratch.spare_rows,
+        spare,
         visit.amount,
-        scratch.cursors[: n_branches + 1],
+        cursors[: n_branches + 1],
         visit.place,
     )
     node["first_child"], node["n_children"] = state["n_nodes"], n_branches
@@ -260,12 +261,12 @@ def advance(
     budget: int,
 ) -> int:
     """Run phases, at least one, until `budget` rows have been opened; return the next phase."""
-    state = visit.state[0]
+    state, lookup = visit.state[0], scratch.order[LOOKUP]
     while True:
         if phase == OPEN:
             if state["n_waiting"] == 0:
                 return DONE
-            if not has_room(rules, state, visit, scratch, sprout):
+            if not has_room(state, sprout, len(visit.starts), 1 + rules.surrogates, len(lookup)):
                 return SPROUT_FULL
             phase = open_node(rules, data, arena, visit, sprout)
             budget -= state["size"] + 1
@@ -273,13 +274,13 @@ def advance(
             search_columns(rules, data, arena, visit, scratch, phase == MIMIC, part, parts)
             phase += 1
         elif phase == CHOOSE:
-            phase = choose_split(rules, data, arena, visit, scratch, sprout)
+            phase = choose_split(rules, data, arena, visit, lookup, sprout)
         elif phase == ROUTE:
-            route_blanks(rules, data, arena, visit, scratch, sprout)
+            route_blanks(rules, data, arena, visit, lookup, sprout)
             lay_out_children(state, visit.starts, visit.shares)
             phase = ARENA_FULL if state["room_needed"] > len(arena.rows) else PLACE
         elif phase == PLACE:
-            place_children(arena, visit, scratch, sprout)
+            place_children(arena, visit, scratch.spare_rows, scratch.cursors, sprout)
             phase = MOVE if len(arena.runs) and state["depth"] + 1 < rules.max_depth else OPEN
         else:
             first, last = part_of(len(arena.runs), part, parts)

@@ -17,9 +17,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Work is counted in steps of roughly a microsecond of plain Python.
 _STEPS_TO_LOAD = 300_000  # Importing Numba and reading its cache.
 _STEPS_TO_COMPILE = 600_000  # A small kernel.
+_STEPS_BESIDE_COMPILED = 5_000  # Beside a compiled engine, a plain kernel soon stands out.
 _STEPS_TO_COMPILE_LARGE = 12_000_000
 _SLOW_CALL = 400_000  # One such wait is better than the compiler, but not a series.
-_LARGE_CALL = 2_500_000  # More will probably follow, so compile at once.
+LARGE_CALL = 2_500_000  # More will probably follow, so compile at once.
 
 # Kernels allocate nothing, so reference counts, which threads would fight over, are switched off.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -59,20 +60,19 @@ def runner(function: Function, steps: float) -> Function:
     """
     if _forced is not None:
         return compiled(function) if _forced else function
-    if function not in _dispatchers:
-        _plain_steps[function] += int(steps)
-        if _dispatchers or _plain_steps.total() > _STEPS_TO_LOAD:
-            cost = _STEPS_TO_COMPILE_LARGE if function in _large else _STEPS_TO_COMPILE
-            _slow_calls[function] += steps > _SLOW_CALL
-            if (
-                steps > _LARGE_CALL
-                or _slow_calls[function] > 1
-                or _plain_steps[function] > cost
-                or _is_cached(function)
-            ):
-                return compiled(function)
-        return function
-    return compiled(function)
+    if function in _dispatchers:
+        return compiled(function)
+    _plain_steps[function] += int(steps)
+    _slow_calls[function] += steps > _SLOW_CALL
+    if function in _large:
+        patience = _STEPS_TO_COMPILE_LARGE
+    else:
+        patience = (
+            _STEPS_TO_COMPILE if _dispatchers.keys().isdisjoint(_large) else _STEPS_BESIDE_COMPILED
+        )
+    may_load = bool(_dispatchers) or _plain_steps.total() > _STEPS_TO_LOAD
+    overdue = steps > LARGE_CALL or _slow_calls[function] > 1 or _plain_steps[function] > patience
+    return compiled(function) if overdue or (may_load and _is_cached(function)) else function
 
 
 @contextmanager

@@ -24,8 +24,6 @@ RANK_SHIFT = 36
 BLANK_RANK = (1 << 27) - 1  # Blanks come last in a run.
 RANK_STEP = 2  # Between distinct numbers. No cut falls between ranks that are any closer.
 
-_AHEAD = 32  # How many steps before its use a scattered value is prefetched.
-
 WEIGHT = -2  # Indices into sums.
 COUNT = -1
 COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
@@ -105,8 +103,8 @@ UNASKED, FREE = -2, -1
 
 @kernel
 def ahead(array: Array, index: int) -> Any:
-    """The entry whose scattered value a loop at `index` should prefetch."""
-    return array[np.uint64(min(index + _AHEAD, len(array) - 1))]
+    """The entry whose scattered value a tight loop at `index` should prefetch."""
+    return array[np.uint64(min(index + 96, len(array) - 1))]
 
 
 class Rules(NamedTuple):

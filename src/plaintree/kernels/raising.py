@@ -255,6 +255,20 @@ def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: 
     return action
 
 
+@kernel
+def enter(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int) -> bool:
+    """Count a node's rows; estimate a leaf, or deal the rows on. False if room runs out."""
+    start, end, counts = ledger.spans[node, START], ledger.spans[node, END], ledger.counts[node]
+    clear(counts)
+    add_rows(
+        training.labels, training.weights, pile.rows[start:end], pile.fractions[start:end], counts
+    )
+    if routes.n_children[node]:
+        return deal_rows(routes, training, pile, ledger.spans, node, routes.share)
+    ledger.estimate[node] = leaf_estimate(training, counts)
+    return True
+
+
 @large
 def prune_subtree(
     routes: Routes,
@@ -273,17 +287,12 @@ def prune_subtree(
     pile.path[0], spans[top, NEXT] = top, -1
     while depth >= 0 and not stop[0]:
         node = pile.path[depth]
-        start, end, n_children = spans[node, START], spans[node, END], routes.n_children[node]
+        n_children = routes.n_children[node]
         if spans[node, NEXT] < 0:
-            spans[node, NEXT] = 0
-            rows, fractions = pile.rows[start:end], pile.fractions[start:end]
-            clear(ledger.counts[node])
-            add_rows(training.labels, training.weights, rows, fractions, ledger.counts[node])
-            if n_children == 0:
-                ledger.estimate[node] = leaf_estimate(training, ledger.counts[node])
-                depth -= 1
-            elif not deal_rows(routes, training, pile, spans, node, routes.share):
+            if not enter(routes, training, ledger, pile, node):
                 return False
+            spans[node, NEXT] = 0
+            depth -= n_children == 0
         elif only_deal:
             break
         elif spans[node, NEXT] < n_children:

@@ -11,7 +11,7 @@ import numpy as np
 
 from plaintree.arrays import Array, Ints
 from plaintree.kernels import grow, layout, shape
-from plaintree.kernels.jit import runner
+from plaintree.kernels.jit import LARGE_CALL, runner
 from plaintree.kernels.layout import Arena, Data, Rules, Scratch, Visit
 from plaintree.learn import workspace
 from plaintree.learn.pairs import force_best_pair
@@ -283,9 +283,10 @@ def _run_part(worker: _Worker, phase: int, part: tuple[int, int, Scratch]) -> in
 
 
 def expect_growth(n_rows: int, n_columns: int, n_trees: float) -> None:
-    """Let many small trees count as the one large job that they are."""
-    if n_trees > 1:
-        runner(grow.advance, n_trees * _growth_steps(n_rows * n_columns, n_rows) / 2)
+    """Choose the compiled engine early, if all the trees together are a large job."""
+    steps = n_trees * _growth_steps(n_rows * n_columns, n_rows) / 2
+    if steps > LARGE_CALL:
+        runner(grow.advance, steps)
 
 
 def _growth_steps(cells: int, n_rows: int, max_depth: float = inf) -> float:
