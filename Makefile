@@ -7,7 +7,7 @@ demo: .venv/installed  ## Fit and print the play-tennis tree.
 	$(BIN)/plaintree fit examples/play-tennis.csv --algorithm id3
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal --durations 10
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
