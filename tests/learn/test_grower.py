@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import plaintree as pt
 from plaintree.kernels import jit
-from plaintree.learn import grower, presort
+from plaintree.learn import grower, pessimistic, presort, recipes
 from tests import naive
 from tests.learn.tables import assert_same_tree, random_table
 
@@ -19,6 +19,7 @@ CATEGORIES = ["level", "flag"]
 @pytest.fixture(autouse=True)
 def threads_on_small_tables(monkeypatch):
     monkeypatch.setattr(grower, "CELLS_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(pessimistic, "_ROWS_WORTH_A_THREAD", 0)
 
 
 @pytest.mark.parametrize(("compiled", "threads"), MODES)
@@ -150,3 +151,29 @@ def test_c45_keeps_a_column_that_is_small_in_scale():
     plain, small = (pt.fit(x * scale, target, algorithm="c45") for scale in (1, 1e-6))
     assert small.n_leaves == plain.n_leaves > 1
     assert list(small.predict(x * 1e-6)) == list(plain.predict(x))
+
+
+@pytest.mark.parametrize(("algorithm", "criterion"), LEARNERS)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_passing_over_hopeless_columns_changes_no_split(
+    algorithm, criterion, weighted, monkeypatch
+):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(12_000, 8))
+    x[:, 1], x[rng.random(x.shape) < 0.02] = np.round(x[:, 1] ** 3, 1), np.nan
+    y = np.nansum(x[:, [1, 4, 7]], axis=1) + rng.normal(size=len(x))
+    y = y if criterion == "squared_error" else np.digitize(y, [-1, 1])
+    weights = rng.exponential(size=len(x)) if weighted else None
+    options = {"algorithm": algorithm, "criterion": criterion, "prune": False, "max_depth": 8}
+    quick = pt.fit(x, y, weights=weights, **options)._model
+    monkeypatch.setattr(recipes, "ROWS_FOR_CLOSE_RIVALS", len(x) + 1)
+    assert_same_tree(quick, pt.fit(x, y, weights=weights, **options)._model, parts=["tests"])
+
+
+def test_a_threads_failure_ends_the_fit(monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(grower._Worker, "adopt", fail)
+    with pytest.raises(pt.PlaintreeError, match="memory"):
+        pt.fit(*random_table(0, 500), algorithm="id3", threads=3)

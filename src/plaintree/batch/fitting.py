@@ -28,7 +28,7 @@ from plaintree.learn.fitting import HELD_OUT_SHARE, RPART_CP, needs_cp
 from plaintree.learn.losses import arrivals, training_risk
 from plaintree.learn.nursery import Sample
 from plaintree.learn.options import Options
-from plaintree.learn.recipes import Recipe, recipe_for, with_rules
+from plaintree.learn.recipes import Recipe, recipe_for, with_close_rivals, with_rules
 from plaintree.learn.reshape import tidied
 from plaintree.learn.sizing import FEW_ROWS, SIMPLICITY, Contender
 from plaintree.progress import Progress
@@ -88,6 +88,7 @@ class _Fit:
             self._recipe = auto.growers(self._recipe, sample, options)[0]
         elif options.algorithm == "auto":
             self._recipe = auto.for_sample(self._recipe, sample, options)
+        self._recipe = with_close_rivals(self._recipe, codebook.n_rows)
         self._census = Census(store, codebook, self._recipe.rules.blanks == SHARE, progress)
         self._class_factors = self._census.factors
         self._is_balanced = (

@@ -104,8 +104,9 @@ class Scorer:
                 winner, found[:], listed[:] = forced
         if winner < 0:
             return None
+        floor = search.least_rival(rules, opened, found[winner]["gain"])
         split = self._keep(winner)
-        rivals = self._best(grow.N_RIVALS, 0.0, tolerance)
+        rivals = self._best(grow.N_RIVALS, floor, tolerance)
         weights, amounts = self._by_branch(split[0], cells, plain)
         heaviest = 0
         for branch, weight in enumerate(weights.tolist()):

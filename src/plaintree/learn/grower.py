@@ -19,6 +19,7 @@ from plaintree.threads import Crew
 
 CELLS_WORTH_A_THREAD = 60_000
 _CELLS_PER_CALL = 1_500_000  # Ctrl-C, and a thread that has no work, wait for the running call.
+_PLAIN_SLOWDOWN, _STEPS_A_CELL = 10, 5  # Uncompiled, a call takes a tenth as many cells.
 _OVER_A_FAIR_SHARE = 1.5  # A node this much larger than one thread's share is worked by all.
 _COLUMN_PHASES = (grow.SEARCH, grow.MIMIC, grow.MOVE)
 
@@ -201,7 +202,12 @@ class Grower:
     def _finish(self, worker: _Worker, exchange: _Exchange | None = None) -> None:
         phase = grow.OPEN
         while phase != grow.DONE and not self.crew.stop[0]:
-            phase = worker.run(phase, self.budget)
+            plain = worker.advance is grow.advance
+            phase = worker.run(phase, self.budget // _PLAIN_SLOWDOWN + 1 if plain else self.budget)
+            if plain and phase == grow.SEARCH:  # A lopsided tree is far more work than foreseen.
+                worker.advance = runner(
+                    grow.advance, _STEPS_A_CELL * _CELLS_PER_CALL / _PLAIN_SLOWDOWN
+                )
             self.report(worker.newly_settled())
             # The node that has waited longest is the nearest to the root.
             spare = (
@@ -291,7 +297,7 @@ def expect_growth(n_rows: int, n_columns: int, n_trees: float) -> None:
 
 def _growth_steps(cells: int, n_rows: int, max_depth: float = inf) -> float:
     """About how many microseconds plain Python would take to grow a tree."""
-    return 5 * cells * min(log2(n_rows + 1), max_depth + 1)
+    return _STEPS_A_CELL * cells * min(log2(n_rows + 1), max_depth + 1)
 
 
 def in_level_order(first_child: Ints, n_children: Ints, stand_in: Ints | None = None) -> Ints:

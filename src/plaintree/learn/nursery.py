@@ -15,13 +15,11 @@ from plaintree.learn.grower import Grower
 from plaintree.learn.losses import Arrivals, arrivals
 from plaintree.learn.options import Options
 from plaintree.learn.presort import presort
-from plaintree.learn.recipes import NO_DEPTH_LIMIT, Recipe, recipe_for, with_rules
+from plaintree.learn.recipes import NO_DEPTH_LIMIT, Recipe, recipe_for, with_close_rivals
 from plaintree.learn.record import Record
 from plaintree.progress import Progress
 from plaintree.threads import Crew
 from plaintree.tree.model import Model
-
-_ROWS_FOR_CLOSE_RIVALS, _CLOSE_RIVALS_DEPTH = 10_000, 3
 
 
 @dataclass(frozen=True)
@@ -86,8 +84,7 @@ class Nursery:
         record: Record | None = None,
     ) -> Model:
         """No tree may follow the `last`. Nobody will read a `trial`."""
-        if sample.size >= _ROWS_FOR_CLOSE_RIVALS and record is None and not recipe.rules.ratio:
-            recipe = with_rules(recipe, close_rivals_depth=0 if trial else _CLOSE_RIVALS_DEPTH)
+        recipe = recipe if record else with_close_rivals(recipe, sample.size, trial)
         schema, rules, rows = self.table.schema, recipe.rules, sample.rows
         data = workspace.describe(self.presorted, recipe, rows, sample.weights)
         sharing = rules.blanks == layout.SHARE and any(each.has_blanks for each in schema.columns)

@@ -18,6 +18,7 @@ _J48_LEAST_GAP = 1e-5
 _RPART_MIN_SPLIT, _RPART_SURROGATES = 20, 5
 _AUTO_SIDE_SHARE, _AUTO_CHARGE, _AUTO_DOUBT_BITS = 0.03, 1.25, 4.0
 _AUTO_REGRESSION_CHARGE = 0.7  # Lower, as the node's variance overstates its noise.
+ROWS_FOR_CLOSE_RIVALS, _CLOSE_RIVALS_DEPTH = 10_000, 3
 NO_DEPTH_LIMIT = 1 << 30
 
 CRITERIA = {
@@ -161,6 +162,13 @@ def recipe_for(table: Table, options: Options) -> Recipe:
         **{name: limit for name, limit in limits.items() if limit is not None},
         **({"min_gain": options.min_gain} if options.min_gain else {}),
     )
+
+
+def with_close_rivals(recipe: Recipe, n_rows: int, trial: bool = False) -> Recipe:
+    """Exact gains for hopeless columns are a large table's main cost. Gain ratio needs them all."""
+    if n_rows < ROWS_FOR_CLOSE_RIVALS or recipe.rules.ratio:
+        return recipe
+    return with_rules(recipe, close_rivals_depth=0 if trial else _CLOSE_RIVALS_DEPTH)
 
 
 def with_rules(recipe: Recipe, **changes: float) -> Recipe:
