@@ -89,7 +89,7 @@ class Scorer:
         state["tolerance"], state["bit"] = rules.tolerance * total[WEIGHT], 1.0
         if self.regressing:
             total[0], state["tolerance"] = 0.0, rules.tolerance * risk
-            state["bit"] = visit.SQUARES_PER_BIT * risk / total[WEIGHT]
+            state["bit"] = layout.SQUARES_PER_BIT * risk / total[WEIGHT]
         self._search(grow.SEARCH, self._scratch.cells, cells, plain)
         tolerance, data = float(state["tolerance"]), self._data
         choose_column = runner(search.choose_column, 10 * len(found))

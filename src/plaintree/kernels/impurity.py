@@ -72,6 +72,24 @@ def entropy_ceiling(
 
 
 @kernel
+def gain_ceiling(start: Floats, end: Floats, whole: Floats) -> Any:
+    """A looser ceiling on the gain in entropy, which takes no logarithm.
+
+    A cell that holds x where e is fair adds at most (x - e)² / 2 min(x, e) to the gain, in nats.
+    """
+    total, moved, ceiling = whole[WEIGHT], end[WEIGHT] - start[WEIGHT], 0.0
+    for label in range(len(whole) + WEIGHT):
+        share, arrived = whole[label] / total, end[label] - start[label]
+        lead = start[label] - share * start[WEIGHT]
+        lead = max(lead + (1 - share) * arrived, share * (moved - arrived) - lead)
+        low = min(start[label], share * start[WEIGHT])
+        high = min(whole[label] - end[label], share * (total - end[WEIGHT]))
+        if share > 0:
+            ceiling += lead * lead * (low + high) / (low * high) if low > 0 and high > 0 else np.inf
+    return 4 * _SAG * ceiling
+
+
+@kernel
 def squares_ceiling(start: Floats, end: Floats, whole: Floats, travel: float) -> Any:
     """The same ceiling for squares. `travel`: for regression, the absolute amounts between the two.
 

@@ -10,6 +10,7 @@ bucket    the sums of the rows of a node that share one value.
 score     minus a node's weight times its impurity, up to a constant. A gain is a rise in score.
 """
 
+from math import log
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ WEIGHT = -2  # Indices into sums.
 COUNT = -1
 COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
 NO_SCORE = -np.inf
+SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
 
 # How a column is split.
 CUT, MULTIWAY, SUBSET = range(3)

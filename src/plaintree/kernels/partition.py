@@ -12,6 +12,8 @@ from plaintree.arrays import Array, Floats
 from plaintree.kernels.jit import kernel, prefetch
 from plaintree.kernels.layout import BLANK_RANK, CUT, MULTIWAY, POSITION_MASK, RANK_SHIFT, ahead
 
+_PLACES_IN_CACHE = 200_000
+
 
 @kernel
 def fill_lookup(
@@ -64,7 +66,10 @@ def assign_branches(
 
 @kernel
 def weigh_branches(label: Array, weight: Floats, shares: Floats, sizes: Array) -> None:
-    """Fill shares and sizes, (branches + 1,), with each label's weight and positions."""
+    """Fill shares and sizes, (branches + 1,), with each branch's weight and positions.
+
+    The last size counts the rows without a branch.
+    """
     for branch in range(len(sizes)):
         shares[branch], sizes[branch] = 0.0, 0
     if len(sizes) == 3:
@@ -74,11 +79,16 @@ def weigh_branches(label: Array, weight: Floats, shares: Floats, sizes: Array) -
             second += np.int64(label[position]) & 1
             unplaced += np.int64(label[position]) >> 1
         sizes[0], sizes[1], sizes[2] = len(label) - second - unplaced, second, unplaced
+        low, high = 0.0, 0.0
+        for position in range(len(weight)):
+            low += weight[position] * (label[position] == 0)
+            high += weight[position] * (label[position] == 1)
+        shares[0], shares[1] = low, high
     else:
         for position in range(len(label)):
             sizes[label[position]] += 1
-    for position in range(len(weight)):
-        shares[label[position]] += weight[position]
+        for position in range(len(weight)):
+            shares[label[position]] += weight[position]
     for branch in range(0 if len(weight) else len(sizes)):
         shares[branch] = sizes[branch]
 
@@ -145,8 +155,10 @@ def place_two_ways(label: Array, rows: Array, spare: Array, place: Array) -> Non
 def move_two_ways(run: Array, place: Array, spare: Array) -> None:
     """Write each key to both sides and advance one: a branch here would be a coin toss."""
     n_second = np.int64(0)
+    scattered = len(run) > _PLACES_IN_CACHE
     for index in range(len(run)):
-        prefetch(place, ahead(run, index) & POSITION_MASK)
+        if scattered:
+            prefetch(place, ahead(run, index) & POSITION_MASK)
         placed = np.int64(place[run[index] & POSITION_MASK])
         key = (run[index] & ~POSITION_MASK) | placed >> 1
         run[np.uint64(index - n_second)] = spare[np.uint64(n_second)] = key

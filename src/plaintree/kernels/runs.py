@@ -12,13 +12,14 @@ import numpy as np
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.impurity import (
     entropy_ceiling,
+    gain_ceiling,
     n_log_n,
     set_sums,
     split_score,
     square_over,
     squares_ceiling,
 )
-from plaintree.kernels.jit import kernel, prefetch
+from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import (
     CLASS_MASK,
     CLASS_SHIFT,
@@ -27,8 +28,8 @@ from plaintree.kernels.layout import (
     POSITION_MASK,
     RANK_SHIFT,
     RANK_STEP,
+    SQUARES_PER_BIT,
     WEIGHT,
-    ahead,
 )
 
 # A block of this many root-rows moves a cut's z-score by about as much, so few pass the floor.
@@ -73,20 +74,25 @@ def tally(run: Array, count: int, weight: Floats, amount: Floats, sums: Floats) 
     elif len(amount) == 0:
         for index in range(count):
             sums[run[index] >> CLASS_SHIFT & CLASS_MASK] += 1.0
+    elif n_classes == 1:
+        for index in range(count):
+            last += amount[run[index] & POSITION_MASK]
+            travel += abs(amount[run[index] & POSITION_MASK])
+        total = 0.0 if len(weight) else total
+        for index in range(count if len(weight) else 0):
+            total += weight[run[index] & POSITION_MASK]
     else:
         total = 0.0
         for index in range(count):
-            prefetch(amount, ahead(run, index) & POSITION_MASK)
             moved, label = (
                 amount[run[index] & POSITION_MASK],
                 run[index] >> CLASS_SHIFT & CLASS_MASK,
             )
-            total += weight[run[index] & POSITION_MASK] if len(weight) else 1.0
-            travel += abs(moved)
-            if n_classes > 2:
-                sums[label] += moved
+            total += moved
+            if n_classes == 2:
+                last += moved * label
             else:
-                last += moved * (label + 2 - n_classes)
+                sums[label] += moved
     if n_classes == 2:
         sums[0] += total - last
     sums[n_classes - 1] += last
@@ -183,11 +189,11 @@ def mark_blocks(
     logs: Floats,
     entropy: bool,
     size: int,
+    least_gain: float,
 ) -> tuple[int, Any]:
     """Fill marks[1:] from marks[0]. Return the count of blocks and the best score at an end."""
     n_blocks, start, best, before = 0, 0, NO_SCORE, marks[0][:_END]
-    if entropy:
-        entropy_ceiling(before, before, whole, terms, logs)
+    stale = True  # Whether `terms` has fallen behind `before`.
     while start < len(run) - 1:
         end = block_end(run, start, size)
         n_blocks += 1
@@ -195,7 +201,12 @@ def mark_blocks(
         after = mark[:_END]
         set_sums(after, before, 1.0)
         travel = tally(run[start:], end - start, weight, amount, after)
-        if entropy:
+        if entropy and least_gain and gain_ceiling(before, after, whole) < least_gain:
+            score, ceiling, stale = NO_SCORE, NO_SCORE, True
+        elif entropy:
+            if stale:
+                entropy_ceiling(before, before, whole, terms, logs)
+            stale = False
             score, ceiling = entropy_ceiling(before, after, whole, terms, logs)
         else:
             score = split_score(after, whole, entropy, logs)
@@ -219,22 +230,29 @@ def scan_run(
     logs: Floats,
     entropy: bool,
     tolerance: float,
-    floor: float,
-    floor_z: float,
+    base: float,
+    least_gain: float,
+    bit: float,
 ) -> tuple[float, int, float]:
     """As `scan_block`, for a run of any length. marks: (blocks + 1, width + MARK_EXTRAS).
 
-    A best score under `floor` may be missed. `floor_z` is its gain as a z-score: the further
-    that is above noise, the larger the blocks that it rules out.
+    A best score under `base + least_gain` may be missed, if `least_gain` is positive. The further
+    that gain's z-score is above noise, the larger the blocks that it rules out.
     """
-    share = min(BLOCK_SHARE + max(floor_z - _Z_OF_NOISE, 0.0) / 3, _LARGEST_SHARE)
+    floor = base + least_gain if least_gain else NO_SCORE
+    lead = max(sqrt(least_gain / bit * SQUARES_PER_BIT) - _Z_OF_NOISE, 0.0)
+    share = min(BLOCK_SHARE + lead / 3, _LARGEST_SHARE)
     size = max(int(sqrt(len(run)) * share), _SMALLEST_BLOCK + len(whole))
     set_sums(marks[0][:_END], left, 1.0)
     marks[0, _END], n_blocks = 0.0, 1
     if len(run) < 3 * size:
         marks[1, _END], marks[1, _CEILING] = len(run) - 1, np.inf
     else:
-        n_blocks, seen = mark_blocks(run, weight, amount, whole, terms, marks, logs, entropy, size)
+        # Where logarithms come from a table, the closer ceiling is as cheap.
+        screen = 0.0 if len(logs) else max(least_gain - _TIES_IN_A_ROW * tolerance, 0.0)
+        n_blocks, seen = mark_blocks(
+            run, weight, amount, whole, terms, marks, logs, entropy, size, screen
+        )
         floor = max(floor, seen)
     best, best_index, best_weight = -np.inf, -1, 0.0
     for block in range(n_blocks):

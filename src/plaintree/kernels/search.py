@@ -1,6 +1,6 @@
 """Find each column's best split of the open node, and choose among the columns."""
 
-from math import log2, sqrt
+from math import log2
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,6 @@ from plaintree.kernels.layout import (
 )
 from plaintree.kernels.runs import count_below, count_cuts, rows_to_reach, scan_run, tally
 from plaintree.kernels.subsets import search_subsets
-from plaintree.kernels.visit import SQUARES_PER_BIT
 
 NATURAL, SORTED, SIDES, LOOKUP = range(4)  # Rows of Scratch.order.
 
@@ -95,7 +94,6 @@ def search_cuts(
     minimum = max(rules.min_side, min(rules.side_share * known[COUNT], rules.side_cap))
     best, best_index, best_weight, n_cuts = NO_SCORE, -1, 0.0, 0
     base = node_score(whole, rules.entropy, logs)
-    floor_z = sqrt(floor / state["bit"] * SQUARES_PER_BIT)
     for blanks_low in range(2 if learn else 1):
         set_sums(left, blanks, float(blanks_low))
         if len(run):
@@ -118,8 +116,9 @@ def search_cuts(
                 logs,
                 rules.entropy,
                 tolerance,
-                base + floor if floor else NO_SCORE,
-                floor_z,
+                base,
+                floor,
+                state["bit"],
             )
             index += first
             n_cuts += count_cuts(cuts) if rules.cut_charge else 0

@@ -1,6 +1,6 @@
 """Open a node: gather its rows, record its counts, and see whether it must be a leaf."""
 
-from math import log, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,13 @@ from plaintree.kernels.layout import (
     LITTLE_RISK,
     NOT_A_LEAF,
     PURE,
+    SQUARES_PER_BIT,
     TOO_DEEP,
     TOO_FEW_ROWS,
     WEIGHT,
     Rules,
     ahead,
 )
-
-SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
 
 
 @kernel

@@ -7,8 +7,7 @@ from math import ceil, inf, log2
 import numpy as np
 
 from plaintree.data.table import Table
-from plaintree.kernels.layout import MULTIWAY
-from plaintree.kernels.visit import SQUARES_PER_BIT
+from plaintree.kernels.layout import MULTIWAY, SQUARES_PER_BIT
 from plaintree.learn import pruning
 from plaintree.learn.draft import Draft
 from plaintree.learn.losses import impurity_risk, training_risk

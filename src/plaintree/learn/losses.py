@@ -9,7 +9,7 @@ from plaintree.arrays import Floats, Ints
 from plaintree.data.table import Table
 from plaintree.kernels import route
 from plaintree.kernels.jit import runner
-from plaintree.kernels.visit import SQUARES_PER_BIT
+from plaintree.kernels.layout import SQUARES_PER_BIT
 from plaintree.learn.reshape import child_sums, subtree_sums
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
