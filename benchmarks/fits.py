@@ -92,7 +92,7 @@ def one_tree(wanted, with_peers=True):
             comparable = leaves >= _COMPARABLE_LEAVES * min(
                 ours.result.n_leaves, 2 ** (case.depth or 30)
             )
-            times += [theirs.seconds] * comparable
+            times += [theirs.seconds] if comparable else []
             cells.append(_cell(theirs, leaves) + ("" if comparable else ", not comparable"))
         per_cell = (ours.megabytes or 0) * 1e6 / (len(frame) * (frame.shape[1] - 1))
         lead = f"{min(times) / ours.seconds:.1f}x" if times else ""
