@@ -2,7 +2,7 @@
 
 from plaintree.kernels.buckets import drain_histogram, fill_histograms, gather_run
 from plaintree.kernels.jit import kernel
-from plaintree.kernels.layout import BLANKS, CUT, Arena, Data, Rules, Scratch, Visit
+from plaintree.kernels.layout import BLANKS, COUNT, CUT, Arena, Data, Rules, Scratch, Visit
 from plaintree.kernels.runs import count_below
 from plaintree.kernels.search import (
     NATURAL,
@@ -104,7 +104,7 @@ def search_columns(
                 least_rival(rules, state, best),
                 split,
             )
-        else:
+        elif count > 1 or blanks[COUNT] > 0:
             sum_known(visit.total, sums)
             search_levels(
                 rules,

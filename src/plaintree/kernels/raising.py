@@ -107,13 +107,30 @@ def weight_of(weights: Floats, row: int) -> Any:
 
 
 @kernel
+def find_branches(routes: Routes, values: Floats, node: int, rows: Array, branches: Array) -> None:
+    """Fill branches, (rows,), with each row's branch; a negative one if it is shared."""
+    test = routes.first_test[node]
+    column, cut, coded = values[routes.slot[test]], routes.cut[test], routes.coded[test]
+    first, low = routes.first_level[test], routes.low[test]
+    listed = routes.level[first : first + routes.n_levels[test]]
+    # The common answers are read off here; the routing rule gives the rest.
+    direct = routes.level_branch[first:][
+        : len(listed) if len(listed) and listed[-1] < len(listed) else 0
+    ]
+    for index in range(len(rows)):
+        prefetch(column, ahead(rows, index))
+        value = column[rows[index]]
+        if coded and 0 <= value < len(direct):
+            branches[index] = direct[np.uint32(value)]
+        elif not coded and value == value:
+            branches[index] = low ^ (value > cut)
+        else:
+            branches[index] = choose_branch(routes, node, values[:, rows[index]])
+
+
+@kernel
 def deal_rows(
-    routes: Routes,
-    training: Training,
-    pile: Pile,
-    spans: Ints,
-    node: int,
-    share: Floats,
+    routes: Routes, training: Training, pile: Pile, spans: Ints, node: int, share: Floats
 ) -> bool:
     """Lay a node's rows out for its children, and set their shares. False if room runs out."""
     first, count = routes.first_child[node], routes.n_children[node]
@@ -124,18 +141,19 @@ def deal_rows(
         spans[first : first + count],
         pile.branches,
     )
-    column = training.values[routes.slot[routes.first_test[node]]]
+    whole = training.complete and len(training.weights) == 0
+    find_branches(routes, training.values, node, rows, branches)
     for child in range(count):
         shares[child], own[child, END] = 0.0, 0
     for index in range(len(rows)):
-        prefetch(column, ahead(rows, index))
-        branch = branches[index] = choose_branch(routes, node, training.values[:, rows[index]])
-        if branch < 0:
+        if branches[index] < 0:
             n_shared += 1
-        else:
-            shares[branch] += fractions[index] * weight_of(training.weights, rows[index])
-            own[branch, END] += 1
+            continue
+        own[np.uint32(branches[index]), END] += 1
+        if not whole:
+            shares[branches[index]] += fractions[index] * weight_of(training.weights, rows[index])
     for child in range(count):
+        shares[child] = own[child, END] if whole else shares[child]
         known += shares[child]
     for child in range(count):
         shares[child] = shares[child] / known if known > 0 else 1 / count
@@ -146,14 +164,31 @@ def deal_rows(
     if top > len(pile.rows):
         return False
     for index in range(len(rows)):
-        branch = branches[index]
-        for child in range(max(branch, 0), branch + 1 if branch >= 0 else count):
+        if branches[index] >= 0:
+            put_row(
+                pile.rows,
+                pile.fractions,
+                own[np.uint32(branches[index])],
+                rows[index],
+                fractions[index],
+            )
+            continue
+        for child in range(count):
             if shares[child] > 0:
-                place = np.uint64(own[child, END])
-                own[child, END] += 1
-                pile.rows[place] = rows[index]
-                pile.fractions[place] = fractions[index] * (1.0 if branch >= 0 else shares[child])
+                put_row(
+                    pile.rows,
+                    pile.fractions,
+                    own[child],
+                    rows[index],
+                    fractions[index] * shares[child],
+                )
     return True
+
+
+@kernel
+def put_row(rows: Array, fractions: Floats, span: Ints, row: int, fraction: float) -> None:
+    place = span[END]
+    span[END], rows[np.uint64(place)], fractions[np.uint64(place)] = place + 1, row, fraction
 
 
 @kernel

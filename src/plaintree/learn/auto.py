@@ -89,9 +89,10 @@ def best_trees(
     contenders = []
     for recipe in recipes:
         model = nursery.grow(recipe, sample)
-        # The search of pairs is slow, so the trials repeat it only where it found one.
-        found_pair = ((model.nodes["n_children"] > 0) & (model.nodes["gain"] == 0)).any()
-        trial_recipe = recipe if found_pair else with_rules(recipe, pair_rows=inf)
+        # The search of pairs is slow, so trials repeat it only in nodes like those where it paid.
+        paired = model.rows[(model.nodes["n_children"] > 0) & (model.nodes["gain"] == 0)]
+        pair_rows = max(paired.sum(axis=1).min(initial=inf) / 2, recipe.rules.pair_rows)
+        trial_recipe = with_rules(recipe, pair_rows=pair_rows)
         trials = nursery.trials(trial_recipe, folds if model.n_nodes > 1 else [])
         contenders.append(Contender(model, trials, plan.repeats))
     models = []
