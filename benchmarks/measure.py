@@ -27,8 +27,8 @@ def _kilobytes(field):
 def measure(call, repeats=2):
     """The best time of the calls after the first, and the last one's peak memory (on Linux)."""
     best, spent, result, count, megabytes = float("inf"), 0.0, None, 0, None
-    while count <= repeats or (spent < _SECONDS_OF_REPEATS and count <= repeats00):
-        weigh = sys.platform == "linux" and count < 2
+    while count <= repeats or (spent < _SECONDS_OF_REPEATS and count < 200):
+        weigh = sys.platform == "linux" and count <= repeats
         if weigh:
             result = None
             gc.collect()
