@@ -21,7 +21,7 @@ PEERS = {
     "sklearn-ccp": "scikit-learn, tuned",
     "ydf": "YDF",
 }
-SIMPLICITIES = (0, 0.003, 0.008, 0.02, 0.04, 0.08)
+SIMPLICITIES = (0, 0.008, 0.02, 0.04, 0.08)
 SCORES = ["accuracy", "log_loss", "leaves"]
 
 

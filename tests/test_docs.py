@@ -23,7 +23,7 @@ import pytest
 from plaintree.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "docs/student.md", "docs/analyst.md"]
+PAGES = ["README.md", "docs/student.md", "docs/analyst.md", "docs/exports.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 

@@ -146,3 +146,12 @@ def test_one_row_at_a_time_equals_all_at_once(algorithm, target):
 def test_to_dict_keys_a_range_by_its_condition():
     tree = pt.fit({"x": [1, 2, 3, 4], "y": list("aabb")}, algorithm="id3")
     assert tree.to_dict() == {"x": {"<= 2.5": "a", "> 2.5": "b"}}
+
+
+@pytest.mark.parametrize("categorical", [None, "month"])
+def test_a_period_means_the_same_in_a_frame_a_row_and_the_export(categorical):
+    data = pd.DataFrame({"month": pd.period_range("2024-01", periods=4, freq="M"), "y": [*"aabb"]})
+    tree, rows, exported = pt.fit(data, categorical=categorical), data.to_dict("records"), {}
+    exec(tree.to_python(), exported)
+    assert list(tree.predict(data)) == list(tree.predict(rows)) == [*"aabb"]
+    assert [*map(tree.predict, rows)] == [*map(exported["predict"], rows)] == [*"aabb"]

@@ -35,6 +35,8 @@ def plain(value: Any) -> Value:
         return value  # type: ignore[no-any-return]
     if kind.__name__ in _BLANK_TYPES:
         return None
+    if kind.__name__ == "Period":  # As a whole column of them is read.
+        return plain(value.to_timestamp())
     if isinstance(value, float | np.floating):
         return float(value) if value == value else None
     if isinstance(value, np.datetime64):

@@ -98,6 +98,8 @@ def _plain(value):
         return value
     if type(value).__name__ in ("NoneType", "NAType", "NaTType", "MaskedConstant"):
         return None
+    if type(value).__name__ == "Period":
+        return value.to_timestamp()
     kind = getattr(getattr(value, "dtype", None), "kind", None)  # Only NumPy's values have one.
     if isinstance(value, float) or kind == "f":
         return float(value) if value == value else None
