@@ -1,7 +1,6 @@
 """Judge a learner on rows that it never saw: by cross-validation, or on test data."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from plaintree.data.codes import as_labels
 from plaintree.data.frames import read_series
 from plaintree.data.table import Table
 from plaintree.data.values import counted, is_many
-from plaintree.errors import PlaintreeError
+from plaintree.errors import PlaintreeError, is_count
 from plaintree.learn.evaluation import Trial, deal_folds
 from plaintree.tree.model import Model
 
@@ -95,11 +94,11 @@ class _Plan:
         from plaintree.learn.fitting import learn_sizes
 
         limit = self.options.max_leaves
-        if sizes is None and limit is not None and _is_count(limit, 1):
+        if sizes is None and limit is not None and is_count(limit, 1):
             limits = [*(size for size in _SIZES if size < limit), limit]
         elif sizes is None:
             limits = list(_SIZES)
-        elif is_many(sizes) and len(sizes) and all(_is_count(size, 1) for size in sizes):
+        elif is_many(sizes) and len(sizes) and all(is_count(size, 1) for size in sizes):
             limits = sorted(set(map(int, sizes)))
         else:
             raise PlaintreeError("sizes must list whole numbers of leaves, each at least 1.")
@@ -122,10 +121,6 @@ class _Plan:
         return [Trial(table, models, parts, self.options.threads) for models in groups]
 
 
-def _is_count(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
 def _fold_numbers(table: Table, folds: Any, seed: int) -> Ints:
     """Each row's fold, numbered from 0 with none empty."""
     if table.n_rows < 2:
@@ -133,9 +128,9 @@ def _fold_numbers(table: Table, folds: Any, seed: int) -> Ints:
     if is_many(folds):
         return _given_folds(table, folds)
     folds = _FOLDS if folds is None else folds
-    if not _is_count(folds, 2):
+    if not is_count(folds, 2):
         raise PlaintreeError(f"folds must be at least 2, or a fold for each row, not {folds!r}.")
-    if not _is_count(seed, 0):
+    if not is_count(seed, 0):
         raise PlaintreeError(f"seed must be a whole number, at least 0, not {seed!r}.")
     return deal_folds(table, min(folds, table.n_rows), seed)
 

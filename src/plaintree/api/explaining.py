@@ -1,7 +1,6 @@
 """The methods of a tree that say why it answered, and what it found."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from plaintree.data.load import load_known, load_rows, open_data
 from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import UNSEEN
 from plaintree.data.values import as_level, is_many, plain
-from plaintree.errors import PlaintreeError, warn
+from plaintree.errors import PlaintreeError, is_count, warn
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -137,9 +136,7 @@ class Explaining:
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:
-    if value is None:
-        return
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if value is not None and not is_count(value, least):
         raise PlaintreeError(f"{name} must be a whole number, at least {least}, not {value!r}.")
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.kernels import levels
 from plaintree.kernels.jit import runner
-from plaintree.kernels.levels import UNPLACED, Chunk, Entries
+from plaintree.kernels.layout import UNPLACED
+from plaintree.kernels.levels import Chunk, Entries
 from plaintree.kernels.route import Routes
 from plaintree.threads import Crew
 

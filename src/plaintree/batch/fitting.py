@@ -22,7 +22,7 @@ from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.kernels.layout import SHARE
 from plaintree.learn import auto, pruning
-from plaintree.learn.checks import checked, class_factors, cost_matrix
+from plaintree.learn.checks import balancing_factors, checked, class_factors, cost_matrix
 from plaintree.learn.draft import Draft
 from plaintree.learn.fitting import HELD_OUT_SHARE, RPART_CP, needs_cp
 from plaintree.learn.losses import arrivals, training_risk
@@ -30,7 +30,7 @@ from plaintree.learn.nursery import Sample
 from plaintree.learn.options import Options
 from plaintree.learn.recipes import Recipe, recipe_for, with_close_rivals, with_rules
 from plaintree.learn.reshape import tidied
-from plaintree.learn.sizing import FEW_ROWS, SIMPLICITY, Contender
+from plaintree.learn.sizing import FEW_ROWS, Contender, simplicity_for
 from plaintree.progress import Progress
 from plaintree.tree.model import Model
 
@@ -84,22 +84,19 @@ class _Fit:
         self._costs = cost_matrix(schema, options.costs)
         self._recipe = recipe_for(codebook.outline, options)
         sample = Sample(None, codebook.n_rows, None, 1.0)
-        if auto.sizes_itself(options):
+        if options.sizes_itself:
             self._recipe = auto.growers(self._recipe, sample, options)[0]
         elif options.algorithm == "auto":
             self._recipe = auto.for_sample(self._recipe, sample, options)
         self._recipe = with_close_rivals(self._recipe, codebook.n_rows)
         self._census = Census(store, codebook, self._recipe.rules.blanks == SHARE, progress)
         self._class_factors = self._census.factors
-        self._is_balanced = (
-            isinstance(options.class_weight, str) and options.class_weight == "balanced"
-        )
-        if options.class_weight is not None and not self._is_balanced:
+        if options.class_weight is not None and not options.balanced:
             self._class_factors = class_factors(schema, options.class_weight)
 
     def model(self) -> Model:
         options, scale = self._options, self._scale_weights()
-        if auto.sizes_itself(options):
+        if options.sizes_itself:
             model = self._sized_by_auto()
         else:
             draft = self._pruned().within(options.max_leaves)
@@ -114,9 +111,8 @@ class _Fit:
         if self._options.class_weight is None and self._codebook.plan.roles.weights is None:
             return 1.0
         totals: Floats = self._grower(self._recipe, TRAINING | HELD_OUT).root().weights[0]
-        if self._is_balanced:
-            present = totals > 0
-            self._class_factors = totals.sum() / present.sum() / np.where(present, totals, 1)
+        if self._options.balanced:
+            self._class_factors = balancing_factors(totals)
         scale = float(totals @ self._class_factors) / self._codebook.n_rows
         census.factors = self._class_factors / scale
         return scale
@@ -197,7 +193,7 @@ def _refuse_unsupported(options: Options) -> None:
 
 
 def _held_share(codebook: Codebook, options: Options) -> float:
-    if auto.sizes_itself(options):
+    if options.sizes_itself:
         n_rows = codebook.n_rows
         return min(_AUTO_HELD_SHARE, _AUTO_HELD_ROWS / n_rows) if n_rows >= FEW_ROWS else 0.0
     if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
@@ -212,8 +208,7 @@ def _least_risk_to_split(options: Options, task: Task) -> float:
     """
     if options.max_leaves is not None:
         return 1 / (_NODES_GROWN_A_LEAF * options.max_leaves)
-    simplicity = SIMPLICITY[task] if options.simplicity is None else options.simplicity
-    return _RISK_FOR_SIMPLICITY * simplicity
+    return _RISK_FOR_SIMPLICITY * simplicity_for(task, options.simplicity, None)
 
 
 def _bin_notes(codebook: Codebook) -> list[str]:

@@ -11,8 +11,7 @@ from plaintree.batch.census import Census
 from plaintree.batch.counting import Question, cell_width
 from plaintree.batch.scoring import Choice, Kept, Scorer
 from plaintree.errors import PlaintreeError
-from plaintree.kernels.layout import GROWN, SHARE, SPLIT, WEIGHT
-from plaintree.kernels.levels import UNPLACED
+from plaintree.kernels.layout import GROWN, SHARE, SPLIT, UNPLACED, WEIGHT
 from plaintree.kernels.route import STOP
 from plaintree.learn.grower import Growth
 from plaintree.limits import MAX_NODES

@@ -9,7 +9,7 @@ from plaintree.data import encode
 from plaintree.data.frames import open_frame
 from plaintree.data.load import check_typing, is_vector, names_in
 from plaintree.data.schema import Level, Task
-from plaintree.data.series import Labels, Series
+from plaintree.data.series import Series
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError
 
@@ -31,16 +31,10 @@ class Roles:
         return name in self.categorical or name in self.orders
 
     def encode(self, name: str, series: Series) -> encode.Encoded:
-        if name in self.orders:
-            return encode.encode_ordered(name, series, self.orders[name])
-        if name in self.categorical:
-            return encode.encode_categories(name, series)
-        return encode.encode_column(name, series)
+        return encode.encode_input(name, series, self.orders, self.categorical)
 
     def encode_target(self, series: Series) -> tuple[tuple[Level, ...], Array]:
-        if self.target in self.orders:
-            column, codes = self.encode(self.target, series)
-            series = Labels(codes, column.levels, declared=True)
+        series = encode.ordered_target(self.target, series, self.orders)
         return encode.encode_target(self.target, series, self.task)
 
 

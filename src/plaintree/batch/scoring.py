@@ -106,7 +106,7 @@ class Scorer:
             return None
         floor = search.least_rival(rules, opened, found[winner]["gain"])
         split = self._keep(winner)
-        rivals = self._best(grow.N_RIVALS, floor, tolerance)
+        rivals = self._best(layout.N_RIVALS, floor, tolerance)
         weights, amounts = self._by_branch(split[0], cells, plain)
         heaviest = 0
         for branch, weight in enumerate(weights.tolist()):

@@ -114,20 +114,16 @@ def load_table(
     if keep is not None:
         labels = take(labels, keep)
         row_weights = None if row_weights is None else row_weights[keep]
-    if target_name in orders:
-        column, codes = encode.encode_ordered(target_name, labels, orders[target_name])
-        labels = Labels(codes, column.levels, declared=True)
+    labels = encode.ordered_target(target_name, labels, orders)
     if target_name in as_categories:
         task = task or "classification"
     classes, encoded_target = encode.encode_target(target_name, labels, task)
 
     def encode_input(name: str) -> encode.Encoded | None:
         series = frame.read(name) if keep is None else take(frame.read(name), keep)
-        if name in orders:
-            return encode.encode_ordered(name, series, orders[name])
-        if name in as_categories:
-            return encode.encode_categories(name, series)
-        return None if encode.is_identifier(series) else encode.encode_column(name, series)
+        if name not in orders and name not in as_categories and encode.is_identifier(series):
+            return None
+        return encode.encode_input(name, series, orders, as_categories)
 
     names = [name for name in frame.positions if name != target_name and name not in left_out]
     if not names:

@@ -13,11 +13,13 @@ from plaintree.kernels.layout import (
     FREE,
     LITTLE_GAIN,
     MULTIWAY,
+    N_RIVALS,
     NO_SCORE,
     NO_SPLIT,
     NOT_A_LEAF,
     SHARE,
     UNASKED,
+    UNPLACED,
     WEIGHT,
     Arena,
     Data,
@@ -34,7 +36,6 @@ OPEN, SEARCH, CHOOSE, MIMIC, ROUTE, PLACE, MOVE = range(7)
 # Phases that need the caller. It goes on with OPEN, PLACE and CHOOSE after the first three.
 SPROUT_FULL, ARENA_FULL, STUCK, DONE = range(7, 11)
 
-N_RIVALS = 3
 AGREEMENT_TOLERANCE = 1e-10  # From rpart.
 
 
@@ -177,7 +178,9 @@ def choose_split(
     if rules.surrogates == 0:
         return ROUTE
     for position in range(0 if state["plain"] else state["size"]):
-        visit.amount[position] = 1.0 if visit.label[position] == 2 else visit.weight[position]
+        visit.amount[position] = (
+            1.0 if visit.label[position] == UNPLACED else visit.weight[position]
+        )
     return MIMIC
 
 

@@ -29,6 +29,8 @@ WEIGHT = -2  # Indices into sums.
 COUNT = -1
 COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
 NO_SCORE = -np.inf
+N_RIVALS = 3  # Runners-up kept at each split.
+UNPLACED = 2  # The label of a row that a two-way split cannot place.
 SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
 
 # How a column is split.

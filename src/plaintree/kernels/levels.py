@@ -12,9 +12,8 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.kernels.buckets import fill_histograms
 from plaintree.kernels.jit import kernel
+from plaintree.kernels.layout import UNPLACED
 from plaintree.kernels.route import Routes, blend_row, descend
-
-UNPLACED = 2  # The label of a vote by a row that a two-way split cannot place.
 
 
 class Chunk(NamedTuple):

@@ -8,10 +8,9 @@ from typing import Any
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.jit import kernel
-from plaintree.kernels.layout import COUNT, NO_SCORE
+from plaintree.kernels.layout import COUNT, NO_SCORE, UNPLACED
 
 VOTE_WIDTH = 5
-_UNPLACED = 2
 _MIN_SIDE = 2  # From rpart: the rows that a surrogate must send each way.
 
 
@@ -21,7 +20,7 @@ def sum_votes(buckets: Floats) -> tuple[float, float, float]:
     for index in range(len(buckets)):
         first += buckets[index, 0]
         second += buckets[index, 1]
-        voters += buckets[index, COUNT] - buckets[index, _UNPLACED]
+        voters += buckets[index, COUNT] - buckets[index, UNPLACED]
     return first, second, voters
 
 
@@ -32,7 +31,7 @@ def mimic_with_cut(buckets: Floats, tolerance: float, split: Any) -> int:
     best, best_index, lead, passed = max(first, second), -1, 0.0, 0.0
     for index in range(len(buckets) - 1):
         lead += buckets[index, 0] - buckets[index, 1]
-        passed += buckets[index, COUNT] - buckets[index, _UNPLACED]
+        passed += buckets[index, COUNT] - buckets[index, UNPLACED]
         agreement = max(second + lead, first - lead)
         if agreement > best + tolerance and min(passed, voters - passed) >= _MIN_SIDE:
             best, best_index = agreement, index
@@ -52,7 +51,7 @@ def mimic_with_subset(
         if buckets[index, 0] + buckets[index, 1] > 0:
             branch = 1 if (lead if abs(lead) > tolerance else first - second) < 0 else 0
             agreement += buckets[index, branch]
-            sent_second += branch * (buckets[index, COUNT] - buckets[index, _UNPLACED])
+            sent_second += branch * (buckets[index, COUNT] - buckets[index, UNPLACED])
             listed[count] = 2 * ranks[index] + branch
             count += 1
     split["n_levels"] = count

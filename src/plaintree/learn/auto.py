@@ -46,11 +46,6 @@ class _Plan:
         )
 
 
-def sizes_itself(options: Options) -> bool:
-    chooses = options.prune == "cost_complexity" and options.cp in (None, "cv")
-    return options.algorithm == "auto" and chooses
-
-
 def trees_grown(table: Table, options: Options) -> float:
     """In whole tables' worth of rows."""
     plan = _Plan.of(table.n_rows, table, options)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from math import inf, isfinite
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from plaintree.arrays import Floats
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
-from plaintree.errors import PlaintreeError, suggestion
+from plaintree.errors import PlaintreeError, is_count, suggestion
 from plaintree.learn.options import Options
 from plaintree.learn.recipes import CRITERIA, PRUNERS
 
@@ -51,14 +51,14 @@ def checked(table: Table, options: Options) -> Options:
             raise PlaintreeError(f"{name} applies only with prune={pruner!r}.")
     if options.surrogates is not None and algorithm != "cart":
         raise PlaintreeError(f"surrogates applies only to cart, not to {algorithm}.")
-    own_size = algorithm == "auto" and prune == "cost_complexity" and options.cp in (None, "cv")
-    if options.simplicity is not None and not own_size:
+    options = replace(options, prune=prune)
+    if options.simplicity is not None and not options.sizes_itself:
         raise PlaintreeError("simplicity applies only to auto, when it chooses its own size.")
     sizes = ("max_depth", "max_leaves", "min_leaf", "min_split")
     largest = dict.fromkeys(sizes, _LARGEST_SIZE) | {"surrogates": len(table.columns)}
     given = ((name, getattr(options, name)) for name in largest)
     clamped: dict[str, Any] = {name: size and min(size, largest[name]) for name, size in given}
-    return replace(options, prune=prune, **clamped)
+    return replace(options, **clamped)
 
 
 def _check_regression(table: Table, options: Options) -> None:
@@ -78,8 +78,7 @@ def _check_regression(table: Table, options: Options) -> None:
 def check_ranges(options: Options) -> None:
     for name, least in _LEAST.items():
         value = getattr(options, name)
-        whole = isinstance(value, Integral) and not isinstance(value, bool)
-        if (value is not None or name == "seed") and not (whole and value >= least):
+        if (value is not None or name == "seed") and not is_count(value, least):
             raise PlaintreeError(
                 f"{name} must be a whole number of at least {least}, not {value!r}."
             )
@@ -137,6 +136,12 @@ def class_factors(schema: Schema, class_weight: object) -> Floats:
     for label, factor in class_weight.items():
         _within(f"The class_weight of {label!r}", factor, 1e-100, 1e100, "above 0")
         factors[_class(schema, label, "class_weight")] = factor
+    return factors
+
+
+def balancing_factors(totals: Floats) -> Floats:
+    """For each class's total weight, what makes the classes that occur weigh the same."""
+    factors: Floats = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
     return factors
 
 

@@ -65,7 +65,7 @@ def root_gains(table: Table) -> list[float]:
 def _nursery(table: Table, options: Options, n_fits: int) -> Iterator[Nursery]:
     options = checked(table, options)
     n_trees: float = 1 + _RPART_FOLDS * needs_cp(options)
-    if auto.sizes_itself(options):
+    if options.sizes_itself:
         n_trees = auto.trees_grown(table, options)
     total = n_fits * n_trees * table.n_rows
     expect_growth(table.n_rows, len(table.columns), n_fits * n_trees)
@@ -93,7 +93,7 @@ def _fit(
     record: Record | None = None,
 ) -> list[Model]:
     recipe = nursery.recipe
-    if auto.sizes_itself(nursery.options):
+    if nursery.options.sizes_itself:
         models = auto.best_trees(nursery, sample, sizes, record)
     else:
         if recipe.algorithm == "auto":

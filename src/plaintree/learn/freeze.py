@@ -13,7 +13,7 @@ from plaintree.learn.presort import Presorted
 from plaintree.learn.recipes import Recipe
 from plaintree.learn.record import Candidate, NodeRecord
 from plaintree.learn.reshape import node_values, ranges
-from plaintree.tree.model import BLEND, LEVEL, N_RIVALS, NODE, PASS, STOP, TEST, Model
+from plaintree.tree.model import BLEND, LEVEL, NODE, PASS, STOP, TEST, Model
 
 _REASONS = (
     None,
@@ -34,7 +34,7 @@ class Freezer:
     data: Data
     rows: Ints | None  # The training rows; None for all.
     costs: Floats | None
-    rough: bool = False  # A trial tree that nobody reads: plain midpoints, and no rivals.
+    rough: bool = False  # A trial tree that nobody reads: it keeps no rivals.
 
     def model(self, growth: Growth) -> Model:
         grown, schema = growth.nodes, self.presorted.table.schema
@@ -56,7 +56,7 @@ class Freezer:
         nodes["fallback"][inner] = BLEND if sharing else grown["heaviest"][inner]
         nodes["gain"][inner] = growth.splits["gain"][first] / weight[inner]
         if len(rivals):
-            at = np.repeat(inner, n_rivals), ranges(0 * first, np.minimum(n_rivals, N_RIVALS))
+            at = np.repeat(inner, n_rivals), ranges(0 * first, n_rivals)
             lost = splits[len(chosen) :]
             nodes["rival_column"][at] = self.data.columns["index"][lost["column"]]
             nodes["rival_gain"][at] = lost["gain"] / weight[at[0]]

@@ -261,19 +261,19 @@ class Grower:
         workers = [self.top, *self.helpers]
         ends = list(accumulate(int(each.state["n_nodes"]) for each in workers))
         firsts, stand_in = dict(zip(workers, [0, *ends], strict=False)), np.arange(ends[-1])
-        n_nodes = n_splits = n_levels = 0
+        n_splits = n_levels = 0
         for worker in workers:
             sprout, state = worker.sprout, worker.state
             nodes, splits = sprout.nodes[: state["n_nodes"]], sprout.splits[: state["n_splits"]]
-            nodes["first_child"] += n_nodes
+            nodes["first_child"] += firsts[worker]
             nodes["first_split"] += n_splits
             splits["first_level"] += n_levels
             for giver, node, root in worker.adopted:
-                stand_in[firsts[giver] + node] = root + n_nodes
+                stand_in[firsts[giver] + node] = firsts[worker] + root
             arrays = nodes, sprout.counts[: len(nodes)], splits, sprout.levels[: state["n_levels"]]
             for part, array in zip(parts, arrays, strict=True):
                 part.append(array)
-            n_nodes, n_splits = n_nodes + len(nodes), n_splits + len(splits)
+            n_splits += len(splits)
             n_levels += int(state["n_levels"])
         nodes, counts, splits, levels = (_joined(part) for part in parts)
         order = in_level_order(nodes["first_child"], nodes["n_children"], stand_in)

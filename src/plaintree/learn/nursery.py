@@ -9,7 +9,7 @@ from plaintree.arrays import Floats, Ints
 from plaintree.data.table import Table
 from plaintree.kernels import layout
 from plaintree.learn import workspace
-from plaintree.learn.checks import class_factors, cost_matrix
+from plaintree.learn.checks import balancing_factors, class_factors, cost_matrix
 from plaintree.learn.freeze import Freezer
 from plaintree.learn.grower import Grower
 from plaintree.learn.losses import Arrivals, arrivals
@@ -64,11 +64,11 @@ class Nursery:
         class_weight, own = self.options.class_weight, self.table
         if class_weight is None:
             return table.weights
-        if isinstance(class_weight, str) and class_weight == "balanced":
+        if self.options.balanced:
             rows = slice(None) if training_rows is None else training_rows
             weights = None if own.weights is None else own.weights[rows]
             totals = np.bincount(own.target[rows], weights, len(own.schema.classes))
-            factors = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
+            factors = balancing_factors(totals.astype(np.float64))
         else:
             factors = class_factors(own.schema, class_weight)
         weighted: Floats = factors[table.target] * (1.0 if table.weights is None else table.weights)

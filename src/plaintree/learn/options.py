@@ -31,3 +31,13 @@ class Options:
     threads: int | None = None
     seed: int = 0
     progress: bool | None = None
+
+    @property
+    def sizes_itself(self) -> bool:
+        """Whether auto chooses its own size. `prune` must be settled, as `checked` does."""
+        chooses = self.prune == "cost_complexity" and self.cp in (None, "cv")
+        return self.algorithm == "auto" and chooses
+
+    @property
+    def balanced(self) -> bool:
+        return isinstance(self.class_weight, str) and self.class_weight == "balanced"

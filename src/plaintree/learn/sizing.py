@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from plaintree.data.schema import Task
 from plaintree.kernels import shape
 from plaintree.kernels.jit import runner
 from plaintree.learn import pruning
@@ -34,6 +35,13 @@ _RISK_ONLY = (
     "kept because they separate the risk, so read the probabilities, or set costs or "
     "class_weight to change the labels."
 )
+
+
+def simplicity_for(task: Task, simplicity: float | None, max_leaves: int | None) -> float:
+    """Given `max_leaves`, leaves within it are free unless `simplicity` says otherwise."""
+    if simplicity is not None:
+        return simplicity
+    return SIMPLICITY[task] if max_leaves is None else 0.0
 
 
 def shrunk(model: Model) -> Model:
@@ -87,9 +95,7 @@ class Contender:
         return Curve.of(self.model, self.trials, impurity_risk, surprise)
 
     def choose(self, simplicity: float | None, max_leaves: int | None) -> Choice:
-        """Given `max_leaves`, leaves within it are free unless `simplicity` says otherwise."""
-        if simplicity is None:
-            simplicity = SIMPLICITY[self.model.schema.task] if max_leaves is None else 0.0
+        simplicity = simplicity_for(self.model.schema.task, simplicity, max_leaves)
         merit = float(self.errors.merits(simplicity).max())
         if merit < _CLEAR_MERIT and self.surprises.saved.max() < _SIGNAL_BITS * self.repeats:
             return self._single_leaf(NO_SIGNAL if self.model.n_nodes > 1 else NO_SPLIT)

@@ -9,14 +9,13 @@ from plaintree.explain.conditions import walk_conditions
 from plaintree.explain.steps import Candidate, NodeSteps, Pruned, Working
 from plaintree.explain.wording import joined
 from plaintree.kernels.layout import MULTIWAY, SHARE, Rules
-from plaintree.learn.auto import sizes_itself
 from plaintree.learn.checks import checked
 from plaintree.learn.fitting import learn
 from plaintree.learn.options import Options
 from plaintree.learn.recipes import Recipe
 from plaintree.learn.record import NodeRecord, Record
 from plaintree.learn.reshape import subtree_sums
-from plaintree.learn.sizing import FEW_ROWS, SIMPLICITY
+from plaintree.learn.sizing import FEW_ROWS, simplicity_for
 from plaintree.learn.tallies import Tallies
 from plaintree.tree.model import Model
 
@@ -55,7 +54,7 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         for verdict in record.verdicts
     ]
     rules, pruner = recipe.rules, options.prune if isinstance(options.prune, str) else None
-    few_rows = sizes_itself(options) and table.n_rows < FEW_ROWS
+    few_rows = options.sizes_itself and table.n_rows < FEW_ROWS
     if few_rows:
         pruner = "pessimistic" if table.schema.classes else None
     return model, Working(
@@ -74,15 +73,11 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         table.notes,
         multiway=recipe.categories == MULTIWAY,
         few_rows=few_rows,
-        simplicity=_simplicity(table, options) if sizes_itself(options) and not few_rows else None,
+        simplicity=simplicity_for(table.schema.task, options.simplicity, options.max_leaves)
+        if options.sizes_itself and not few_rows
+        else None,
         has_costs=model.costs is not None,
     )
-
-
-def _simplicity(table: Table, options: Options) -> float:
-    if options.simplicity is not None:
-        return options.simplicity
-    return SIMPLICITY[table.schema.task] if options.max_leaves is None else 0.0
 
 
 def _node_steps(

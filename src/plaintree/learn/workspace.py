@@ -4,7 +4,9 @@ from math import isqrt
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Floats, Ints
+from plaintree.data.codes import occurring
+from plaintree.data.series import Labels
 from plaintree.errors import PlaintreeError
 from plaintree.kernels import layout, ranking
 from plaintree.kernels.jit import runner
@@ -33,13 +35,13 @@ def describe(
         n_levels = len(presorted.level_values[slot]) if slot < n_coded else n_levels
         n_branches = 2
         if kind == layout.MULTIWAY:
-            occurs = np.ones(n_levels + 1, np.bool_)
+            occurs = np.ones(n_levels, np.bool_)
             everything = recipe.declared_branches if column.declared else rows is None
             if not everything:
                 codes = table.columns[index]
-                occurs = _occurring(codes if rows is None else codes[rows], n_levels)
-            n_branches = int(occurs[:n_levels].sum())
-            branches.append((first_level, np.where(occurs, np.cumsum(occurs) - 1, -1)[:n_levels]))
+                occurs = occurring(Labels(codes if rows is None else codes[rows], column.levels))
+            n_branches = int(occurs.sum())
+            branches.append((first_level, np.where(occurs, np.cumsum(occurs) - 1, -1)))
             if n_branches > MAX_BRANCHES:
                 raise PlaintreeError(
                     f"Column {column.name!r} has {n_branches:,} values, and {recipe.algorithm} "
@@ -65,15 +67,6 @@ def describe(
         level_branch=level_branch,
         logs=tabled_logs(),
     )
-
-
-def _occurring(codes: Ints, n_levels: int) -> Array:
-    """(levels + 1,): whether each level occurs. The first few rows usually settle it."""
-    occurs = np.zeros(n_levels + 1, np.bool_)
-    occurs[codes[:4096]] = True
-    if not occurs[:n_levels].all():
-        occurs[codes] = True
-    return occurs
 
 
 def new_arena(presorted: Presorted, rows: Ints | None, sharing: bool, consume: bool) -> Arena:

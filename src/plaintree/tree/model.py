@@ -12,11 +12,11 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Column, Schema
+from plaintree.kernels.layout import N_RIVALS
 from plaintree.kernels.route import BLEND, PASS, STOP
 
 __all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "Model", "Rival", "Test"]
 
-N_RIVALS = 3
 LABEL_TOLERANCE = 1e-9  # Classes this close, as a share of the largest cost, are tied.
 
 NODE = np.dtype(
