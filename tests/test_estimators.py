@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
 
 import plaintree as pt
-from plaintree.learn.options import Options
+from plaintree.options import Options
 from tests.mixed import mixed_table
 
 X = mixed_table(150)

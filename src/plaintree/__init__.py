@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from plaintree.errors import PlaintreeError, PlaintreeWarning
 
 if TYPE_CHECKING:
-    from plaintree.api.evaluating import evaluate, size_curve
-    from plaintree.api.fitting import entropy, fit, gains
+    from plaintree.api.evaluate import evaluate, size_curve
+    from plaintree.api.fit import entropy, fit, gains
     from plaintree.api.steps import steps
     from plaintree.api.tree import Tree, load
     from plaintree.estimators import TreeClassifier as TreeClassifier
@@ -34,12 +34,12 @@ _HOMES = {
     "Tree": "api.tree",
     "TreeClassifier": "estimators",
     "TreeRegressor": "estimators",
-    "entropy": "api.fitting",
-    "evaluate": "api.evaluating",
-    "fit": "api.fitting",
-    "gains": "api.fitting",
+    "entropy": "api.fit",
+    "evaluate": "api.evaluate",
+    "fit": "api.fit",
+    "gains": "api.fit",
     "load": "api.tree",
-    "size_curve": "api.evaluating",
+    "size_curve": "api.evaluate",
     "steps": "api.steps",
 }
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from plaintree.api.fitting import fit_table, prepare_quietly
+from plaintree.api.fit import fit_table, prepare_quietly
 from plaintree.api.tree import label_array
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.codes import as_labels, occurring, recode, tidied
@@ -19,7 +19,7 @@ from plaintree.data.series import Labels, Named, Series
 from plaintree.data.values import is_many, level_order
 from plaintree.data.vectors import library_of
 from plaintree.errors import PlaintreeError, warn
-from plaintree.learn.options import Pruner
+from plaintree.options import Pruner
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin

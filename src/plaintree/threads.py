@@ -18,7 +18,7 @@ def all_cores() -> int:
     return os.cpu_count() or 1
 
 
-class Crew:
+class ThreadPool:
     """Runs jobs on `threads` threads (None: all cores). One thread means the caller's own.
 
     A long kernel watches `stop[0]`, which is set when the caller fails or is interrupted.

@@ -1,13 +1,6 @@
 import pytest
 
 from plaintree.batch import growing, local, reading
-from plaintree.kernels import jit
-
-
-@pytest.fixture(autouse=True)
-def compiled_kernels():
-    with jit.forced(True):
-        yield
 
 
 @pytest.fixture

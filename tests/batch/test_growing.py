@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plaintree as pt
-from plaintree.batch import fitting, growing, local
-from plaintree.kernels import jit
+from plaintree.batch import backend, growing, local
+from plaintree.kernels import engine
 from tests.batch.tables import assert_same, few_valued, write_parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -100,7 +100,7 @@ def test_auto_finds_two_columns_that_help_only_together(tmp_path):
 
 @pytest.mark.parametrize("n_classes", [0, 2])
 def test_auto_counts_the_held_out_rows_of_a_long_table(tmp_path, monkeypatch, n_classes):
-    monkeypatch.setattr(fitting, "_ROWS_TO_GROW_AGAIN", 0)
+    monkeypatch.setattr(backend, "_ROWS_TO_GROW_AGAIN", 0)
     table = few_valued(5, 6000, n_classes=n_classes, blanks=0.05)
     tree = pt.fit(write_parts(table, tmp_path), out_of_core=True)
     model, ends = tree._model, tree.apply(table)
@@ -135,7 +135,7 @@ def test_a_wide_level_is_counted_within_the_budget(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("options", [CLASSIFIERS[0], CLASSIFIERS[2], CLASSIFIERS[5]])
 def test_uncompiled_kernels_agree(tmp_path, options):
-    with jit.forced(False):
+    with engine.interpreted():
         assert_same(*both(few_valued(9, 80, blanks=0.1), tmp_path, [30], **options))
 
 

@@ -13,8 +13,8 @@ import pytest
 
 import plaintree as pt
 from plaintree import progress
-from plaintree.batch import growing, paths, survey
-from plaintree.data.files import delimited
+from plaintree.batch import growing, summary
+from plaintree.read import delimited, paths
 from tests.batch.tables import assert_same, few_valued, write_parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -105,7 +105,7 @@ def test_typing_options_and_rows_left_out(tmp_path):
 
 
 def test_a_column_with_too_many_levels(tmp_path, monkeypatch):
-    monkeypatch.setattr(survey, "MAX_LEVELS_IN_BATCHES", 50)
+    monkeypatch.setattr(summary, "MAX_LEVELS_IN_BATCHES", 50)
     pattern = write_parts(few_valued(2, 900, n_levels=80), tmp_path, [20])
     tree = pt.fit(pattern, out_of_core=True)
     assert "level" not in tree.columns and "Left out column 'level'" in tree.notes[0]

@@ -18,9 +18,9 @@ import pytest
 import plaintree as pt
 from plaintree.cli import main
 from plaintree.cli.options import BATCHES, FITTING
-from plaintree.data.files import ReadOptions, typed
+from plaintree.read import ReadOptions, typed
 from tests import corpus
-from tests.data.files.support import small_blocks, write
+from tests.read.support import small_blocks, write
 
 TENNIS, LOANS = corpus.EXAMPLES / "play-tennis.csv", corpus.EXAMPLES / "loans.csv"
 

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from plaintree.data.values import format_count
 from plaintree.errors import PlaintreeError
 from plaintree.explain.tabular import Grid, Tabular, visible
+from plaintree.text import format_count
 from tests.export.models import HOSTILE
 
 TEXTS = [text for text in HOSTILE if text == text.strip()]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plaintree as pt
-from plaintree.kernels import jit
+from plaintree.kernels import engine
 from plaintree.learn import grower, pessimistic, presort, recipes
 from tests import naive
 from tests.learn.tables import assert_same_tree, random_table
@@ -43,7 +43,7 @@ def test_equals_the_naive_learner(
     # Under a minimum size, the best subset need not be a prefix of the levels in order.
     min_leaf = 1 + seed % 3 if algorithm == "id3" else 1
     sizes = {"min_split": 2} if algorithm == "cart" else {}
-    with jit.forced(compiled):
+    with engine.interpreted(not compiled):
         tree = pt.fit(
             columns,
             target,
@@ -73,7 +73,7 @@ def test_skipping_blocks_misses_no_cut(algorithm, criterion, n_classes, weighted
         y = y if criterion == "squared_error" else (y * 2).astype(int) % n_classes
         weights = rng.exponential(size=400) if weighted else np.ones(400)
         options = {"algorithm": algorithm, "criterion": criterion, "min_leaf": 1, "max_depth": 1}
-        with jit.forced(True):
+        with engine.interpreted(False):
             tree = pt.fit({"x": x}, y, weights=weights, prune=False, **options)
         rows = [((own,), *rest, 1.0) for own, *rest in zip(x, y, weights, strict=True)]
         naive.check(tree._model, rows, max_depth=1)
@@ -87,7 +87,7 @@ def test_every_way_of_running_gives_one_tree(algorithm, seed, monkeypatch):
     )
 
     def fit(compiled, threads):
-        with jit.forced(compiled):
+        with engine.interpreted(not compiled):
             return pt.fit(columns, target, algorithm=algorithm, threads=threads)._model
 
     first = fit(True, 1)
@@ -148,9 +148,9 @@ def test_a_perfect_category_surrogate_is_kept():
 def test_c45_keeps_a_column_that_is_small_in_scale():
     columns, target = random_table(0, 300)
     x = np.round(np.column_stack([columns["smooth"], columns["tied"]]), 1)
-    plain, small = (pt.fit(x * scale, target, algorithm="c45") for scale in (1, 1e-6))
-    assert small.n_leaves == plain.n_leaves > 1
-    assert list(small.predict(x * 1e-6)) == list(plain.predict(x))
+    unweighted, small = (pt.fit(x * scale, target, algorithm="c45") for scale in (1, 1e-6))
+    assert small.n_leaves == unweighted.n_leaves > 1
+    assert list(small.predict(x * 1e-6)) == list(unweighted.predict(x))
 
 
 @pytest.mark.parametrize(("algorithm", "criterion"), LEARNERS)
@@ -166,7 +166,7 @@ def test_passing_over_hopeless_columns_changes_no_split(
     weights = rng.exponential(size=len(x)) if weighted else None
     options = {"algorithm": algorithm, "criterion": criterion, "prune": False, "max_depth": 8}
     quick = pt.fit(x, y, weights=weights, **options)._model
-    monkeypatch.setattr(recipes, "ROWS_FOR_CLOSE_RIVALS", len(x) + 1)
+    monkeypatch.setattr(recipes, "ROWS_FOR_CLOSE_COMPETITORS", len(x) + 1)
     assert_same_tree(quick, pt.fit(x, y, weights=weights, **options)._model, parts=["tests"])
 
 

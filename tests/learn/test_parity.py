@@ -83,7 +83,7 @@ def nodes_where_a_tie_went_the_other_way(model, name):
         assert model.rows[node].sum() == theirs[number]["n"]
         column = model.split_at(node).column.name if model.children(node) else "<leaf>"
         if column != theirs[number]["var"]:
-            rivals = {rival.column.name: rival.gain for rival in model.rivals_at(node)}
+            rivals = {rival.column.name: rival.gain for rival in model.competitors_at(node)}
             assert rivals[theirs[number]["var"]] == pytest.approx(model.nodes["gain"][node], 1e-12)
             tied.add(node)
         elif model.children(node):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeRegressor
 
 import plaintree as pt
-from plaintree.api.fitting import prepare
-from plaintree.kernels import jit
-from plaintree.learn.fitting import learn_folds
+from plaintree.api.fit import prepare
+from plaintree.kernels import engine
+from plaintree.learn.pipeline import learn_folds
 from tests.learn.tables import assert_same_tree, random_table
 
 ALGORITHMS = ["id3", "c45", "cart", "auto"]
@@ -48,7 +48,7 @@ def test_cost_complexity_and_max_leaves_are_optimal(seed, algorithm, compiled):
     columns, target, options, model = grown(seed, algorithm)
     risk = model.rows.sum(axis=1) - model.rows.max(axis=1)
     best, cp, most = least_loss_by_leaves(model, risk), 0.013 * (1 + seed % 5), 2 + seed % 7
-    with jit.forced(compiled):
+    with engine.interpreted(not compiled):
         pruned = pt.fit(columns, target, prune="cost_complexity", cp=cp, **options)
         capped = pt.fit(columns, target, prune=False, max_leaves=most, **options)
     leaves = min(sorted(best), key=lambda each: round(best[each] + cp * risk[0] * each, 9))
@@ -66,7 +66,7 @@ def test_reduced_error_is_optimal_on_the_held_out_table(seed, algorithm, compile
     for end, label in zip(pt.Tree(model).apply(held_out[0]), held_out[1], strict=True):
         for node in model.path(end):
             loss[node] += model.schema.classes[model.labels[node]] != label
-    with jit.forced(compiled):
+    with engine.interpreted(not compiled):
         tree = pt.fit(columns, target, prune="reduced_error", holdout=held_out, **options)
     if algorithm == "id3":  # In cart, a level that a node never saw may stop above a leaf.
         assert errors(tree, *held_out) == min(least_loss_by_leaves(model, loss).values())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import plaintree as pt
-from plaintree.kernels import jit
+from plaintree.kernels import engine
 from plaintree.tree import router
 from tests.learn.tables import random_table
 
@@ -21,10 +21,10 @@ def test_many_rows_go_where_each_goes_alone(algorithm, compiled, most_levels, mo
     )
     columns, _ = random_table(1, 2500, blanks=0.1, n_levels=5)
     columns["smooth"][:3] = [np.inf, -np.inf, 0.0]
-    limits = {"_ROWS_WORTH_LANES": 0, "_ROWS_WORTH_A_THREAD": 0, "_BLOCK_CELLS": 1}
-    for name, value in (limits | {"_MOST_LEVELS_IN_A_LANE": most_levels}).items():
+    limits = {"_ROWS_WORTH_SHORTCUTS": 0, "_ROWS_WORTH_A_THREAD": 0, "_BLOCK_CELLS": 1}
+    for name, value in (limits | {"_MOST_LEVELS_IN_A_SHORTCUT": most_levels}).items():
         monkeypatch.setattr(router, name, value)
-    with jit.forced(compiled):
+    with engine.interpreted(not compiled):
         ends, probabilities = tree.apply(columns, threads=2), tree.predict_proba(columns)
     assert "_lanes" in vars(tree._router)
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from plaintree.batch.lazy import is_dask_frame
-from plaintree.batch.paths import fits_in_memory, matching_files
 from plaintree.data.load import is_path
 from plaintree.data.schema import Notation
 from plaintree.errors import PlaintreeError, warn
-from plaintree.learn.options import Options
+from plaintree.options import Options
+from plaintree.read.paths import fits_in_memory, matching_files
 from plaintree.tree.model import Model
 
 if TYPE_CHECKING:
-    from plaintree.batch.codebook import Codebook
+    from plaintree.batch.encoder import BatchEncoder
     from plaintree.batch.store import Store
-    from plaintree.data.files.source import Source
+    from plaintree.read.source import Source
 
 BATCHING = ("out_of_core", "scheduler", "bins")
 _TYPING = ("task", "weights", "categorical", "ordered", "ignore")
@@ -45,10 +45,10 @@ def fit_in_batches(
     options: Options,
     batching: Mapping[str, Any],
     encoding: Mapping[str, Any],
-    surveyed: Callable[["Codebook", Options], Options],
+    surveyed: Callable[["BatchEncoder", Options], Options],
 ) -> Model:
-    from plaintree.batch.fitting import learn_in_batches
-    from plaintree.batch.roles import settle_roles
+    from plaintree.batch.backend import learn_in_batches
+    from plaintree.data.roles import settle_roles
     from plaintree.learn.checks import check_ranges
 
     check_ranges(replace(options, holdout=None))  # Before any long pass.
@@ -71,7 +71,7 @@ def whole_table(
         return (names[0] if is_path(data) else data), encoding
     from plaintree.batch.joining import joined
     from plaintree.batch.reading import open_sources, reader_of
-    from plaintree.batch.roles import settle_roles
+    from plaintree.data.roles import settle_roles
 
     with open_sources(names, _reading(encoding)) as sources:
         reader, typing = reader_of(sources, threads), _typing(encoding)
@@ -80,8 +80,8 @@ def whole_table(
 
 
 def _notation(source: "Source", threads: int | None) -> Notation:
-    from plaintree.data.files import open_grid
-    from plaintree.data.files.training import opening_notation
+    from plaintree.read import open_grid
+    from plaintree.read.training import opening_notation
 
     is_text = source.file_format() == "csv"
     return opening_notation(open_grid(source, threads=threads)) if is_text else Notation()

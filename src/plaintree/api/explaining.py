@@ -34,8 +34,8 @@ class Explaining:
 
     def explain(self, row: Any, **options: Any) -> "Explanation":
         """Why `predict` gives one row its answer. `row` is a dict, or a table of one row."""
-        from plaintree.explain.conditions import format_level
         from plaintree.explain.explanation import explain
+        from plaintree.tree.conditions import format_level
 
         model = self._model
         given = _one_row(row, model, options)

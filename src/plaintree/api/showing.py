@@ -154,8 +154,8 @@ def _sample(model: Model, table: Table) -> "Sample":
 
 
 def _scores(model: Model, table: Table) -> "Scorecard":
-    from plaintree.api.scores import ClassificationEvaluation, RegressionEvaluation
-    from plaintree.learn.evaluation import Trial
+    from plaintree.evaluation.cross_validation import Trial
+    from plaintree.evaluation.results import ClassificationEvaluation, RegressionEvaluation
     from plaintree.render.report import Scorecard
 
     trial = Trial(table, [model], [np.arange(table.n_rows)])

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any, overload
 
 from plaintree.api.explaining import check_count
-from plaintree.api.fitting import prepare
+from plaintree.api.fit import prepare
 from plaintree.api.tree import Tree
 from plaintree.errors import PlaintreeError
-from plaintree.explain.steps import NodeSteps, Pruned, Working
 from plaintree.output import PathLike, write_atomically
-from plaintree.render.steps.blocks import Block
-from plaintree.render.steps.lesson import lesson, title
-from plaintree.render.steps.markdown import to_markdown
-from plaintree.render.steps.page import to_fragment, to_page
-from plaintree.render.steps.text import to_text
+from plaintree.steps.blocks import Block
+from plaintree.steps.lesson import lesson, title
+from plaintree.steps.markdown import to_markdown
+from plaintree.steps.page import to_fragment, to_page
+from plaintree.steps.text import to_text
+from plaintree.steps.worked import NodeSteps, Pruned, WorkedFit
 
 _SMALL_TABLE = 200  # Rows. Nobody reads every node of a larger table's tree.
 _LEVELS_OF_A_LARGE_TABLE = 2
@@ -28,7 +28,7 @@ class Steps(Sequence[NodeSteps]):
     `pruning` lists the splits that were removed afterwards, and `tree` is the result.
     """
 
-    def __init__(self, tree: Tree, working: Working, digits: int) -> None:
+    def __init__(self, tree: Tree, working: WorkedFit, digits: int) -> None:
         self.tree = tree
         self.pruning: list[Pruned] = working.pruning
         self._working = working
@@ -93,7 +93,7 @@ def steps(
             table of up to 200 rows, and 2 for a larger one. It does not change the tree.
         digits: Decimal places in print.
     """
-    from plaintree.learn.trace import trace
+    from plaintree.steps.trace import trace
 
     check_count("depth", depth)
     if not isinstance(digits, int) or not 1 <= digits <= _MOST_DIGITS:

@@ -1,4 +1,4 @@
-"""Keep the encoded rows on Dask's workers. Only counts, and the codebook, reach the client.
+"""Keep the encoded rows on Dask's workers. Only counts, and the encoder, reach the client.
 
 Every task is a pure function of the user's graph, so Dask can redo whatever a lost worker held.
 """
@@ -10,16 +10,16 @@ from copy import deepcopy
 from itertools import accumulate
 from typing import Any
 
-from plaintree.batch.codebook import CHANGED, Codebook
-from plaintree.batch.counting import Question, Tally, count_chunks, joined_chunks, rows_reaching
+from plaintree.batch.counting import CountRequest, Tally, count_chunks, joined_chunks, rows_reaching
+from plaintree.batch.encoder import CHANGED, BatchEncoder
 from plaintree.batch.reading import ParquetReader, read_row_groups
-from plaintree.batch.roles import Roles
-from plaintree.batch.store import Report, Verdict
-from plaintree.batch.survey import Plan, Survey, survey_batch
+from plaintree.batch.store import PruneEvent, Report
+from plaintree.batch.summary import Plan, TableSummary, survey_batch
 from plaintree.data.frames import Frame, open_frame
+from plaintree.data.roles import Roles
 from plaintree.errors import PlaintreeError
-from plaintree.kernels.levels import Chunk
-from plaintree.threads import Crew
+from plaintree.kernels.batch_counts import Chunk
+from plaintree.threads import ThreadPool
 
 try:
     import dask
@@ -81,42 +81,42 @@ class ClusterStore:
         return starts[-1]
 
     def survey(
-        self, plan: Plan, conclude: Callable[[Survey], Codebook], report: Report
-    ) -> Codebook:
+        self, plan: Plan, conclude: Callable[[TableSummary], BatchEncoder], report: Report
+    ) -> BatchEncoder:
         shared = _value(plan)
         surveys = [_task(_survey, *part, shared) for part in self._parts]
-        codebook: Codebook = self._compute(_task(conclude, _reduced(surveys)))
+        encoder: BatchEncoder = self._compute(_task(conclude, _reduced(surveys)))
         report(plan.n_rows)
-        return codebook
+        return encoder
 
-    def encode(self, codebook: Codebook, report: Report) -> None:
-        shared = _value(codebook)
+    def encode(self, encoder: BatchEncoder, report: Report) -> None:
+        shared = _value(encoder)
         chunks = [_task(_encode, *part, shared) for part in self._parts]
         if self._client is None:
             self._chunks = list(dask.persist(*chunks))
-            report(codebook.plan.n_rows)
+            report(encoder.plan.n_rows)
             return
         self._chunks = self._client.compute(chunks)
         for chunk in distributed.as_completed(self._chunks, self._client.loop):
             if chunk.status == "error":
                 chunk.result()
-            report(codebook.plan.n_rows / len(chunks))
+            report(encoder.plan.n_rows / len(chunks))
 
-    def count(self, question: Question, report: Report) -> Tally:
-        shared, sums = _value(question), []
+    def count(self, request: CountRequest, report: Report) -> Tally:
+        shared, sums = _value(request), []
         for chunks, n_threads in self._by_worker():
             n_tasks = max(min(n_threads, len(chunks)), -(-len(chunks) // _CHUNKS_A_TASK))
             tallies = [_task(_count, shared, *chunks[first::n_tasks]) for first in range(n_tasks)]
             sums.append(_reduced(tallies))
         tally: Tally = self._compute(_reduced(sums))
-        report(question.n_rows)
+        report(request.n_rows)
         return deepcopy(tally) if not tally.cells.flags.writeable else tally
 
-    def consult(self, question: Question, judge: Callable[[Chunk], Verdict]) -> Verdict:
-        shared = _value(question)
+    def consult(self, request: CountRequest, judge: Callable[[Chunk], PruneEvent]) -> PruneEvent:
+        shared = _value(request)
         rows = _task(joined_chunks, [_task(rows_reaching, chunk, shared) for chunk in self._chunks])
-        verdict: Verdict = self._compute(_task(operator.call, _value(judge), rows))
-        return verdict
+        event: PruneEvent = self._compute(_task(operator.call, _value(judge), rows))
+        return event
 
     def _by_worker(self) -> list[tuple[list[Any], int]]:
         """Each worker's chunks and threads, so that it adds up its own counts before any are sent.
@@ -156,7 +156,7 @@ def _merged(first: Any, *others: Any) -> Any:
     """Inputs are never changed: a task may run twice."""
     total = deepcopy(first)
     for other in others:
-        total.absorb(deepcopy(other) if isinstance(other, Survey) else other)
+        total.absorb(deepcopy(other) if isinstance(other, TableSummary) else other)
     return total
 
 
@@ -167,17 +167,17 @@ def _frame(table: Any, size: int) -> Frame:
     return frame
 
 
-def _survey(table: Any, start: int, size: int, plan: Plan) -> Survey:
+def _survey(table: Any, start: int, size: int, plan: Plan) -> TableSummary:
     return survey_batch(_frame(table, size), start, plan)
 
 
-def _encode(table: Any, start: int, size: int, codebook: Codebook) -> Chunk:
-    return codebook.encode(_frame(table, size), start)
+def _encode(table: Any, start: int, size: int, encoder: BatchEncoder) -> Chunk:
+    return encoder.encode(_frame(table, size), start)
 
 
-def _count(question: Question, *chunks: Chunk) -> Tally:
-    tally = Tally.empty(question)
-    with Crew(1) as crew:
+def _count(request: CountRequest, *chunks: Chunk) -> Tally:
+    tally = Tally.empty(request)
+    with ThreadPool(1) as pool:
         for chunk in chunks:
-            count_chunks([chunk], question, tally, crew)
+            count_chunks([chunk], request, tally, pool)
     return tally

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.batch.census import Census
-from plaintree.batch.counting import Question, cell_width
-from plaintree.batch.scoring import Choice, Kept, Scorer
+from plaintree.batch.counting import CountRequest, cell_width
+from plaintree.batch.node_counter import NodeCounter
+from plaintree.batch.split_search import ChosenSplit, Kept, SplitSearch
 from plaintree.errors import PlaintreeError
 from plaintree.kernels.layout import GROWN, SHARE, SPLIT, UNPLACED, WEIGHT
 from plaintree.kernels.route import STOP
@@ -27,12 +27,12 @@ _MOST_RECOUNTS = 3
 class LevelGrower:
     """Nodes are added in level order. Until a node is counted, its `mean` is a forecast."""
 
-    def __init__(self, census: Census, scorer: Scorer, roles: int) -> None:
+    def __init__(self, counter: NodeCounter, scorer: SplitSearch, roles: int) -> None:
         self._roles = roles
-        self._census, self._scorer, self._rules = census, scorer, scorer.rules
+        self._counter, self._scorer, self._rules = counter, scorer, scorer.params
         self._nodes = np.zeros(1, GROWN)
         self._nodes["share"] = 1.0
-        self._counts = np.zeros((1, 2 * len(census.factors)))
+        self._counts = np.zeros((1, 2 * len(counter.factors)))
         self._splits: list[Array] = [np.zeros(0, SPLIT)]
         self._levels: list[Array] = [np.zeros(0, np.int32)]
         self._n_splits = self._n_levels = 0
@@ -50,41 +50,43 @@ class LevelGrower:
         return self.model()
 
     def grow(self) -> Model:
-        level, depth, rules = np.arange(1), 0, self._rules
+        level, depth, params = np.arange(1), 0, self._rules
         while len(level):
-            ahead = min(rules.max_depth - depth, max(_LEVELS_GUESSED, 16 - depth))
-            self._census.passes_ahead = ahead * (2 if rules.surrogates else 1)
+            ahead = min(params.max_depth - depth, max(_LEVELS_GUESSED, 16 - depth))
+            self._counter.passes_ahead = ahead * (2 if params.surrogates else 1)
             choices = self._choose(level, depth)
             level, depth = self._add_children(choices), depth + 1
-            if rules.surrogates and choices:
+            if params.surrogates and choices:
                 self._add_surrogates(choices)
-        if rules.blanks != SHARE:  # Only now is it known where the blanks went.
+        if params.blanks != SHARE:  # Only now is it known where the blanks went.
             weight = np.hsplit(self._counts, 2)[1].sum(axis=1)
             self._nodes["share"][1:] = weight[1:] / np.repeat(weight, self._nodes["n_children"])
         return self.model()
 
-    def _choose(self, level: Ints, depth: int) -> dict[int, Choice]:
-        scorer, model, n_classes = self._scorer, self.model(), len(self._census.factors)
+    def _choose(self, level: Ints, depth: int) -> dict[int, ChosenSplit]:
+        scorer, model, n_classes = self._scorer, self.model(), len(self._counter.factors)
         if depth >= self._rules.max_depth or len(level) > self._nodes_a_pass(n_classes):
             _, risk = self._count(model, level, histograms=False)
             level = level[scorer.may_split(self._counts[level], risk, depth)]
-        choices: dict[int, Choice] = {}
+        choices: dict[int, ChosenSplit] = {}
         for nodes in self._passes(level, n_classes):
             choices.update(self._choose_among(model, nodes, depth))
         return choices
 
-    def _choose_among(self, model: Model, nodes: Ints, depth: int) -> Iterator[tuple[int, Choice]]:
+    def _choose_among(
+        self, model: Model, nodes: Ints, depth: int
+    ) -> Iterator[tuple[int, ChosenSplit]]:
         cells, risk = self._count(model, nodes, histograms=True)
-        counts, plain = self._counts[nodes], self._census.plain
+        counts, unweighted = self._counts[nodes], self._counter.unweighted
         for place in np.flatnonzero(self._scorer.may_split(counts, risk, depth)).tolist():
             node = int(nodes[place])
-            consult = partial(self._census.consult, model, node, self._roles)
+            consult = partial(self._counter.consult, model, node, self._roles)
             sums = cells[place], counts[place], risk[place]
-            if choice := self._scorer.choose(*sums, plain, depth, consult):
+            if choice := self._scorer.choose(*sums, unweighted, depth, consult):
                 yield node, choice
 
     def _count(self, model: Model, nodes: Ints, histograms: bool) -> tuple[Floats, Floats]:
-        """Record the nodes' counts. Return their histograms, and their errors as leaves."""
+        """FitLog the nodes' counts. Return their histograms, and their errors as leaves."""
         for _ in range(_MOST_RECOUNTS):
             if counted := self._try_count(model, nodes, histograms, _OFF_CENTRE):
                 return counted
@@ -96,8 +98,8 @@ class LevelGrower:
         self, model: Model, nodes: Ints, histograms: bool, off_centre: float
     ) -> tuple[Floats, Floats] | None:
         """None if a forecast of a mean was too far off. The means are then better for next time."""
-        question = self._census.question(model, nodes, self._nodes["mean"][nodes], self._roles)
-        tally = self._census.ask(self._with_histograms(question) if histograms else question)
+        request = self._counter.request(model, nodes, self._nodes["mean"][nodes], self._roles)
+        tally = self._counter.ask(self._with_histograms(request) if histograms else request)
         self._counts[nodes] = tally.counts
         weights = np.hsplit(tally.counts, 2)[1]
         if not self._scorer.regressing:
@@ -105,7 +107,7 @@ class LevelGrower:
         weight, highest = np.maximum(weights[:, 0], np.finfo(float).tiny), tally.extremes[:, 0]
         shift, is_pure = tally.moments[:, 0] / weight, highest == -tally.extremes[:, 1]
         risk = np.where(is_pure, 0, np.maximum(tally.moments[:, 1] - weight * shift**2, 0))
-        self._nodes["mean"][nodes] = np.where(is_pure, highest, question.centres + shift)
+        self._nodes["mean"][nodes] = np.where(is_pure, highest, request.centres + shift)
         self._nodes["spread"][nodes] = spread = np.sqrt(risk / weight)
         if (~is_pure & (np.abs(shift) / off_centre > spread)).any():
             return None
@@ -113,7 +115,7 @@ class LevelGrower:
             cells[:, 0] -= moved * cells[:, WEIGHT]
         return tally.cells, risk
 
-    def _add_children(self, choices: dict[int, Choice]) -> Ints:
+    def _add_children(self, choices: dict[int, ChosenSplit]) -> Ints:
         """Return the new nodes that have rows."""
         first = len(self._nodes)
         n_children = sum(len(choice.weights) for choice in choices.values())
@@ -135,39 +137,41 @@ class LevelGrower:
         self._counts = np.vstack([self._counts, np.zeros((n_children, self._counts.shape[1]))])
         return first + np.flatnonzero(children["share"] > 0)
 
-    def _add_surrogates(self, choices: dict[int, Choice]) -> None:
+    def _add_surrogates(self, choices: dict[int, ChosenSplit]) -> None:
         """Count each node's rows again, by the branch that its split gives them."""
         model = self.model()
         for nodes in self._passes(np.array(list(choices)), UNPLACED + 1):
-            question = self._census.question(model, nodes, np.empty(0), self._roles)
-            question.routes.fallback[nodes] = STOP
+            request = self._counter.request(model, nodes, np.empty(0), self._roles)
+            request.routes.fallback[nodes] = STOP
             vote_of = np.full(model.n_nodes, UNPLACED, np.int64)
             for branch in range(2):
                 children = model.first_child[nodes] + branch
-                question.place_of[children], vote_of[children] = np.arange(len(nodes)), branch
-            votes = self._census.ask(self._with_histograms(replace(question, vote_of=vote_of)))
+                request.place_of[children], vote_of[children] = np.arange(len(nodes)), branch
+            votes = self._counter.ask(self._with_histograms(replace(request, vote_of=vote_of)))
             for place, node in enumerate(nodes.tolist()):
                 choice, weight = choices[node], float(model.weights[node].sum())
-                found = self._scorer.surrogates(choice, votes.cells[place], weight, question.plain)
+                found = self._scorer.surrogates(
+                    choice, votes.cells[place], weight, request.unweighted
+                )
                 self._set_tests(node, choice, found)
             del votes
 
-    def _set_tests(self, index: int, choice: Choice, surrogates: list[Kept]) -> None:
+    def _set_tests(self, index: int, choice: ChosenSplit, surrogates: list[Kept]) -> None:
         node = self._nodes[index]
-        node["first_split"], node["n_rivals"] = self._n_splits, len(choice.rivals)
+        node["first_split"], node["n_competitors"] = self._n_splits, len(choice.competitors)
         node["n_tests"] = 1 + len(surrogates)
-        rivals = [(split, levels[:0]) for split, levels in choice.rivals]
-        for split, levels in (choice.split, *rivals, *surrogates):
+        competitors = [(split, levels[:0]) for split, levels in choice.competitors]
+        for split, levels in (choice.split, *competitors, *surrogates):
             split["first_level"], split["n_levels"] = self._n_levels, len(levels)
             self._splits.append(split)
             self._levels.append(levels)
             self._n_splits, self._n_levels = self._n_splits + 1, self._n_levels + len(levels)
 
-    def _with_histograms(self, question: Question) -> Question:
-        return replace(question, first_cell=self._scorer.first_cell, n_cells=self._scorer.n_cells)
+    def _with_histograms(self, request: CountRequest) -> CountRequest:
+        return replace(request, first_cell=self._scorer.first_cell, n_cells=self._scorer.n_cells)
 
     def _nodes_a_pass(self, n_labels: int) -> int:
-        node_bytes = 8 * self._scorer.n_cells * cell_width(n_labels, self._census.plain)
+        node_bytes = 8 * self._scorer.n_cells * cell_width(n_labels, self._counter.unweighted)
         if node_bytes > _LARGEST_NODE_BYTES:
             raise PlaintreeError(
                 f"The counts of one node would take {node_bytes / 1e9:.1f} GB. "

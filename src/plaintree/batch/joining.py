@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from plaintree.batch.local import Reader
-from plaintree.batch.roles import Roles
-from plaintree.batch.survey import mixed_forms
+from plaintree.batch.summary import mixed_forms
 from plaintree.data.codes import as_floats, as_labels, blanks_of, code_type, look_up
-from plaintree.data.files.cells import join_numbers
 from plaintree.data.frames import Frame
+from plaintree.data.roles import Roles
 from plaintree.data.schema import BLANK, Level
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import MICROSECONDS_A_DAY
+from plaintree.read.cells import join_numbers
 
 
 def joined(reader: Reader, roles: Roles) -> Frame:

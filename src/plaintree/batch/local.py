@@ -9,15 +9,15 @@ from typing import IO, Any, Protocol, TypeVar
 import numpy as np
 
 from plaintree.arrays import Array
-from plaintree.batch.codebook import CHANGED, Codebook
-from plaintree.batch.counting import Question, Tally, count_chunks, joined_chunks, rows_reaching
-from plaintree.batch.roles import Roles
-from plaintree.batch.store import Report, Verdict
-from plaintree.batch.survey import Plan, Survey, survey_batch
+from plaintree.batch.counting import CountRequest, Tally, count_chunks, joined_chunks, rows_reaching
+from plaintree.batch.encoder import CHANGED, BatchEncoder
+from plaintree.batch.store import PruneEvent, Report
+from plaintree.batch.summary import Plan, TableSummary, survey_batch
 from plaintree.data.frames import Frame
+from plaintree.data.roles import Roles
 from plaintree.errors import PlaintreeError
-from plaintree.kernels.levels import Chunk
-from plaintree.threads import Crew
+from plaintree.kernels.batch_counts import Chunk
+from plaintree.threads import ThreadPool
 
 Item = TypeVar("Item")
 
@@ -45,8 +45,8 @@ def local_store(reader: Reader, threads: int | None) -> Iterator["LocalStore"]:
     """The scratch file has no name, so the system frees it however the process ends."""
     with _scratch_errors():
         scratch = tempfile.TemporaryFile(prefix="plaintree-", buffering=0)  # noqa: SIM115
-    with scratch, Crew(threads) as crew:
-        yield LocalStore(reader, scratch, crew)
+    with scratch, ThreadPool(threads) as pool:
+        yield LocalStore(reader, scratch, pool)
 
 
 class LocalStore:
@@ -55,9 +55,9 @@ class LocalStore:
     It is read, not mapped, so that it never counts as the process's memory.
     """
 
-    def __init__(self, reader: Reader, scratch: IO[bytes], crew: Crew) -> None:
-        self._reader, self._scratch, self._crew = reader, scratch, crew
-        self._at_once = min(crew.size, _MOST_AT_ONCE)
+    def __init__(self, reader: Reader, scratch: IO[bytes], pool: ThreadPool) -> None:
+        self._reader, self._scratch, self._crew = reader, scratch, pool
+        self._at_once = min(pool.size, _MOST_AT_ONCE)
 
     @property
     def header(self) -> Sequence[str]:
@@ -72,38 +72,38 @@ class LocalStore:
         return self._n_rows
 
     def survey(
-        self, plan: Plan, conclude: Callable[[Survey], Codebook], report: Report
-    ) -> Codebook:
-        survey = Survey()
+        self, plan: Plan, conclude: Callable[[TableSummary], BatchEncoder], report: Report
+    ) -> BatchEncoder:
+        survey = TableSummary()
         for batches in _rounds(self._batches(report), self._at_once):
             jobs = [(frame, start, plan, survey.overflowed()) for frame, start in batches]
             for each in self._crew.map(lambda job: survey_batch(*job), jobs):
                 survey.absorb(each)
         return conclude(survey)
 
-    def encode(self, codebook: Codebook, report: Report) -> None:
-        self._codebook = codebook
-        self._row_bytes = [array.nbytes for array in codebook.new_chunk(1)]
+    def encode(self, encoder: BatchEncoder, report: Report) -> None:
+        self._encoder = encoder
+        self._row_bytes = [array.nbytes for array in encoder.new_chunk(1)]
         for batches in _rounds(self._batches(report), self._at_once):
-            chunks = self._crew.map(lambda batch: codebook.encode(*batch), batches)
+            chunks = self._crew.map(lambda batch: encoder.encode(*batch), batches)
             for chunk, (_, start) in zip(chunks, batches, strict=True):
                 self._transfer(self._scratch.write, chunk, start)
 
-    def count(self, question: Question, report: Report) -> Tally:
-        tally = Tally.empty(question)
+    def count(self, request: CountRequest, report: Report) -> Tally:
+        tally = Tally.empty(request)
         for chunks in self._chunks():
-            count_chunks(chunks, question, tally, self._crew)
+            count_chunks(chunks, request, tally, self._crew)
             report(sum(len(chunk.roles) for chunk in chunks))
         return tally
 
-    def consult(self, question: Question, judge: Callable[[Chunk], Verdict]) -> Verdict:
+    def consult(self, request: CountRequest, judge: Callable[[Chunk], PruneEvent]) -> PruneEvent:
         chunks = chain.from_iterable(self._chunks())
-        return judge(joined_chunks(rows_reaching(chunk, question) for chunk in chunks))
+        return judge(joined_chunks(rows_reaching(chunk, request) for chunk in chunks))
 
     def _chunks(self) -> Iterator[list[Chunk]]:
         """A few at a time. The next few overwrite them."""
         size = max(CHUNK_BYTES // (sum(self._row_bytes) + _ENTRY_BYTES), 1)
-        buffers = [self._codebook.new_chunk(min(size, self._n_rows)) for _ in range(self._at_once)]
+        buffers = [self._encoder.new_chunk(min(size, self._n_rows)) for _ in range(self._at_once)]
         for starts in _rounds(range(0, self._n_rows, size), self._at_once):
             chunks = []
             for start, buffer in zip(starts, buffers, strict=False):

@@ -5,20 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.layout import FREE, Arena, Data, Rules
-from plaintree.kernels.levels import Chunk
+from plaintree.kernels.batch_counts import Chunk
+from plaintree.kernels.layout import FREE, CodedTable, GrowParams, RowBuffers
 from plaintree.learn import workspace
 from plaintree.learn.pairs import force_best_pair
 
-Forced = tuple[int, Array, Array]  # A column that must win, then `Visit.found` and `Visit.listed`.
+Forced = tuple[
+    int, Array, Array
+]  # A column that must win, then `OpenNode.found` and `OpenNode.listed`.
 
 
 @dataclass(frozen=True)
 class PairSearch:
     """It is sent to the rows, so that only its answer comes back."""
 
-    rules: Rules
-    data: Data
+    params: GrowParams
+    data: CodedTable
     found: Array
     listed: Array
     total: Floats
@@ -30,14 +32,25 @@ class PairSearch:
         if size < 2:
             return None
         data = self.data._replace(codes=sample.codes + 1)
-        visit = workspace.new_visit(data, len(self.total) - 2, size)
-        state = visit.state[0]
-        state["size"], state["bit"], state["plain"] = size, self.bit, (sample.weights == 1).all()
-        visit.found[:], visit.listed[:], visit.total[:] = self.found, self.listed, self.total
-        visit.weight[:], visit.label[:] = sample.weights, sample.labels if len(sample.labels) else 0
+        opened = workspace.new_open_node(data, len(self.total) - 2, size)
+        state = opened.state[0]
+        state["size"], state["bit"], state["unweighted"] = (
+            size,
+            self.bit,
+            (sample.weights == 1).all(),
+        )
+        opened.found[:], opened.listed[:], opened.total[:] = self.found, self.listed, self.total
+        opened.weight[:], opened.label[:] = (
+            sample.weights,
+            sample.labels if len(sample.labels) else 0,
+        )
         if len(sample.targets):
             mean = np.average(sample.targets, weights=sample.weights)
-            visit.amount[:] = sample.weights * (sample.targets - mean)
-        arena = Arena(np.arange(size, dtype=np.uint32), np.empty(0), np.empty((0, 0), np.int64))
-        force_best_pair(self.rules, data, arena, visit)
-        return (int(state["forced"]), visit.found, visit.listed) if state["forced"] > FREE else None
+            opened.amount[:] = sample.weights * (sample.targets - mean)
+        buffers = RowBuffers(
+            np.arange(size, dtype=np.uint32), np.empty(0), np.empty((0, 0), np.int64)
+        )
+        force_best_pair(self.params, data, buffers, opened)
+        return (
+            (int(state["forced"]), opened.found, opened.listed) if state["forced"] > FREE else None
+        )

@@ -7,15 +7,15 @@ from itertools import accumulate
 from typing import Any
 
 from plaintree.batch.local import Reader
-from plaintree.batch.roles import Roles
 from plaintree.batch.store import Report, check_same_columns
 from plaintree.batch.text import TextReader
-from plaintree.data.files import ReadOptions
-from plaintree.data.files.reader import refuse_idle_options
-from plaintree.data.files.source import Source, open_source
-from plaintree.data.files.typed import columns_in_order, open_parquet
 from plaintree.data.frames import Frame, open_frame
 from plaintree.data.load import refuse_unknown
+from plaintree.data.roles import Roles
+from plaintree.read import ReadOptions
+from plaintree.read.reader import refuse_idle_options
+from plaintree.read.source import Source, open_source
+from plaintree.read.typed import columns_in_order, open_parquet
 
 BATCH_CELLS = 2_000_000
 _PART_CELLS = 20_000_000

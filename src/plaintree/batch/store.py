@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
-from plaintree.batch.codebook import Codebook
-from plaintree.batch.counting import Question, Tally
-from plaintree.batch.roles import Roles
-from plaintree.batch.survey import Plan, Survey
-from plaintree.data.files.source import Source
+from plaintree.batch.counting import CountRequest, Tally
+from plaintree.batch.encoder import BatchEncoder
+from plaintree.batch.summary import Plan, TableSummary
 from plaintree.data.frames import listed
-from plaintree.kernels.levels import Chunk
+from plaintree.data.roles import Roles
+from plaintree.kernels.batch_counts import Chunk
+from plaintree.read.source import Source
 
-Verdict = TypeVar("Verdict")
+PruneEvent = TypeVar("PruneEvent")
 Report = Callable[[float], None]  # Hears of each count of rows that a pass has got through.
 
 
@@ -30,16 +30,16 @@ class Store(Protocol):
         """The count of rows."""
 
     def survey(
-        self, plan: Plan, conclude: Callable[[Survey], Codebook], report: Report
-    ) -> Codebook:
+        self, plan: Plan, conclude: Callable[[TableSummary], BatchEncoder], report: Report
+    ) -> BatchEncoder:
         """`conclude` runs where the rows are, since a survey holds a sample of their values."""
 
-    def encode(self, codebook: Codebook, report: Report) -> None: ...
+    def encode(self, encoder: BatchEncoder, report: Report) -> None: ...
 
-    def count(self, question: Question, report: Report) -> Tally: ...
+    def count(self, request: CountRequest, report: Report) -> Tally: ...
 
-    def consult(self, question: Question, judge: Callable[[Chunk], Verdict]) -> Verdict:
-        """Show `judge` the few rows that reach the question's one place, where the rows are."""
+    def consult(self, request: CountRequest, judge: Callable[[Chunk], PruneEvent]) -> PruneEvent:
+        """Show `judge` the few rows that reach the request's one place, where the rows are."""
 
 
 def check_same_columns(

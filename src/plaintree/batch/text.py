@@ -8,20 +8,20 @@ from operator import or_
 
 import numpy as np
 
-from plaintree.batch.roles import Roles
 from plaintree.batch.store import Report, check_same_columns
 from plaintree.data.codes import as_floats
-from plaintree.data.files.cells import Batch, Cell, Cells, Texts
-from plaintree.data.files.conventions import CellFault
-from plaintree.data.files.delimited import Delimited
-from plaintree.data.files.readings import Blanks, Reading
-from plaintree.data.files.rows import Rows
-from plaintree.data.files.source import Source
-from plaintree.data.files.survey import Survey
-from plaintree.data.files.training import ROW_LABELS_NOTE, all_differ, column_names
 from plaintree.data.frames import Frame, open_frame
+from plaintree.data.roles import Roles
 from plaintree.data.series import Labels, Numbers, Series, Sheet
 from plaintree.limits import MAX_LEVELS_IN_BATCHES
+from plaintree.read.cells import Batch, Cell, Cells, Texts
+from plaintree.read.conventions import CellFault
+from plaintree.read.delimited import Delimited
+from plaintree.read.readings import Blanks, Reading
+from plaintree.read.rows import Rows
+from plaintree.read.source import Source
+from plaintree.read.survey import TypeInference
+from plaintree.read.training import ROW_LABELS_NOTE, all_differ, column_names
 
 _ROWS_KEPT = 8
 
@@ -67,7 +67,7 @@ class TextReader:
             self.notes += [several + note for note in file.rows.notes]
         options = self._files[0].source.options
         surveys = {
-            name: Survey(
+            name: TypeInference(
                 name,
                 list(seen[name]),
                 list(seen[name].values()).copy,

@@ -15,7 +15,7 @@ from typer.core import TyperCommand
 from plaintree.cli.console import note
 from plaintree.errors import PlaintreeError, PlaintreeWarning
 
-_COMMAND_MODULES = ("fitting", "predicting", "evaluating", "insights", "exports", "pictures")
+_COMMAND_MODULES = ("fit", "predict", "evaluate", "insights", "exports", "pictures")
 _INTERRUPTED = 130  # As shells report SIGINT.
 
 

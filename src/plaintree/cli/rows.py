@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from plaintree.data.files import ReadOptions
-from plaintree.data.files.cells import Texts
-from plaintree.data.files.conventions import CellFault, Conventions
-from plaintree.data.files.scoring import ColumnReader, known_columns, match_names
 from plaintree.data.frames import listed
 from plaintree.data.row import RowEncoder
 from plaintree.data.schema import Schema
 from plaintree.data.series import Labels, Series
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError, suggestion
+from plaintree.read import ReadOptions
+from plaintree.read.cells import Texts
+from plaintree.read.conventions import CellFault, Conventions
+from plaintree.read.scoring import ColumnReader, known_columns, match_names
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 

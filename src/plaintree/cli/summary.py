@@ -7,8 +7,8 @@ import numpy as np
 from plaintree.arrays import Array
 from plaintree.data.schema import Column, Schema
 from plaintree.data.table import Table
-from plaintree.data.values import counted
 from plaintree.explain.tabular import display_width, visible
+from plaintree.text import counted
 
 _HEADINGS = {
     "number": "Numbers",

@@ -11,10 +11,11 @@ import numpy as np
 from plaintree.arrays import Array
 from plaintree.data.schema import Notation, Schema
 from plaintree.data.series import Labels, Numbers, Series, Sheet
-from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, counted, enumerated, is_many, quoted
+from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, is_many, quoted
 from plaintree.data.vectors import library_of, read_vector
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.limits import MAX_COLUMNS
+from plaintree.text import counted, enumerated
 
 _KINDS = (
     "a path, a pandas, polars or Arrow table, a dict of columns, a list of dicts, "

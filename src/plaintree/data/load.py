@@ -15,11 +15,12 @@ from plaintree.data.match import Unseen, blank_column, match_column, unseen_mess
 from plaintree.data.schema import BLANK, Column, Schema, Task
 from plaintree.data.series import Labels, Named, Numbers, Series
 from plaintree.data.table import Table
-from plaintree.data.values import counted, is_many, level_order, quoted
+from plaintree.data.values import is_many, level_order, quoted
 from plaintree.data.vectors import library_of
 from plaintree.errors import PlaintreeError, suggestion, warn
 from plaintree.limits import MAX_CLASSES, MAX_ROWS_IN_MEMORY, MAX_WEIGHT
-from plaintree.threads import Crew
+from plaintree.text import counted
+from plaintree.threads import ThreadPool
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -56,7 +57,7 @@ def open_data(
         raise PlaintreeError(f"threads must be a whole number, at least 1, not {threads!r}.")
     read_options = {name: value for name, value in read_options.items() if value is not None}
     if is_path(data) or read_options:
-        from plaintree.data.files import ReadOptions, read_file
+        from plaintree.read import ReadOptions, read_file
 
         refuse_unknown(read_options, [field.name for field in fields(ReadOptions)])
         if not is_path(data):
@@ -270,8 +271,8 @@ def checked_weights(series: Series, rows_before: int = 0) -> Floats:
 def _each(
     work: Callable[[Job], Result], jobs: Sequence[Job], n_rows: int, threads: int | None
 ) -> list[Result]:
-    with Crew(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as crew:
-        return crew.map(work, jobs)
+    with ThreadPool(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as pool:
+        return pool.map(work, jobs)
 
 
 def names_in(option: Any) -> list[str]:

@@ -18,13 +18,13 @@ from plaintree.data.values import (
     CellError,
     Value,
     as_level,
-    counted,
     microseconds,
     plain,
     quoted,
     read_number,
 )
 from plaintree.errors import PlaintreeError
+from plaintree.text import counted
 
 Unseen = dict[Level, int]  # Each value that training never saw, and its count of rows.
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.data.schema import BLANK, UNSEEN, Level
-from plaintree.data.values import counted, enumerated, format_count
-from plaintree.explain.conditions import (
+from plaintree.explain.tabular import Grid, Tabular
+from plaintree.explain.wording import by_class, format_mean, format_share, format_spread, mean_scale
+from plaintree.kernels.route import BLEND, PASS, apply_test, choose_branch
+from plaintree.text import counted, enumerated, format_count
+from plaintree.tree.conditions import (
     Condition,
     branch_conditions,
     edge_conditions,
     format_level,
 )
-from plaintree.explain.tabular import Grid, Tabular
-from plaintree.explain.wording import by_class, format_mean, format_share, format_spread, mean_scale
-from plaintree.kernels.route import BLEND, PASS, apply_test, choose_branch
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 

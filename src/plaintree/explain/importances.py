@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.data.values import enumerated
 from plaintree.errors import PlaintreeError
 from plaintree.explain.tabular import Grid, Tabular
 from plaintree.explain.wording import impurity_name, text_bar
+from plaintree.text import enumerated
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from plaintree.explain.conditions import walk_conditions
 from plaintree.explain.importances import split_falls
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import Grid
 from plaintree.explain.wording import impurity_name
+from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.model import Model
 
 

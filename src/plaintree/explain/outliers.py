@@ -7,11 +7,11 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Level
-from plaintree.data.values import format_count
-from plaintree.explain.conditions import format_level, walk_conditions
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import Grid
 from plaintree.explain.wording import format_mean, format_share, joined, mean_scale
+from plaintree.text import format_count
+from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from plaintree.arrays import Array, Ints, Mask
 from plaintree.data.schema import Level, Schema
-from plaintree.data.values import counted, format_count
 from plaintree.errors import PlaintreeError, suggestion
-from plaintree.explain.conditions import Condition, format_level, walk_conditions
 from plaintree.explain.tabular import Grid, Tabular, visible
 from plaintree.explain.wording import format_mean, format_share, format_spread, joined, mean_scale
+from plaintree.text import counted, format_count
+from plaintree.tree.conditions import Condition, format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, STOP, Model
 
 Order = Literal["tree", "rows", "confidence", "lift", "prediction"]

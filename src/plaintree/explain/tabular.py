@@ -141,7 +141,7 @@ class Tabular(ABC):
 
     def to_csv(self) -> str:
         """Comma-separated text. Text that a spreadsheet would run as a formula gains a `'`."""
-        from plaintree.data.files.writing import inert
+        from plaintree.read.writing import inert
 
         columns = self._columns()
         text = io.StringIO()

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import inf, log10
 
 from plaintree.data.schema import Level
-from plaintree.data.values import format_count
-from plaintree.explain.conditions import Condition, format_level
+from plaintree.text import format_count
+from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
 
 _BAR_CELLS = 24

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaintree.data.values import counted, format_count
 from plaintree.errors import PlaintreeError, warn
-from plaintree.explain.conditions import format_level, walk_conditions
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import format_share, node_mean
 from plaintree.render import palette
 from plaintree.render.folding import leaves_below
+from plaintree.text import counted, format_count
+from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import Model
 
 _LINE_CHARACTERS = 40

@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import ulp
 
 from plaintree.errors import PlaintreeError, suggestion
-from plaintree.explain.conditions import format_number
+from plaintree.text import format_number
 
 _CONTROL = re.compile(r"([\x00-\x1f\x7f])")
 _CONTROL_OR_BACKSLASH = re.compile(r"[\x00-\x1f\x7f\\]")

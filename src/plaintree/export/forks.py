@@ -10,7 +10,7 @@ import numpy as np
 from plaintree.data.schema import Column
 from plaintree.data.values import EXACT_IN_A_FLOAT, MICROSECONDS_A_DAY
 from plaintree.errors import PlaintreeError
-from plaintree.explain.conditions import Condition, all_codes, narrowed, outcome_conditions
+from plaintree.tree.conditions import Condition, all_codes, narrowed, outcome_conditions
 from plaintree.tree.model import BLEND, PASS, STOP, Model, Test
 
 

@@ -7,9 +7,9 @@ from math import isinf
 import numpy as np
 
 from plaintree.data.schema import Column, Level
-from plaintree.explain.conditions import Condition
 from plaintree.export import python_parts
 from plaintree.export.forks import Fork, Way, comparisons, forks, moment_at
+from plaintree.tree.conditions import Condition
 from plaintree.tree.model import BLEND, LABEL_TOLERANCE, STOP, Model
 
 _INDENT = "    "

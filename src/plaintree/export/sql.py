@@ -6,13 +6,13 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.errors import PlaintreeError
-from plaintree.explain.conditions import format_level
 from plaintree.explain.rules import class_index
 from plaintree.export.dialects import Dialect, find_dialect
 from plaintree.export.forks import forks
 from plaintree.export.sql_blends import Blends
 from plaintree.export.sql_cases import single_path
 from plaintree.export.sql_conditions import Speller, exact_number, quote_name
+from plaintree.tree.conditions import format_level
 from plaintree.tree.model import LABEL_TOLERANCE, Model
 
 OUTPUTS = ("prediction", "probability", "leaf")

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from plaintree.arrays import Floats
 from plaintree.errors import PlaintreeError
-from plaintree.explain.conditions import Condition, outcome_conditions
 from plaintree.export.forks import Fork, united
 from plaintree.export.sql_conditions import Speller, joined
+from plaintree.tree.conditions import Condition, outcome_conditions
 from plaintree.tree.model import BLEND, STOP
 
 

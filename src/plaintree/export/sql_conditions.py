@@ -9,9 +9,9 @@ from plaintree.data.match import LevelFinder
 from plaintree.data.schema import BLANK, Column, Level
 from plaintree.data.values import EXACT_IN_A_FLOAT, read_number
 from plaintree.errors import PlaintreeError
-from plaintree.explain.conditions import Condition, format_level
 from plaintree.export.dialects import Dialect
 from plaintree.export.forks import Fork, Way, comparisons, moment_at
+from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
 
 _GROUP = 24  # Engines read a + b + c as a tree that deepens with each term, and limit its depth.

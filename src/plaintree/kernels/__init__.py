@@ -1,1 +1,1 @@
-"""Loops over plain arrays, run as Python on tiny tables and compiled on the rest."""
+"""Loops over unweighted arrays, run as Python on tiny tables and compiled on the rest."""

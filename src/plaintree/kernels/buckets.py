@@ -3,8 +3,7 @@
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.impurity import add_sums, clear, n_log_n, node_score, split_score
-from plaintree.kernels.jit import kernel, prefetch
+from plaintree.kernels.criteria import add_sums, clear, n_log_n, node_score, split_score
 from plaintree.kernels.layout import (
     BLANK_RANK,
     COUNT,
@@ -15,6 +14,7 @@ from plaintree.kernels.layout import (
     WEIGHT,
     ahead,
 )
+from plaintree.kernels.marks import kernel, prefetch
 
 _ROWS_AHEAD = 32
 
@@ -35,7 +35,7 @@ def fill_histograms(
 
     codes: (table rows, coded). first_cell: (columns to fill,).
     rows, label: (positions,). weight, amount, fractions: the same, or empty for all 1.
-    cells: (levels, width). A plain node fills only the amounts: `close_sums` derives the rest.
+    cells: (levels, width). A unweighted node fills only the amounts: `close_sums` derives the rest.
     """
     if len(first_cell) == 0:
         return
@@ -67,7 +67,7 @@ def close_sums(sums: Floats) -> None:
 
 @kernel
 def drain_histogram(
-    cells: Floats, plain: bool, buckets: Floats, ranks: Array, blanks: Floats
+    cells: Floats, unweighted: bool, buckets: Floats, ranks: Array, blanks: Floats
 ) -> int:
     """Move one column's cells, (levels + 1, width), into `blanks` and a bucket for each level
     that is present; leave zeros. Return the count of buckets.
@@ -75,7 +75,7 @@ def drain_histogram(
     count = 0
     for code in range(len(cells)):
         cell = cells[code]
-        if plain:
+        if unweighted:
             close_sums(cell)
         if code == 0 or cell[COUNT] > 0:
             bucket = buckets[count] if code else blanks

@@ -7,7 +7,7 @@ the node's subtree, and ONWARD for that together with its later siblings' subtre
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import kernel
+from plaintree.kernels.marks import kernel
 
 OWN, ONWARD = range(2)
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import kernel
+from plaintree.kernels.marks import kernel
 
 POSITION_MASK = (1 << 26) - 1
 CLASS_SHIFT = 26
@@ -29,7 +29,7 @@ WEIGHT = -2  # Indices into sums.
 COUNT = -1
 COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
 NO_SCORE = -np.inf
-N_RIVALS = 3  # Runners-up kept at each split.
+N_COMPETITORS = 3  # Runners-up kept at each split.
 UNPLACED = 2  # The label of a row that a two-way split cannot place.
 SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
 
@@ -54,10 +54,10 @@ COLUMN = np.dtype(
 )
 SPLIT = np.dtype(
     [
-        ("gain", "f8"),  # Less the charge. NO_SCORE where the column cannot split.
-        ("charge", "f8"),
+        ("gain", "f8"),  # Less the penalty. NO_SCORE where the column cannot split.
+        ("penalty", "f8"),
         ("information", "f8"),  # The entropy of the branch weights, in bits.
-        ("column", "i4"),  # In `Data.columns`.
+        ("column", "i4"),  # In `CodedTable.columns`.
         ("n_cuts", "i4"),
         ("rank", "i4"),  # The highest rank on the low side.
         ("below", "i4"),  # The values on both sides of a cut: levels, or rows for a run.
@@ -76,9 +76,9 @@ GROWN = np.dtype(
         ("spread", "f8"),
         ("first_child", "i4"),
         ("n_children", "i4"),
-        ("first_split", "i4"),  # The split, its rivals, then its surrogates.
+        ("first_split", "i4"),  # The split, its competitors, then its surrogates.
         ("n_tests", "i4"),
-        ("n_rivals", "i4"),
+        ("n_competitors", "i4"),
         ("heaviest", "i4"),  # The branch with the most known weight.
         ("reason", "i4"),
     ],
@@ -88,9 +88,9 @@ PLACE = np.dtype([("node", "i8"), ("start", "i8"), ("size", "i8"), ("depth", "i8
 STATE = np.dtype(
     [
         *PLACE.descr,  # The open node.
-        ("plain", "i8"),  # Whether each of its rows weighs exactly 1.
+        ("unweighted", "i8"),  # Whether each of its rows weighs exactly 1.
         ("tolerance", "f8"),  # Gains this close are tied.
-        ("bit", "f8"),  # What one bit of charge is worth as a gain.
+        ("bit", "f8"),  # What one bit of penalty is worth as a gain.
         ("forced", "i8"),  # A column that must win, UNASKED or FREE.
         ("n_branches", "i8"),
         ("n_shared", "i8"),  # Rows that go down every branch.
@@ -111,7 +111,7 @@ def ahead(array: Array, index: int) -> Any:
     return array[np.uint64(min(index + 96, len(array) - 1))]
 
 
-class Rules(NamedTuple):
+class GrowParams(NamedTuple):
     """What a recipe asks of the grower. Sizes count rows, whatever they weigh."""
 
     entropy: bool  # Otherwise squares: Gini for classes, squared error for numbers.
@@ -128,16 +128,18 @@ class Rules(NamedTuple):
     min_risk: float  # A node that errs by no more than this is a leaf.
     tolerance: float  # As a share of the node's weight, or of its squared error.
     average_slack: float  # How far under the average gain a ratio's column may be.
-    cut_charge: float  # Bits charged for each doubling of the cuts tried.
-    subset_charge: float  # The same for subsets.
+    cut_penalty: float  # Bits charged for each doubling of the cuts tried.
+    subset_penalty: float  # The same for subsets.
     exact_levels: int  # With three classes or more, try every subset of this many levels.
     surrogates: int
-    close_rivals_depth: int  # From this depth, a rival must gain half of what the winner does.
+    close_competitors_depth: (
+        int  # From this depth, a competitor must gain half of what the winner does.
+    )
     pair_rows: float  # In a node of so many rows, ask for a search of pairs...
     pair_bits: float  # ...when no gain is worth this many bits.
 
 
-class Data(NamedTuple):
+class CodedTable(NamedTuple):
     """The table. Coded columns come first in `columns`, then one column for each run."""
 
     columns: Array  # (columns,) of COLUMN
@@ -151,7 +153,7 @@ class Data(NamedTuple):
     logs: Floats  # n * log2(n) for small whole n
 
 
-class Arena(NamedTuple):
+class RowBuffers(NamedTuple):
     """The rows of every waiting node. A node owns the same stretch of each array."""
 
     rows: Array  # (room,) uint32
@@ -159,13 +161,13 @@ class Arena(NamedTuple):
     runs: Array  # (runs, room) int64
 
 
-class Visit(NamedTuple):
+class OpenNode(NamedTuple):
     """The open node. Threads that share its columns share this."""
 
     state: Array  # (1,) of STATE
     total: Floats  # sums
     label: Array  # (positions,) uint16: the class; once the split is chosen, the branch
-    weight: Floats  # (positions,) unless the node is plain
+    weight: Floats  # (positions,) unless the node is unweighted
     amount: Floats  # (positions,) likewise
     place: Array  # (positions,) uint32: twice the position in the child, plus branch & 1; for runs
     found: Array  # (columns,) of SPLIT
@@ -191,7 +193,7 @@ class Scratch(NamedTuple):
     cursors: Array  # (branches + 1,) int64
 
 
-class Sprout(NamedTuple):
+class NodeBuffers(NamedTuple):
     """The nodes that one thread has grown, and those still waiting."""
 
     nodes: Array  # (room,) of GROWN

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import kernel, prefetch
 from plaintree.kernels.layout import BLANK_RANK, CUT, MULTIWAY, POSITION_MASK, RANK_SHIFT, ahead
+from plaintree.kernels.marks import kernel, prefetch
 
 _PLACES_IN_CACHE = 200_000
 

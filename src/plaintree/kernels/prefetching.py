@@ -1,4 +1,4 @@
-"""Teach Numba `jit.prefetch`, which it has no word for."""
+"""Teach Numba `marks.prefetch`, which it has no word for."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import lower_builtin, type_callable
 
-from plaintree.kernels.jit import prefetch
+from plaintree.kernels.marks import prefetch
 
 _FOR_READING, _KEEP_CLOSE, _AS_DATA = 0, 3, 1
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.impurity import clear, set_sums
-from plaintree.kernels.jit import kernel, large, prefetch
+from plaintree.kernels.criteria import clear, set_sums
 from plaintree.kernels.layout import ahead
+from plaintree.kernels.marks import kernel, prefetch
 from plaintree.kernels.route import Routes, choose_branch
 
 LEAST_SLACK = 0.2  # Twice the margin below.
 KEPT, MADE_LEAF, RAISED = range(3)
-START, END, TOP, NEXT = range(4)  # Columns of Ledger.spans.
+START, END, TOP, NEXT = range(4)  # Columns of PruneStats.spans.
 _MARGIN = 0.1  # From J48: the simpler tree wins unless it is this many errors worse.
 _NO_WEIGHT = 1e-6  # From J48.
 
@@ -31,19 +31,19 @@ class Training(NamedTuple):
     deviate: float  # The normal quantile at 1 - confidence.
 
 
-class Ledger(NamedTuple):
+class PruneStats(NamedTuple):
     """What is known of each node. Threads that prune different subtrees share it."""
 
     counts: Floats  # (nodes, 2 * classes): rows, then weights
     estimate: Floats  # (nodes,) of the errors below the node, once it is pruned
-    spans: Ints  # (nodes, 4): its rows in a pile, the pile's top, the next child to visit
+    spans: Ints  # (nodes, 4): its rows in a stack, the stack's top, the next child to opened
     trial_share: Floats  # (nodes,)
     done: Array  # (nodes,) bool: pruned already, by another thread
     slack: float  # A raised subtree this much worse than the present one need not be exact.
-    verdicts: Floats  # (nodes, 4): the action, and the estimates as leaf, subtree and raised
+    events: Floats  # (nodes, 4): the action, and the estimates as leaf, subtree and raised
 
 
-class Pile(NamedTuple):
+class RowStack(NamedTuple):
     """One thread's rows. A node's children lie above it."""
 
     rows: Array  # (room,) uint32
@@ -130,16 +130,16 @@ def find_branches(routes: Routes, values: Floats, node: int, rows: Array, branch
 
 @kernel
 def deal_rows(
-    routes: Routes, training: Training, pile: Pile, spans: Ints, node: int, share: Floats
+    routes: Routes, training: Training, stack: RowStack, spans: Ints, node: int, share: Floats
 ) -> bool:
     """Lay a node's rows out for its children, and set their shares. False if room runs out."""
     first, count = routes.first_child[node], routes.n_children[node]
     start, end, top = spans[node, START], spans[node, END], spans[node, TOP]
-    rows, fractions, known, n_shared = pile.rows[start:end], pile.fractions[start:end], 0.0, 0
+    rows, fractions, known, n_shared = stack.rows[start:end], stack.fractions[start:end], 0.0, 0
     shares, own, branches = (
         share[first : first + count],
         spans[first : first + count],
-        pile.branches,
+        stack.branches,
     )
     whole = training.complete and len(training.weights) == 0
     find_branches(routes, training.values, node, rows, branches)
@@ -161,13 +161,13 @@ def deal_rows(
         own[child, START] = own[child, END] = top
         top += size
         own[child, TOP] = top
-    if top > len(pile.rows):
+    if top > len(stack.rows):
         return False
     for index in range(len(rows)):
         if branches[index] >= 0:
             put_row(
-                pile.rows,
-                pile.fractions,
+                stack.rows,
+                stack.fractions,
                 own[np.uint32(branches[index])],
                 rows[index],
                 fractions[index],
@@ -176,8 +176,8 @@ def deal_rows(
         for child in range(count):
             if shares[child] > 0:
                 put_row(
-                    pile.rows,
-                    pile.fractions,
+                    stack.rows,
+                    stack.fractions,
                     own[child],
                     rows[index],
                     fractions[index] * shares[child],
@@ -205,8 +205,8 @@ def drop_own_rows(rows: Array, spans: Ints, first: int, last: int, child: int) -
 def estimate_raised(
     routes: Routes,
     training: Training,
-    ledger: Ledger,
-    pile: Pile,
+    stats: PruneStats,
+    stack: RowStack,
     node: int,
     child: int,
     enough: float,
@@ -216,28 +216,28 @@ def estimate_raised(
     Without blanks, only its siblings' rows are routed, and added to the counts that it has.
     The estimate only rises, so the search ends when it passes `enough`.
     """
-    spans, adding, first = ledger.spans, training.complete, routes.first_child[node]
-    estimate, n_waiting = ledger.estimate[child] * adding, 1
-    pile.trial[0] = node if adding else child
+    spans, adding, first = stats.spans, training.complete, routes.first_child[node]
+    estimate, n_waiting = stats.estimate[child] * adding, 1
+    stack.trial[0] = node if adding else child
     for field in range(NEXT):
         spans[child, field] = spans[node, field]
     while n_waiting and estimate <= enough:
         n_waiting -= 1
-        each = pile.trial[n_waiting]
+        each = stack.trial[n_waiting]
         start, end = spans[each, START], spans[each, END]
         if start == end:
             continue
         if routes.n_children[each] == 0:
-            set_sums(pile.counts, ledger.counts[each], 1.0 if adding else 0.0)
-            rows, fractions = pile.rows[start:end], pile.fractions[start:end]
-            add_rows(training.labels, training.weights, rows, fractions, pile.counts)
-            estimate += leaf_estimate(training, pile.counts) - ledger.estimate[each] * adding
-        elif not deal_rows(routes, training, pile, spans, each, ledger.trial_share):
+            set_sums(stack.counts, stats.counts[each], 1.0 if adding else 0.0)
+            rows, fractions = stack.rows[start:end], stack.fractions[start:end]
+            add_rows(training.labels, training.weights, rows, fractions, stack.counts)
+            estimate += leaf_estimate(training, stack.counts) - stats.estimate[each] * adding
+        elif not deal_rows(routes, training, stack, spans, each, stats.trial_share):
             return -1.0
         if each == node:
-            drop_own_rows(pile.rows, spans, first, first + routes.n_children[node] - 1, child)
+            drop_own_rows(stack.rows, spans, first, first + routes.n_children[node] - 1, child)
         for branch in range(1 if each == node else routes.n_children[each]):
-            pile.trial[n_waiting] = child if each == node else routes.first_child[each] + branch
+            stack.trial[n_waiting] = child if each == node else routes.first_child[each] + branch
             n_waiting += 1
     return float(estimate)
 
@@ -258,16 +258,14 @@ def heaviest_child(routes: Routes, counts: Floats, node: int) -> int:
 
 
 @kernel
-def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int) -> int:
+def judge(routes: Routes, training: Training, stats: PruneStats, stack: RowStack, node: int) -> int:
     """Keep a node whose children are pruned, make it a leaf or raise one; -1 if room runs out."""
-    as_leaf, as_tree = leaf_estimate(training, ledger.counts[node]), 0.0
+    as_leaf, as_tree = leaf_estimate(training, stats.counts[node]), 0.0
     for branch in range(routes.n_children[node]):
-        as_tree += ledger.estimate[routes.first_child[node] + branch]
-    child, raised = heaviest_child(routes, ledger.counts, node), as_leaf
+        as_tree += stats.estimate[routes.first_child[node] + branch]
+    child, raised = heaviest_child(routes, stats.counts, node), as_leaf
     if routes.n_children[child]:
-        raised = estimate_raised(
-            routes, training, ledger, pile, node, child, as_tree + ledger.slack
-        )
+        raised = estimate_raised(routes, training, stats, stack, node, child, as_tree + stats.slack)
         if raised < 0:
             return -1
     action = RAISED if raised <= as_tree + _MARGIN + _NO_WEIGHT else KEPT
@@ -283,33 +281,35 @@ def judge(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: 
             routes.first_test[child],
             routes.n_tests[child],
         )
-    ledger.estimate[node] = as_tree if action == KEPT else as_leaf
-    verdict = ledger.verdicts[node]
-    if action != KEPT or verdict[0] <= KEPT:
-        verdict[0], verdict[1], verdict[2], verdict[3] = action, as_leaf, as_tree, raised
+    stats.estimate[node] = as_tree if action == KEPT else as_leaf
+    event = stats.events[node]
+    if action != KEPT or event[0] <= KEPT:
+        event[0], event[1], event[2], event[3] = action, as_leaf, as_tree, raised
     return action
 
 
 @kernel
-def enter(routes: Routes, training: Training, ledger: Ledger, pile: Pile, node: int) -> bool:
+def enter(
+    routes: Routes, training: Training, stats: PruneStats, stack: RowStack, node: int
+) -> bool:
     """Count a node's rows; estimate a leaf, or deal the rows on. False if room runs out."""
-    start, end, counts = ledger.spans[node, START], ledger.spans[node, END], ledger.counts[node]
+    start, end, counts = stats.spans[node, START], stats.spans[node, END], stats.counts[node]
     clear(counts)
     add_rows(
-        training.labels, training.weights, pile.rows[start:end], pile.fractions[start:end], counts
+        training.labels, training.weights, stack.rows[start:end], stack.fractions[start:end], counts
     )
     if routes.n_children[node]:
-        return deal_rows(routes, training, pile, ledger.spans, node, routes.share)
-    ledger.estimate[node] = leaf_estimate(training, counts)
+        return deal_rows(routes, training, stack, stats.spans, node, routes.share)
+    stats.estimate[node] = leaf_estimate(training, counts)
     return True
 
 
-@large
+@kernel
 def prune_subtree(
     routes: Routes,
     training: Training,
-    ledger: Ledger,
-    pile: Pile,
+    stats: PruneStats,
+    stack: RowStack,
     top: int,
     only_deal: bool,
     stop: Array,
@@ -318,28 +318,28 @@ def prune_subtree(
 
     False if room runs out.
     """
-    spans, depth = ledger.spans, 0
-    pile.path[0], spans[top, NEXT] = top, -1
+    spans, depth = stats.spans, 0
+    stack.path[0], spans[top, NEXT] = top, -1
     while depth >= 0 and not stop[0]:
-        node = pile.path[depth]
+        node = stack.path[depth]
         n_children = routes.n_children[node]
         if spans[node, NEXT] < 0:
-            if not enter(routes, training, ledger, pile, node):
+            if not enter(routes, training, stats, stack, node):
                 return False
             spans[node, NEXT] = 0
             depth -= n_children == 0
         elif only_deal:
             break
         elif spans[node, NEXT] < n_children:
-            # The last child lies on top of the pile, so it goes first.
+            # The last child lies on top of the stack, so it goes first.
             spans[node, NEXT] += 1
             child = routes.first_child[node] + n_children - spans[node, NEXT]
-            if not ledger.done[child]:
+            if not stats.done[child]:
                 depth += 1
-                pile.path[depth], spans[child, NEXT] = child, -1
-            ledger.done[child] = False
+                stack.path[depth], spans[child, NEXT] = child, -1
+            stats.done[child] = False
         else:
-            action = judge(routes, training, ledger, pile, node)
+            action = judge(routes, training, stats, stack, node)
             if action < 0:
                 return False
             spans[node, NEXT] = -1

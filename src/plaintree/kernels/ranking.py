@@ -3,7 +3,6 @@
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import kernel, prefetch
 from plaintree.kernels.layout import (
     BLANK_RANK,
     CLASS_SHIFT,
@@ -12,6 +11,7 @@ from plaintree.kernels.layout import (
     RANK_STEP,
     ahead,
 )
+from plaintree.kernels.marks import kernel, prefetch
 
 HASH_SLOTS = 2048
 _ALL_BUT_SIGN = (1 << 63) - 1

@@ -8,7 +8,7 @@ branch, STOP or BLEND (go down every branch by its share, and add up the answers
 from typing import Any, NamedTuple
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import kernel
+from plaintree.kernels.marks import kernel
 
 PASS = -1
 STOP = -2

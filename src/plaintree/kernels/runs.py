@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.impurity import (
+from plaintree.kernels.criteria import (
     entropy_ceiling,
     gain_ceiling,
     n_log_n,
@@ -19,7 +19,6 @@ from plaintree.kernels.impurity import (
     square_over,
     squares_ceiling,
 )
-from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import (
     CLASS_MASK,
     CLASS_SHIFT,
@@ -31,6 +30,7 @@ from plaintree.kernels.layout import (
     SQUARES_PER_BIT,
     WEIGHT,
 )
+from plaintree.kernels.marks import kernel
 
 # A block of this many root-rows moves a cut's z-score by about as much, so few pass the floor.
 BLOCK_SHARE, _SMALLEST_BLOCK = 0.3, 8
@@ -237,7 +237,7 @@ def scan_run(
     """As `scan_block`, for a run of any length. marks: (blocks + 1, width + MARK_EXTRAS).
 
     A best score under `base + least_gain` may be missed, if `least_gain` is positive. The further
-    that gain's z-score is above noise, the larger the blocks that it rules out.
+    that gain's z-score is above noise, the larger the blocks that it params out.
     """
     floor = base + least_gain if least_gain else NO_SCORE
     lead = max(sqrt(least_gain / bit * SQUARES_PER_BIT) - _Z_OF_NOISE, 0.0)

@@ -7,8 +7,7 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.buckets import scan_buckets, score_multiway
-from plaintree.kernels.impurity import add_sums, clear, n_log_n, node_score, set_sums
-from plaintree.kernels.jit import kernel
+from plaintree.kernels.criteria import add_sums, clear, n_log_n, node_score, set_sums
 from plaintree.kernels.layout import (
     BLANK_RANK,
     BLANKS,
@@ -23,8 +22,9 @@ from plaintree.kernels.layout import (
     RANK_SHIFT,
     TERMS,
     WEIGHT,
-    Rules,
+    GrowParams,
 )
+from plaintree.kernels.marks import kernel
 from plaintree.kernels.runs import count_below, count_cuts, rows_to_reach, scan_run, tally
 from plaintree.kernels.subsets import search_subsets
 
@@ -33,23 +33,29 @@ NATURAL, SORTED, SIDES, LOOKUP = range(4)  # Rows of Scratch.order.
 
 @kernel
 def reset_split(split: Any, column: int) -> None:
-    split["gain"], split["charge"], split["information"] = NO_SCORE, 0.0, 0.0
+    split["gain"], split["penalty"], split["information"] = NO_SCORE, 0.0, 0.0
     split["column"], split["n_cuts"], split["n_levels"], split["low"] = column, 0, 0, 0
     split["rank"] = split["below"] = split["above"] = split["blank"] = -1
 
 
 @kernel
-def learns_blanks(rules: Rules, sums: Floats) -> Any:
-    return rules.blanks == LEARN and sums[BLANKS, COUNT] > 0
+def learns_blanks(params: GrowParams, sums: Floats) -> Any:
+    return params.blanks == LEARN and sums[BLANKS, COUNT] > 0
 
 
 @kernel
 def settle_split(
-    split: Any, gain: float, charge: float, sizes: float, total: Floats, whole: Floats, logs: Floats
+    split: Any,
+    gain: float,
+    penalty: float,
+    sizes: float,
+    total: Floats,
+    whole: Floats,
+    logs: Floats,
 ) -> None:
     """sizes: n log n summed over the branch weights. Blanks outside `whole` are one branch more."""
     sizes += n_log_n(total[WEIGHT] - whole[WEIGHT], logs)
-    split["gain"], split["charge"] = gain - charge, charge
+    split["gain"], split["penalty"] = gain - penalty, penalty
     split["information"] = (n_log_n(total[WEIGHT], logs) - sizes) / total[WEIGHT]
 
 
@@ -67,7 +73,7 @@ def sum_blank_keys(
 
 @kernel
 def search_cuts(
-    rules: Rules,
+    params: GrowParams,
     state: Any,
     run: Array,
     rows: Array,
@@ -89,11 +95,11 @@ def search_cuts(
     sums[KNOWN] and sums[BLANKS] are filled. Learned blanks are tried high, low and alone.
     A cut that gains less than a positive `floor` need not be found exactly.
     """
-    known, blanks, left, learn = sums[KNOWN], sums[BLANKS], sums[LEFT], learns_blanks(rules, sums)
+    known, blanks, left, learn = sums[KNOWN], sums[BLANKS], sums[LEFT], learns_blanks(params, sums)
     whole, tolerance = total if learn else known, state["tolerance"]
-    minimum = max(rules.min_side, min(rules.side_share * known[COUNT], rules.side_cap))
+    minimum = max(params.min_side, min(params.side_share * known[COUNT], params.side_cap))
     best, best_index, best_weight, n_cuts = NO_SCORE, -1, 0.0, 0
-    base = node_score(whole, rules.entropy, logs)
+    base = node_score(whole, params.entropy, logs)
     for blanks_low in range(2 if learn else 1):
         set_sums(left, blanks, float(blanks_low))
         if len(run):
@@ -114,14 +120,14 @@ def search_cuts(
                 sums[TERMS],
                 marks,
                 logs,
-                rules.entropy,
+                params.entropy,
                 tolerance,
                 base,
                 floor,
                 state["bit"],
             )
             index += first
-            n_cuts += count_cuts(cuts) if rules.cut_charge else 0
+            n_cuts += count_cuts(cuts) if params.cut_penalty else 0
         else:
             score, index, low_weight, tried = scan_buckets(
                 buckets,
@@ -129,7 +135,7 @@ def search_cuts(
                 left,
                 whole,
                 logs,
-                rules.entropy,
+                params.entropy,
                 minimum,
                 tolerance,
             )
@@ -139,21 +145,21 @@ def search_cuts(
             split["blank"] = 1 - blanks_low if learn else -1
     if learn and min(known[COUNT], blanks[COUNT]) >= minimum - COUNT_SLACK:
         n_cuts += 1
-        score = node_score(known, rules.entropy, logs) + node_score(blanks, rules.entropy, logs)
+        score = node_score(known, params.entropy, logs) + node_score(blanks, params.entropy, logs)
         if score > best + tolerance:
             best, best_index, best_weight = score, len(run) + len(buckets) - 1, known[WEIGHT]
             split["blank"] = 1
     if best > NO_SCORE:
         locate_cut(split, best_index, run, rows, ranks[: len(buckets)])
         split["n_cuts"] = n_cuts
-        charge = rules.cut_charge * state["bit"] * log2(n_cuts) if n_cuts > 1 else 0.0
+        penalty = params.cut_penalty * state["bit"] * log2(n_cuts) if n_cuts > 1 else 0.0
         sizes = n_log_n(best_weight, logs) + n_log_n(whole[WEIGHT] - best_weight, logs)
-        settle_split(split, best - base, charge, sizes, total, whole, logs)
+        settle_split(split, best - base, penalty, sizes, total, whole, logs)
 
 
 @kernel
 def locate_cut(split: Any, index: int, run: Array, rows: Array, ranks: Array) -> None:
-    """Record the cut that follows a key of the run or, if that is empty, a bucket."""
+    """FitLog the cut that follows a key of the run or, if that is empty, a bucket."""
     if len(run):
         split["rank"], split["below"] = run[index] >> RANK_SHIFT, rows[run[index] & POSITION_MASK]
         if index + 1 < len(run):
@@ -166,7 +172,7 @@ def locate_cut(split: Any, index: int, run: Array, rows: Array, ranks: Array) ->
 
 @kernel
 def search_levels(
-    rules: Rules,
+    params: GrowParams,
     state: Any,
     kind: int,
     buckets: Floats,
@@ -181,13 +187,13 @@ def search_levels(
     split: Any,
 ) -> None:
     """The best split of a category's first `count` buckets. Learned blanks are one level more."""
-    learn = learns_blanks(rules, sums) and kind != MULTIWAY
-    whole, charge, n_groups = total if learn else sums[KNOWN], 0.0, count + learn
+    learn = learns_blanks(params, sums) and kind != MULTIWAY
+    whole, penalty, n_groups = total if learn else sums[KNOWN], 0.0, count + learn
     if n_groups < 2:
         return
     if kind == MULTIWAY:
         score, sizes = score_multiway(
-            buckets[:count], logs, rules.entropy, rules.min_branch, rules.every_branch
+            buckets[:count], logs, params.entropy, params.min_branch, params.every_branch
         )
     else:
         set_sums(buckets[count], sums[BLANKS], 1.0)
@@ -200,10 +206,10 @@ def search_levels(
             sides,
             keys,
             logs,
-            rules.entropy,
-            rules.min_side,
+            params.entropy,
+            params.min_side,
             state["tolerance"],
-            rules.exact_levels,
+            params.exact_levels,
         )
         first_weight = 0.0
         for index in range(n_groups):
@@ -216,10 +222,10 @@ def search_levels(
         split["n_levels"] = count
         sizes = n_log_n(first_weight, logs) + n_log_n(whole[WEIGHT] - first_weight, logs)
         doublings = n_groups - 1 + log2(1 - 0.5 ** min(n_groups - 1.0, 60.0))
-        charge = rules.subset_charge * state["bit"] * doublings
+        penalty = params.subset_penalty * state["bit"] * doublings
     if score > NO_SCORE:
-        gain = score - node_score(whole, rules.entropy, logs)
-        settle_split(split, gain, charge, sizes, total, whole, logs)
+        gain = score - node_score(whole, params.entropy, logs)
+        settle_split(split, gain, penalty, sizes, total, whole, logs)
 
 
 @kernel
@@ -239,18 +245,23 @@ def sum_known(total: Floats, sums: Floats) -> None:
 
 
 @kernel
-def least_rival(rules: Rules, state: Any, best: float) -> float:
-    """Deep in a large tree only close rivals are kept, so the other columns need no exact cut."""
-    return max(best, 0.0) / 2 if state["depth"] >= rules.close_rivals_depth else 0.0
+def competitor_floor(params: GrowParams, state: Any, best: float) -> float:
+    """Deep in a large tree only close competitors are kept, so the rest need no exact cut."""
+    return max(best, 0.0) / 2 if state["depth"] >= params.close_competitors_depth else 0.0
 
 
 @kernel
 def choose_column(
-    rules: Rules, columns: Array, column_order: Array, found: Array, weight: float, tolerance: float
+    params: GrowParams,
+    columns: Array,
+    column_order: Array,
+    found: Array,
+    weight: float,
+    tolerance: float,
 ) -> Any:
     """The winner among `found`, (columns,); -1 if no column will do. Ties go to the first."""
-    floor = rules.min_gain * weight + (-tolerance if rules.min_gain else tolerance)
-    if rules.ratio:
+    floor = params.min_gain * weight + (-tolerance if params.min_gain else tolerance)
+    if params.ratio:
         total, count = 0.0, 0
         for turn in range(len(found)):
             column = column_order[turn]
@@ -259,12 +270,12 @@ def choose_column(
                 count += 1
         if count == 0:
             return -1
-        floor = max(floor, total / count - rules.average_slack * weight - tolerance)
+        floor = max(floor, total / count - params.average_slack * weight - tolerance)
     best, winner = NO_SCORE, np.int64(-1)
     for turn in range(len(found)):
         split = found[column_order[turn]]
         if split["gain"] > NO_SCORE and split["gain"] >= floor:
-            merit = merit_of(split, rules.ratio)
+            merit = merit_of(split, params.ratio)
             if merit > best + tolerance:
                 best, winner = merit, np.int64(column_order[turn])
     return winner
@@ -272,8 +283,8 @@ def choose_column(
 
 @kernel
 def is_candidate(split: Any, tolerance: float) -> Any:
-    """A cut that cannot pay its charge is no split at all; a category may gain nothing."""
-    if split["n_cuts"] > 0 or split["charge"] > 0:
+    """A cut that cannot pay its penalty is no split at all; a category may gain nothing."""
+    if split["n_cuts"] > 0 or split["penalty"] > 0:
         return split["gain"] > tolerance
     return split["gain"] > NO_SCORE
 

@@ -1,7 +1,7 @@
 """Walks over a whole tree, given as each node's first child and count of children."""
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels.jit import kernel
+from plaintree.kernels.marks import kernel
 
 
 @kernel

@@ -2,8 +2,7 @@
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.buckets import scan_buckets
-from plaintree.kernels.impurity import add_sums, clear, split_score
-from plaintree.kernels.jit import kernel
+from plaintree.kernels.criteria import add_sums, clear, split_score
 from plaintree.kernels.layout import (
     BEST_LEFT,
     COUNT,
@@ -13,6 +12,7 @@ from plaintree.kernels.layout import (
     NO_SCORE,
     WEIGHT,
 )
+from plaintree.kernels.marks import kernel
 
 _REFINEMENTS = 3
 

@@ -1,4 +1,4 @@
-"""Find the splits that best mimic a two-way split, to place the rows where it is blank.
+"""Find the splits that best for_surrogates a two-way split, to place the rows where it is blank.
 
 Buckets hold the weight sent to each branch, then the count of rows that the split cannot place.
 A surrogate's "gain" is the weight on which it agrees with the split.
@@ -7,8 +7,8 @@ A surrogate's "gain" is the weight on which it agrees with the split.
 from typing import Any
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.jit import kernel
 from plaintree.kernels.layout import COUNT, NO_SCORE, UNPLACED
+from plaintree.kernels.marks import kernel
 
 VOTE_WIDTH = 5
 _MIN_SIDE = 2  # From rpart: the rows that a surrogate must send each way.
@@ -25,7 +25,7 @@ def sum_votes(buckets: Floats) -> tuple[float, float, float]:
 
 
 @kernel
-def mimic_with_cut(buckets: Floats, tolerance: float, split: Any) -> int:
+def surrogate_cut(buckets: Floats, tolerance: float, split: Any) -> int:
     """Return the bucket before the best cut, or -1. buckets: (values, VOTE_WIDTH)."""
     first, second, voters = sum_votes(buckets)
     best, best_index, lead, passed = max(first, second), -1, 0.0, 0.0
@@ -40,7 +40,7 @@ def mimic_with_cut(buckets: Floats, tolerance: float, split: Any) -> int:
 
 
 @kernel
-def mimic_with_subset(
+def surrogate_subset(
     buckets: Floats, ranks: Array, tolerance: float, listed: Array, split: Any
 ) -> None:
     """Send each level the way most of its rows went; a tied level goes with the majority."""

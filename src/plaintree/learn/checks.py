@@ -12,8 +12,8 @@ from plaintree.arrays import Floats
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError, is_count, suggestion
-from plaintree.learn.options import Options
 from plaintree.learn.recipes import CRITERIA, PRUNERS
+from plaintree.options import Options
 
 _LEAST = {
     "max_depth": 0,

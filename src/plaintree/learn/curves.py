@@ -7,10 +7,10 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.learn import pruning
-from plaintree.learn.losses import Arrivals, Loss
+from plaintree.learn.losses import HeldOutCounts, Loss
 from plaintree.tree.model import Model
 
-Trial = tuple[Model, Arrivals]  # A tree grown on some rows, and where the others arrive in it.
+Trial = tuple[Model, HeldOutCounts]  # A tree grown on some rows, and where the others arrive in it.
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Curve:
         merits = self.merits(simplicity)
         return int(np.argmax(merits >= merits.max() - pruning.ROUNDING))
 
-    def ruling(self, point: int) -> pruning.Ruling:
+    def kept_splits(self, point: int) -> pruning.KeptSplits:
         price = min(float(self.prices[point]), float(self.level[0]))
         return pruning.cost_complexity(self.model, price, self.level)
 

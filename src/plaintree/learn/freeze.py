@@ -6,13 +6,13 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.kernels import layout
-from plaintree.kernels.layout import Data
+from plaintree.kernels.layout import CodedTable
 from plaintree.learn import thresholds
-from plaintree.learn.grower import Glimpse, Growth
+from plaintree.learn.fit_log import Candidate, NodeLog
+from plaintree.learn.grower import Growth, NodeSnapshot
 from plaintree.learn.presort import Presorted
 from plaintree.learn.recipes import Recipe
-from plaintree.learn.record import Candidate, NodeRecord
-from plaintree.learn.reshape import node_values, ranges
+from plaintree.tree.edit import node_values, ranges
 from plaintree.tree.model import BLEND, LEVEL, NODE, PASS, STOP, TEST, Model
 
 _REASONS = (
@@ -31,32 +31,32 @@ _REASONS = (
 class Freezer:
     presorted: Presorted
     recipe: Recipe
-    data: Data
+    data: CodedTable
     rows: Ints | None  # The training rows; None for all.
     costs: Floats | None
-    rough: bool = False  # A trial tree that nobody reads: it keeps no rivals.
+    rough: bool = False  # A trial tree that nobody reads: it keeps no competitors.
 
     def model(self, growth: Growth) -> Model:
         grown, schema = growth.nodes, self.presorted.table.schema
         rows, weights = (part.copy() for part in np.hsplit(growth.counts, 2))
         weight, inner = weights.sum(axis=1), np.flatnonzero(grown["n_children"])
         first, n_tests = grown["first_split"][inner], grown["n_tests"][inner]
-        n_rivals = grown["n_rivals"][inner]
-        # A node's surrogates follow its rivals.
-        chosen = ranges(first + n_rivals, n_tests)
+        n_competitors = grown["n_competitors"][inner]
+        # A node's surrogates follow its competitors.
+        chosen = ranges(first + n_competitors, n_tests)
         chosen[np.cumsum(n_tests) - n_tests] = first
-        rivals = ranges(first + 1, n_rivals * (not self.rough))
-        splits = growth.splits.take(np.concatenate([chosen, rivals]))
+        competitors = ranges(first + 1, n_competitors * (not self.rough))
+        splits = growth.splits.take(np.concatenate([chosen, competitors]))
         cuts = self.cuts(splits)
         nodes = np.zeros(len(grown), NODE)
         for name in ("n_children", "n_tests", "share", "spread"):
             nodes[name] = grown[name]
         nodes["fallback"], nodes["rival_column"], nodes["rival_cut"] = STOP, -1, np.nan
-        sharing = self.recipe.rules.blanks == layout.SHARE
+        sharing = self.recipe.params.blanks == layout.SHARE
         nodes["fallback"][inner] = BLEND if sharing else grown["heaviest"][inner]
         nodes["gain"][inner] = growth.splits["gain"][first] / weight[inner]
-        if len(rivals):
-            at = np.repeat(inner, n_rivals), ranges(0 * first, n_rivals)
+        if len(competitors):
+            at = np.repeat(inner, n_competitors), ranges(0 * first, n_competitors)
             lost = splits[len(chosen) :]
             nodes["rival_column"][at] = self.data.columns["index"][lost["column"]]
             nodes["rival_gain"][at] = lost["gain"] / weight[at[0]]
@@ -91,12 +91,12 @@ class Freezer:
             kinds = [column.kind for column in self.presorted.table.schema.columns]
             may_be_strict = np.array([kind != "integer" for kind in kinds], np.bool_)
             tests["strict"] = may_be_strict[tests["column"]] & ~np.isnan(cuts)
-        if self.recipe.rules.blanks == layout.LEARN:
+        if self.recipe.params.blanks == layout.LEARN:
             tests["blank"] = np.where(splits["blank"] >= 0, splits["blank"], heaviest)
             tests["unseen"] = tests["rest"] = heaviest
         else:
             tests["blank"] = PASS
-            sharing = self.recipe.rules.blanks == layout.SHARE
+            sharing = self.recipe.params.blanks == layout.SHARE
             tests["unseen"] = tests["rest"] = STOP if sharing else PASS
         if self.recipe.categories == layout.MULTIWAY:
             return tests, self._multiway_levels(splits["column"], tests)
@@ -161,19 +161,19 @@ class Freezer:
         values = self.presorted.table.columns[index]
         return np.sort((values if self.rows is None else values[self.rows]).astype(np.float64))
 
-    def node_record(self, growth: Growth, node: int, glimpse: Glimpse) -> NodeRecord:
+    def node_log(self, growth: Growth, node: int, snapshot: NodeSnapshot) -> NodeLog:
         candidates, weight = [], np.hsplit(growth.counts[node], 2)[1].sum()
-        if glimpse.found is not None:
-            found = glimpse.found[self.data.column_order]
+        if snapshot.found is not None:
+            found = snapshot.found[self.data.column_order]
             found = found[found["gain"] > layout.NO_SCORE]
             for split, cut in zip(found, self.cuts(found).tolist(), strict=True):
                 column = self.data.columns[split["column"]]
-                listed = glimpse.listed[column["first_level"] :][: split["n_levels"]].tolist()
+                listed = snapshot.listed[column["first_level"] :][: split["n_levels"]].tolist()
                 candidates.append(
                     Candidate(
                         column=int(column["index"]),
                         gain=float(split["gain"] / weight),
-                        charge=float(split["charge"] / weight),
+                        penalty=float(split["penalty"] / weight),
                         information=float(split["information"]),
                         n_cuts=int(split["n_cuts"]),
                         averaged=bool(column["averaged"]),
@@ -183,4 +183,4 @@ class Freezer:
                     )
                 )
         reason = _REASONS[growth.nodes["reason"][node]]
-        return NodeRecord(glimpse.rows, glimpse.fractions, candidates, reason, glimpse.forced)
+        return NodeLog(snapshot.rows, snapshot.fractions, candidates, reason, snapshot.forced)

@@ -5,27 +5,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
-from math import inf, log2
 
 import numpy as np
 
-from plaintree.arrays import Array, Ints
-from plaintree.kernels import grow, layout, shape
-from plaintree.kernels.jit import LARGE_CALL, runner
-from plaintree.kernels.layout import Arena, Data, Rules, Scratch, Visit
+from plaintree.arrays import Array
+from plaintree.kernels import entry, grow, layout
+from plaintree.kernels.layout import CodedTable, GrowParams, OpenNode, RowBuffers, Scratch
 from plaintree.learn import workspace
 from plaintree.learn.pairs import force_best_pair
-from plaintree.threads import Crew
+from plaintree.threads import ThreadPool
+from plaintree.tree.edit import in_level_order
 
 CELLS_WORTH_A_THREAD = 60_000
 _CELLS_PER_CALL = 1_500_000  # Ctrl-C, and a thread that has no work, wait for the running call.
-_PLAIN_SLOWDOWN, _STEPS_A_CELL = 10, 5  # Uncompiled, a call takes a tenth as many cells.
 _OVER_A_FAIR_SHARE = 1.5  # A node this much larger than one thread's share is worked by all.
-_COLUMN_PHASES = (grow.SEARCH, grow.MIMIC, grow.MOVE)
+_COLUMN_PHASES = (grow.SEARCH, grow.FIND_SURROGATES, grow.MOVE)
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class NodeSnapshot:
     """An open node, for the worked steps."""
 
     rows: Array
@@ -43,7 +41,7 @@ class Growth:
     counts: Array
     splits: Array
     levels: Array
-    glimpses: dict[int, Glimpse] = field(default_factory=dict)
+    snapshots: dict[int, NodeSnapshot] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class _Subtree:
 
     giver: "_Worker"
     node: int
-    arena: Arena
+    buffers: RowBuffers
     start: int
     size: int
     depth: int
@@ -63,53 +61,58 @@ class _Worker:
     """One thread's arrays, and the nodes that it has grown."""
 
     def __init__(
-        self, rules: Rules, data: Data, visit: Visit, scratch: Scratch, advance: Callable[..., int]
+        self, params: GrowParams, data: CodedTable, opened: OpenNode, scratch: Scratch
     ) -> None:
-        self.rules, self.data, self.advance = rules, data, advance
-        self.visit, self.scratch = visit._replace(state=np.zeros(1, layout.STATE)), scratch
-        room = min(len(visit.label), 2048) + 2 * len(visit.starts)
-        self.sprout = workspace.new_sprout(len(visit.total) - 2, room)
-        self.state = self.visit.state[0]
+        self.params, self.data = params, data
+        self.opened, self.scratch = opened._replace(state=np.zeros(1, layout.STATE)), scratch
+        room = min(len(opened.label), 2048) + 2 * len(opened.starts)
+        self.output = workspace.new_node_buffers(len(opened.total) - 2, room)
+        self.state = self.opened.state[0]
         self.adopted: list[tuple[_Worker, int, int]] = []  # A giver, its node, and this one's.
         self.reported = 0.0
 
     def give_away(self, index: int) -> _Subtree:
-        waiting, count = self.sprout.waiting, int(self.state["n_waiting"])
+        waiting, count = self.output.waiting, int(self.state["n_waiting"])
         node, start, size, depth = waiting[index].item()
         waiting[index : count - 1], self.state["n_waiting"] = waiting[index + 1 : count], count - 1
-        arena = self.arena
-        if len(arena.fractions):  # Shared blanks spill past a node's end, so it needs its own.
-            arena, start = workspace.copy_arena(arena, start, start + size, 2 * size + 1), 0
-        return _Subtree(self, node, arena, start, size, depth, self.sprout.nodes[node]["share"])
+        buffers = self.buffers
+        if len(buffers.fractions):  # Shared blanks spill past a node's end, so it needs its own.
+            buffers, start = (
+                workspace.copy_row_buffers(buffers, start, start + size, 2 * size + 1),
+                0,
+            )
+        return _Subtree(self, node, buffers, start, size, depth, self.output.nodes[node]["share"])
 
     def adopt(self, subtree: _Subtree) -> None:
-        node = self.plant(subtree.arena, subtree.start, subtree.size, subtree.depth, subtree.share)
+        node = self.plant(
+            subtree.buffers, subtree.start, subtree.size, subtree.depth, subtree.share
+        )
         self.adopted.append((subtree.giver, subtree.node, node))
 
-    def plant(self, arena: Arena, start: int, size: int, depth: int, share: float) -> int:
+    def plant(self, buffers: RowBuffers, start: int, size: int, depth: int, share: float) -> int:
         node = int(self.state["n_nodes"])
-        if node == len(self.sprout.nodes):
-            self.sprout = workspace.larger_sprout(self.sprout, self.state)
-        self.arena = arena
-        self.sprout.nodes[node]["share"] = share
-        self.sprout.waiting[0] = (node, start, size, depth)
+        if node == len(self.output.nodes):
+            self.output = workspace.larger_node_buffers(self.output, self.state)
+        self.buffers = buffers
+        self.output.nodes[node]["share"] = share
+        self.output.waiting[0] = (node, start, size, depth)
         self.state["n_nodes"], self.state["n_waiting"] = node + 1, 1
         return node
 
     def run(
         self, phase: int, budget: int, part: int = 0, parts: int = 1, scratch: Scratch | None = None
     ) -> int:
-        arrays = (self.data, self.arena, self.visit, scratch or self.scratch, self.sprout)
-        phase = self.advance(self.rules, *arrays, phase, part, parts, budget)
-        if phase == grow.SPROUT_FULL:
-            self.sprout = workspace.larger_sprout(self.sprout, self.state)
+        arrays = (self.data, self.buffers, self.opened, scratch or self.scratch, self.output)
+        phase = entry.advance(self.params, *arrays, phase, part, parts, budget)
+        if phase == grow.NODES_FULL:
+            self.output = workspace.larger_node_buffers(self.output, self.state)
             return grow.OPEN
-        if phase == grow.ARENA_FULL:
+        if phase == grow.ROWS_FULL:
             end, needed = self.state["start"] + self.state["size"], self.state["room_needed"]
-            self.arena = workspace.copy_arena(self.arena, 0, end, needed + needed // 2)
+            self.buffers = workspace.copy_row_buffers(self.buffers, 0, end, needed + needed // 2)
             return grow.PLACE
         if phase == grow.STUCK:
-            force_best_pair(self.rules, self.data, self.arena, self.visit)
+            force_best_pair(self.params, self.data, self.buffers, self.opened)
             return grow.CHOOSE
         return phase
 
@@ -117,13 +120,16 @@ class _Worker:
         before, self.reported = self.reported, float(self.state["settled"])
         return self.reported - before
 
-    def glimpse(self, searched: bool) -> Glimpse:
+    def snapshot(self, searched: bool) -> NodeSnapshot:
         span = slice(self.state["start"], self.state["start"] + self.state["size"])
-        rows, fractions = self.arena.rows[span].astype(np.int64), self.arena.fractions[span].copy()
-        found = self.visit.found.copy() if searched else None
+        rows, fractions = (
+            self.buffers.rows[span].astype(np.int64),
+            self.buffers.fractions[span].copy(),
+        )
+        found = self.opened.found.copy() if searched else None
         forced = bool(searched and self.state["forced"] > layout.FREE)
         fractions = fractions if len(fractions) else np.ones(len(rows))
-        return Glimpse(rows, fractions, found, self.visit.listed.copy(), forced)
+        return NodeSnapshot(rows, fractions, found, self.opened.listed.copy(), forced)
 
 
 class _Exchange:
@@ -167,32 +173,31 @@ class Grower:
 
     def __init__(
         self,
-        rules: Rules,
-        data: Data,
+        params: GrowParams,
+        data: CodedTable,
         n_classes: int,
         size: int,
-        crew: Crew,
+        pool: ThreadPool,
         report: Callable[[float], None],
     ) -> None:
-        self.crew, self.report, self.size = crew, report, size
+        self.pool, self.report, self.size = pool, report, size
         cells = size * max(len(data.columns), 1)
-        self.threads = crew.size if cells >= CELLS_WORTH_A_THREAD else 1
+        self.threads = pool.size if cells >= CELLS_WORTH_A_THREAD else 1
         self.budget = max(_CELLS_PER_CALL * size // cells, 1)
         self.smallest_gift = CELLS_WORTH_A_THREAD * size // (4 * cells)
         self.largest = int(size * min(_OVER_A_FAIR_SHARE / self.threads, 1))
-        advance = runner(grow.advance, _growth_steps(cells, size, rules.max_depth))
-        self.new_worker = partial(_Worker, rules, data, advance=advance)
-        self.new_visit = partial(workspace.new_visit, data, n_classes)
+        self.new_worker = partial(_Worker, params, data)
+        self.new_open_node = partial(workspace.new_open_node, data, n_classes)
         self.scratches = [
-            workspace.new_scratch(data, rules, n_classes, size) for _ in range(self.threads)
+            workspace.new_scratch(data, params, n_classes, size) for _ in range(self.threads)
         ]
-        self.top = self.new_worker(self.new_visit(size), self.scratches[0])
+        self.top = self.new_worker(self.new_open_node(size), self.scratches[0])
         self.helpers: list[_Worker] = []
-        self.glimpses: dict[int, Glimpse] = {}
+        self.snapshots: dict[int, NodeSnapshot] = {}
 
-    def grow(self, arena: Arena, watched_depth: int = -1) -> Growth:
-        self.top.plant(arena, 0, self.size, 0, 1.0)
-        del arena  # A full arena is replaced by a larger one, and should then be freed.
+    def grow(self, buffers: RowBuffers, watched_depth: int = -1) -> Growth:
+        self.top.plant(buffers, 0, self.size, 0, 1.0)
+        del buffers  # A full buffers is replaced by a larger one, and should then be freed.
         if self.threads == 1 and watched_depth < 0:
             self._finish(self.top)
         else:
@@ -201,19 +206,14 @@ class Grower:
 
     def _finish(self, worker: _Worker, exchange: _Exchange | None = None) -> None:
         phase = grow.OPEN
-        while phase != grow.DONE and not self.crew.stop[0]:
-            plain = worker.advance is grow.advance
-            phase = worker.run(phase, self.budget // _PLAIN_SLOWDOWN + 1 if plain else self.budget)
-            if plain and phase == grow.SEARCH:  # A lopsided tree is far more work than foreseen.
-                worker.advance = runner(
-                    grow.advance, _STEPS_A_CELL * _CELLS_PER_CALL / _PLAIN_SLOWDOWN
-                )
+        while phase != grow.DONE and not self.pool.stop[0]:
+            phase = worker.run(phase, self.budget)
             self.report(worker.newly_settled())
             # The node that has waited longest is the nearest to the root.
             spare = (
                 phase == grow.SEARCH
                 and worker.state["n_waiting"]
-                and worker.sprout.waiting[0]["size"]
+                and worker.output.waiting[0]["size"]
             )
             if exchange and exchange.wanted and spare > self.smallest_gift:
                 exchange.offer(worker.give_away(0))
@@ -224,7 +224,7 @@ class Grower:
         while phase != grow.DONE:
             waiting = int(top.state["n_waiting"])
             if phase == grow.OPEN and waiting:
-                place = top.sprout.waiting[waiting - 1]
+                place = top.output.waiting[waiting - 1]
                 if place["size"] <= self.largest and place["depth"] > watched_depth:
                     subtrees.append(top.give_away(waiting - 1))
                     set_aside += subtrees[-1].size
@@ -233,13 +233,13 @@ class Grower:
                         subtrees, set_aside = [], 0
                     continue
             if phase in _COLUMN_PHASES:
-                phase = self.crew.map(partial(_run_part, top, phase), parts)[0]
+                phase = self.pool.map(partial(_run_part, top, phase), parts)[0]
                 continue
             if phase == grow.CHOOSE and top.state["depth"] <= watched_depth:
-                self.glimpses[int(top.state["node"])] = top.glimpse(searched=True)
+                self.snapshots[int(top.state["node"])] = top.snapshot(searched=True)
             phase = top.run(phase, 0)
             if top.state["n_waiting"] < waiting and top.state["depth"] <= watched_depth:
-                self.glimpses[int(top.state["node"])] = top.glimpse(searched=False)
+                self.snapshots[int(top.state["node"])] = top.snapshot(searched=False)
             self.report(top.newly_settled())
         self._grow_subtrees(subtrees)
 
@@ -251,9 +251,11 @@ class Grower:
             self._finish(worker, exchange)
 
         if not self.helpers:
-            visits = [self.top.visit] + [self.new_visit(self.largest) for _ in self.scratches[1:]]
-            self.helpers = list(map(self.new_worker, visits, self.scratches))
-        self.crew.map(lambda worker: exchange.serve(partial(grow_subtree, worker)), self.helpers)
+            open_nodes = [self.top.opened] + [
+                self.new_open_node(self.largest) for _ in self.scratches[1:]
+            ]
+            self.helpers = list(map(self.new_worker, open_nodes, self.scratches))
+        self.pool.map(lambda worker: exchange.serve(partial(grow_subtree, worker)), self.helpers)
 
     def _gather(self) -> Growth:
         """Join the workers' nodes, in an order that does not depend on which grew what."""
@@ -263,48 +265,29 @@ class Grower:
         firsts, stand_in = dict(zip(workers, [0, *ends], strict=False)), np.arange(ends[-1])
         n_splits = n_levels = 0
         for worker in workers:
-            sprout, state = worker.sprout, worker.state
-            nodes, splits = sprout.nodes[: state["n_nodes"]], sprout.splits[: state["n_splits"]]
+            output, state = worker.output, worker.state
+            nodes, splits = output.nodes[: state["n_nodes"]], output.splits[: state["n_splits"]]
             nodes["first_child"] += firsts[worker]
             nodes["first_split"] += n_splits
             splits["first_level"] += n_levels
             for giver, node, root in worker.adopted:
                 stand_in[firsts[giver] + node] = firsts[worker] + root
-            arrays = nodes, sprout.counts[: len(nodes)], splits, sprout.levels[: state["n_levels"]]
+            arrays = nodes, output.counts[: len(nodes)], splits, output.levels[: state["n_levels"]]
             for part, array in zip(parts, arrays, strict=True):
                 part.append(array)
             n_splits += len(splits)
             n_levels += int(state["n_levels"])
         nodes, counts, splits, levels = (_joined(part) for part in parts)
         order = in_level_order(nodes["first_child"], nodes["n_children"], stand_in)
-        glimpses = {}
-        if self.glimpses:
+        snapshots = {}
+        if self.snapshots:
             seen = enumerate(order.tolist())
-            glimpses = {new: self.glimpses[old] for new, old in seen if old in self.glimpses}
-        return Growth(nodes.take(order), counts.take(order, axis=0), splits, levels, glimpses)
+            snapshots = {new: self.snapshots[old] for new, old in seen if old in self.snapshots}
+        return Growth(nodes.take(order), counts.take(order, axis=0), splits, levels, snapshots)
 
 
 def _run_part(worker: _Worker, phase: int, part: tuple[int, int, Scratch]) -> int:
     return worker.run(phase, 0, *part)
-
-
-def expect_growth(n_rows: int, n_columns: int, n_trees: float) -> None:
-    """Choose the compiled engine early, if all the trees together are a large job."""
-    steps = n_trees * _growth_steps(n_rows * n_columns, n_rows) / 2
-    if steps > LARGE_CALL:
-        runner(grow.advance, steps)
-
-
-def _growth_steps(cells: int, n_rows: int, max_depth: float = inf) -> float:
-    """About how many microseconds plain Python would take to grow a tree."""
-    return _STEPS_A_CELL * cells * min(log2(n_rows + 1), max_depth + 1)
-
-
-def in_level_order(first_child: Ints, n_children: Ints, stand_in: Ints | None = None) -> Ints:
-    order = np.empty(len(first_child), np.int64)
-    stand_in = np.arange(len(order)) if stand_in is None else stand_in
-    level_order = runner(shape.level_order, len(order))
-    return order[: level_order(first_child.astype("i8"), n_children.astype("i8"), stand_in, order)]
 
 
 def _joined(arrays: list[Array]) -> Array:

@@ -7,10 +7,9 @@ import numpy as np
 
 from plaintree.arrays import Floats, Ints
 from plaintree.data.table import Table
-from plaintree.kernels import route
-from plaintree.kernels.jit import runner
+from plaintree.kernels import entry
 from plaintree.kernels.layout import SQUARES_PER_BIT
-from plaintree.learn.reshape import child_sums, subtree_sums
+from plaintree.tree.edit import child_sums, subtree_sums
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -35,7 +34,7 @@ def impurity_risk(model: Model) -> Floats:
 
 
 def error_loss(model: Model, sums: Floats) -> Floats:
-    """sums: (nodes, classes) of weights; for regression, (nodes, 3) as in `Arrivals`."""
+    """sums: (nodes, classes) of weights; for regression, (nodes, 3) as in `HeldOutCounts`."""
     loss: Floats
     if not model.schema.classes:
         shift = model.values[:, 0] - model.values[0, 0]
@@ -86,7 +85,7 @@ def savings(model: Model, loss: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Arrivals:
+class HeldOutCounts:
     """Held-out rows at each node: weights by class; for regression, the weight, and the weighted
     errors and squared errors about the root's mean.
     """
@@ -101,9 +100,9 @@ class Arrivals:
         return float(loss[0]), savings(model, loss) - stopped
 
 
-def arrivals(
+def held_out_counts(
     model: Model, table: Table, rows: Ints, weights: Floats | None, threads: int
-) -> Arrivals:
+) -> HeldOutCounts:
     """weights: (table rows,)."""
     router, n_nodes = Router(model), model.n_nodes
     columns = {index: table.columns[index][rows] for index in model.used_columns}
@@ -113,14 +112,15 @@ def arrivals(
         error = target - model.values[0, 0]
         moments = [np.bincount(routed.ends, weight * error**power, n_nodes) for power in range(3)]
         ending = np.stack(moments, axis=1).astype(np.float64)
-        return Arrivals(ending, subtree_sums(model, ending))
+        return HeldOutCounts(ending, subtree_sums(model, ending))
     n_classes, blended = len(model.schema.classes), routed.blended
     blended_weight, weight[blended] = weight[blended], 0
     cells = np.bincount(routed.ends * n_classes + target, weight, n_nodes * n_classes)
     ending = cells.reshape(n_nodes, n_classes).astype(np.float64)
     if len(blended):
         values = np.array([column[blended] for column in columns.values()], np.float64)
-        spread_rows = runner(route.spread_rows, 20 * len(blended) * len(model.tiers))
         labels = target[blended].astype(np.int64)
-        spread_rows(router.routes, values, labels, blended_weight, *router.blend_space(), ending)
-    return Arrivals(ending, subtree_sums(model, ending))
+        entry.spread_rows(
+            router.routes, values, labels, blended_weight, *router.blend_space(), ending
+        )
+    return HeldOutCounts(ending, subtree_sums(model, ending))

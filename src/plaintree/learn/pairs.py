@@ -7,7 +7,7 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.kernels import layout
-from plaintree.kernels.layout import Arena, Data, Rules, Visit
+from plaintree.kernels.layout import CodedTable, GrowParams, OpenNode, RowBuffers
 
 _MOST_ROWS = 4096  # A pair worth having shows in a sample this large.
 _MOST_HALVINGS = 512
@@ -15,7 +15,7 @@ _QUANTILES = (0.5, 0.25, 0.75)  # A wide table has room for only the first.
 _PAIRS_SCORED = 12
 _FEW_LEVELS = 4  # Every halving of so few levels is tried; of more, each large level alone.
 _MOST_CLASSES = 4
-_DOUBT_BITS = 6.0  # A pair must beat the charge for the search by this much.
+_DOUBT_BITS = 6.0  # A pair must beat the penalty for the search by this much.
 _BLANK = layout.BLANK_RANK
 
 
@@ -38,60 +38,62 @@ class _Node:
         return scores
 
 
-def force_best_pair(rules: Rules, data: Data, arena: Arena, visit: Visit) -> None:
+def force_best_pair(
+    params: GrowParams, data: CodedTable, buffers: RowBuffers, opened: OpenNode
+) -> None:
     """Force the first column of a pair that gains far more than chance; else free the choice."""
-    state = visit.state[0]
+    state = opened.state[0]
     state["forced"] = layout.FREE
-    usable = np.flatnonzero(visit.found["gain"] > layout.NO_SCORE)[:_MOST_HALVINGS]
+    usable = np.flatnonzero(opened.found["gain"] > layout.NO_SCORE)[:_MOST_HALVINGS]
     if len(usable) < 2:
         return
     span = slice(state["start"], state["start"] + state["size"])
     step = -(-int(state["size"]) // _MOST_ROWS)
     owners, halves = list[int](), list[Mask]()
     for slot in usable.tolist():
-        found = _halvings(_ranks(data, arena, span, slot, step), data.columns[slot]["kind"])
+        found = _halvings(_ranks(data, buffers, span, slot, step), data.columns[slot]["kind"])
         found = found[: _MOST_HALVINGS // len(usable)]
         owners += [slot] * len(found)
         halves += found
     if len(set(owners)) < 2:
         return
-    sampled, masks = _node(data, visit, step), np.array(halves)
+    sampled, masks = _node(data, opened, step), np.array(halves)
     firsts, seconds = _likely_pairs(sampled, masks, np.array(owners))
     gains = _pair_gains(sampled, masks[firsts], masks[seconds])
     if gains.max() < 2 * log2(len(halves)) + _DOUBT_BITS:
         return
     first, second = firsts[gains.argmax()], seconds[gains.argmax()]
-    ranks = [_ranks(data, arena, span, owners[each], 1) for each in (first, second)]
+    ranks = [_ranks(data, buffers, span, owners[each], 1) for each in (first, second)]
     kinds = [data.columns[owners[each]]["kind"] for each in (first, second)]
-    node = _node(data, visit, 1)
+    node = _node(data, opened, 1)
     other = np.isin(ranks[1], ranks[1][::step][halves[second]])
     if kinds[1] == layout.CUT:
         other = ranks[1] <= ranks[1][other].max()
     for turn in (0, 1, 0):
         other = _best_half(node, ranks[turn], kinds[turn], other)
-    if min(other.sum(), (~other).sum()) >= rules.min_side:
-        _force(data, arena.rows[span], visit, owners[first], ranks[0], other)
+    if min(other.sum(), (~other).sum()) >= params.min_side:
+        _force(data, buffers.rows[span], opened, owners[first], ranks[0], other)
 
 
-def _node(data: Data, visit: Visit, step: int) -> _Node:
-    state = visit.state[0]
+def _node(data: CodedTable, opened: OpenNode, step: int) -> _Node:
+    state = opened.state[0]
     own = slice(0, state["size"], step)
-    labels = visit.label[own]
-    weights = np.ones(len(labels)) if state["plain"] else visit.weight[own]
+    labels = opened.label[own]
+    weights = np.ones(len(labels)) if state["unweighted"] else opened.weight[own]
     if len(data.targets):
-        return _Node(visit.amount[own][:, None] / np.sqrt(state["bit"]), weights)
-    by_weight = np.argsort(np.argsort(-visit.total[: layout.WEIGHT], kind="stable"))
+        return _Node(opened.amount[own][:, None] / np.sqrt(state["bit"]), weights)
+    by_weight = np.argsort(np.argsort(-opened.total[: layout.WEIGHT], kind="stable"))
     n_classes = min(len(by_weight), _MOST_CLASSES)
     amounts = np.eye(n_classes)[np.minimum(by_weight, n_classes - 1)[labels]] * weights[:, None]
     return _Node(amounts, weights)
 
 
-def _ranks(data: Data, arena: Arena, span: slice, slot: int, step: int) -> Ints:
+def _ranks(data: CodedTable, buffers: RowBuffers, span: slice, slot: int, step: int) -> Ints:
     """Each position's level or rank in a column."""
     if slot < len(data.first_cell):
-        codes: Ints = data.codes[arena.rows[span][::step], slot].astype(np.int64)
+        codes: Ints = data.codes[buffers.rows[span][::step], slot].astype(np.int64)
         return (codes - 1) & _BLANK
-    run = arena.runs[slot - len(data.first_cell), span]
+    run = buffers.runs[slot - len(data.first_cell), span]
     ranks = np.empty(len(run), np.int64)
     ranks[run & layout.POSITION_MASK] = run >> layout.RANK_SHIFT
     return ranks[::step].copy()
@@ -151,9 +153,11 @@ def _best_half(node: _Node, ranks: Ints, kind: int, other: Mask) -> Mask:
     return half
 
 
-def _force(data: Data, rows: Array, visit: Visit, slot: int, ranks: Ints, low: Mask) -> None:
-    split, column, known = visit.found[slot], data.columns[slot], ranks != _BLANK
-    split["gain"] = split["charge"] = 0.0
+def _force(
+    data: CodedTable, rows: Array, opened: OpenNode, slot: int, ranks: Ints, low: Mask
+) -> None:
+    split, column, known = opened.found[slot], data.columns[slot], ranks != _BLANK
+    split["gain"] = split["penalty"] = 0.0
     split["blank"] = -1 if known.all() else int(not low[~known][0])
     if column["kind"] == layout.CUT:
         names = ranks if slot < len(data.first_cell) else rows
@@ -162,6 +166,6 @@ def _force(data: Data, rows: Array, visit: Visit, slot: int, ranks: Ints, low: M
         split["above"] = names[high][ranks[high].argmin()] if high.any() else -1
     else:
         listed = np.unique(2 * ranks[known] + ~low[known])
-        visit.listed[column["first_level"] :][: len(listed)] = listed
+        opened.listed[column["first_level"] :][: len(listed)] = listed
         split["n_levels"] = len(listed)
-    visit.state[0]["forced"] = slot
+    opened.state[0]["forced"] = slot

@@ -9,12 +9,10 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.table import Table
-from plaintree.kernels import raising
-from plaintree.kernels.jit import runner
-from plaintree.kernels.raising import Ledger, Pile, Training
-from plaintree.learn.grower import in_level_order
-from plaintree.learn.reshape import node_values, rebuild
-from plaintree.threads import Crew
+from plaintree.kernels import entry, raising
+from plaintree.kernels.raising import PruneStats, RowStack, Training
+from plaintree.threads import ThreadPool
+from plaintree.tree.edit import in_level_order, node_values, rebuild
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -34,56 +32,55 @@ class _Pruner:
     """Large nodes are dealt out first; then threads prune them all, the deepest tier first."""
 
     def __init__(
-        self, model: Model, training: Training, room: int, slack: float, crew: Crew
+        self, model: Model, training: Training, room: int, slack: float, pool: ThreadPool
     ) -> None:
         n_nodes, n_classes = model.weights.shape
-        self.model, self.training, self.room, self.crew = model, training, room, crew
+        self.model, self.training, self.room, self.pool = model, training, room, pool
         self.routes, self.n_rows = Router(model).routes, len(training.labels)
-        self.ledger = Ledger(
+        self.stats = PruneStats(
             counts=np.zeros((n_nodes, 2 * n_classes)),
             estimate=np.zeros(n_nodes),
             spans=np.zeros((n_nodes, 4), np.int64),
             trial_share=np.zeros(n_nodes),
             done=np.zeros(n_nodes, np.bool_),
             slack=slack,
-            verdicts=np.zeros((n_nodes, 4)),
+            events=np.zeros((n_nodes, 4)),
         )
-        self.kernel = runner(raising.prune_subtree, 2.0 * self.n_rows * len(model.tiers) ** 2)
         self.own = threading.local()
 
     def prune(self) -> None:
         large = self.n_rows >= _ROWS_WORTH_A_THREAD
-        largest = self.n_rows / (_SUBTREES_PER_THREAD * self.crew.size)
+        largest = self.n_rows / (_SUBTREES_PER_THREAD * self.pool.size)
         tiers = [[(0, (np.arange(self.n_rows, dtype=np.uint32), np.ones(self.n_rows)))]]
-        while large and self.crew.size > 1 and len(tiers) < _SHARED_TIERS:
-            dealt = self.crew.map(
+        while large and self.pool.size > 1 and len(tiers) < _SHARED_TIERS:
+            dealt = self.pool.map(
                 self._deal, [job for job in tiers[-1] if len(job[1][0]) > largest]
             )
             tiers.append([job for jobs in dealt for job in jobs])
         for tier in reversed(tiers):
-            self.crew.map(self._run, sorted(tier, key=lambda job: -len(job[1][0])), long=large)
-            self.ledger.done[[node for node, _ in tier]] = True
+            self.pool.map(self._run, sorted(tier, key=lambda job: -len(job[1][0])), long=large)
+            self.stats.done[[node for node, _ in tier]] = True
 
     def _deal(self, job: tuple[int, _Rows]) -> list[tuple[int, _Rows]]:
         """The children that are worth a job of their own."""
-        pile, jobs = self._run(job, only_deal=True), []
+        stack, jobs = self._run(job, only_deal=True), []
         for child in self.model.children(job[0]):
-            span = slice(*self.ledger.spans[child, [raising.START, raising.END]])
+            span = slice(*self.stats.spans[child, [raising.START, raising.END]])
             if span.stop - span.start > self.n_rows / 200:
-                jobs.append((child, (pile.rows[span].copy(), pile.fractions[span].copy())))
+                jobs.append((child, (stack.rows[span].copy(), stack.fractions[span].copy())))
         return jobs
 
-    def _run(self, job: tuple[int, _Rows], only_deal: bool = False) -> Pile:
+    def _run(self, job: tuple[int, _Rows], only_deal: bool = False) -> RowStack:
         node, (rows, fractions) = job
-        if not hasattr(self.own, "pile"):
-            self.own.pile = _pile(self.n_rows, self.room, *self.model.weights.shape)
-        pile: Pile = self.own.pile
-        pile.rows[: len(rows)], pile.fractions[: len(rows)] = rows, fractions
-        self.ledger.spans[node] = 0, len(rows), len(rows), 0
-        arrays = self.routes, self.training, self.ledger, pile
-        if not self.kernel(*arrays, node, only_deal, self.crew.stop):
+        if not hasattr(self.own, "stack"):
+            self.own.stack = _row_stack(self.n_rows, self.room, *self.model.weights.shape)
+        stack: RowStack = self.own.stack
+        stack.rows[: len(rows)], stack.fractions[: len(rows)] = rows, fractions
+        self.stats.spans[node] = 0, len(rows), len(rows), 0
+        arrays = self.routes, self.training, self.stats, stack
+        if not entry.prune_subtree(*arrays, node, only_deal, self.pool.stop):
             raise _NoRoomError
-        return pile
+        return stack
 
 
 def prune_pessimistically(
@@ -91,40 +88,38 @@ def prune_pessimistically(
     table: Table,
     weights: Floats | None,
     confidence: float,
-    crew: Crew,
-    exact_verdicts: bool = True,
+    pool: ThreadPool,
+    exact_events: bool = True,
 ) -> tuple[Model, Ints, Floats]:
-    """Return the pruned model, each new node's old number, and `Ledger.verdicts` by old number."""
-    training = _training(model, table, weights, confidence, crew)
+    """Return the pruned model, each new node's old number, and its `PruneStats.events`."""
+    training = _training(model, table, weights, confidence, pool)
     n_nodes, room = model.n_nodes, 32 * table.n_rows
     while True:
-        pruner = _Pruner(
-            model, training, room, inf if exact_verdicts else raising.LEAST_SLACK, crew
-        )
+        pruner = _Pruner(model, training, room, inf if exact_events else raising.LEAST_SLACK, pool)
         try:
             pruner.prune()
             break
         except _NoRoomError:
             room *= 4
-    routes, ledger = pruner.routes, pruner.ledger
+    routes, stats = pruner.routes, pruner.stats
     order = in_level_order(routes.first_child, routes.n_children)
     splitters = np.where(
         routes.n_children[order] > 0, model.parent[routes.first_child[order] % n_nodes], order
     )
     pruned = rebuild(model, order, routes.n_children[order], splitters)
     pruned.nodes["share"] = routes.share[order]
-    rows, weights = (part.copy() for part in np.hsplit(ledger.counts[order], 2))
+    rows, weights = (part.copy() for part in np.hsplit(stats.counts[order], 2))
     pruned = replace(pruned, rows=rows, weights=weights, values=node_values(pruned.parent, weights))
-    return pruned, order, ledger.verdicts
+    return pruned, order, stats.events
 
 
 def _training(
-    model: Model, table: Table, weights: Floats | None, confidence: float, crew: Crew
+    model: Model, table: Table, weights: Floats | None, confidence: float, pool: ThreadPool
 ) -> Training:
     values = np.empty((len(model.used_columns), table.n_rows))
     used = model.used_columns
-    threads = crew.size if table.n_rows >= _ROWS_WORTH_A_THREAD else 1
-    with Crew(threads) as copiers:
+    threads = pool.size if table.n_rows >= _ROWS_WORTH_A_THREAD else 1
+    with ThreadPool(threads) as copiers:
         copiers.map(
             lambda slot: np.copyto(values[slot], table.columns[used[slot]]), range(len(used))
         )
@@ -146,8 +141,8 @@ def _training(
     )
 
 
-def _pile(n_rows: int, room: int, n_nodes: int, n_classes: int) -> Pile:
-    return Pile(
+def _row_stack(n_rows: int, room: int, n_nodes: int, n_classes: int) -> RowStack:
+    return RowStack(
         rows=np.empty(room, np.uint32),
         fractions=np.empty(room),
         branches=np.empty(n_rows, np.int32),

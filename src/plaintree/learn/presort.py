@@ -8,10 +8,9 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.table import Table
-from plaintree.kernels import ranking
-from plaintree.kernels.jit import runner
+from plaintree.kernels import entry, ranking
 from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, POSITION_MASK, RANK_SHIFT
-from plaintree.threads import Crew
+from plaintree.threads import ThreadPool
 
 MAX_CODED_LEVELS = 255
 _ROWS_PER_CODED_VALUE = 8  # With fewer, a histogram is mostly empty and a run is quicker.
@@ -38,30 +37,30 @@ def tabled_logs() -> Floats:
     return logs
 
 
-def presort(table: Table, crew: Crew, least_gap: float = 0.0) -> Presorted:
+def presort(table: Table, pool: ThreadPool, least_gap: float = 0.0) -> Presorted:
     """No cut will fall between neighbouring numbers that differ by `least_gap` or less."""
     n_rows, n_columns = table.n_rows, len(table.columns)
     classifying = bool(table.schema.classes)
     labels = table.target.astype(np.uint16) if classifying else np.zeros(n_rows, np.uint16)
-    spans = crew.map(
-        lambda span: [_code(table, index, least_gap) for index in span], crew.spans(n_columns)
+    spans = pool.map(
+        lambda span: [_code(table, index, least_gap) for index in span], pool.spans(n_columns)
     )
     coded = {index: found for index, found in enumerate(sum(spans, [])) if found}  # noqa: RUF017
     in_runs = [index for index in range(n_columns) if index not in coded]
     codes = np.empty((n_rows, len(coded)), np.uint8)
     sources = [source for source, _ in coded.values()]
-    crew.map(lambda rows: _interleave(sources, rows, codes), crew.spans(n_rows if coded else 0))
+    pool.map(lambda rows: _interleave(sources, rows, codes), pool.spans(n_rows if coded else 0))
     runs = np.empty((len(in_runs), n_rows), np.int64)
 
     def sort_span(span: range) -> None:
         values = np.empty(n_rows)
         for run in span:
-            if not crew.stop[0]:
+            if not pool.stop[0]:
                 _sort(table, in_runs[run], labels, values, runs[run])
                 if least_gap and _has_fractions(table, in_runs[run]):
                     _close_ranks(runs[run], values, least_gap)
 
-    crew.map(sort_span, crew.spans(len(in_runs)))
+    pool.map(sort_span, pool.spans(len(in_runs)))
     level_values = [values for _, values in coded.values()]
     return Presorted(table, [*coded, *in_runs], codes, level_values, runs, labels)
 
@@ -73,12 +72,11 @@ def _code(table: Table, index: int, least_gap: float) -> tuple[Ints, Floats] | N
         few = len(column.levels) <= MAX_CODED_LEVELS
         return (values, np.arange(len(column.levels), dtype=np.float64)) if few else None
     most = min(MAX_CODED_LEVELS, table.n_rows // _ROWS_PER_CODED_VALUE)
-    number_values = runner(ranking.number_values, table.n_rows)
     seen = np.empty(most, np.int64)
     for part in [values[:_PROBE_ROWS], values] if len(values) > _PROBE_ROWS else [values]:
         numbers = np.empty(len(part), np.uint8)
         slots = np.full(ranking.HASH_SLOTS, -1, np.int16)
-        count = number_values(part.astype(np.float64).view(np.int64), slots, seen, numbers)
+        count = entry.number_values(part.astype(np.float64).view(np.int64), slots, seen, numbers)
         if count < 0:
             return None
     distinct, levels = np.unique(seen[:count].view(np.float64), return_inverse=True)
@@ -91,14 +89,13 @@ def _code(table: Table, index: int, least_gap: float) -> tuple[Ints, Floats] | N
 
 def _interleave(sources: Sequence[Ints], rows: range, codes: Array) -> None:
     """Write columns side by side, so that one cache line serves a row's every histogram."""
-    interleave = runner(ranking.interleave, len(rows) * len(sources) / 3)
     size = max(_BLOCK_BYTES // len(sources), 4096)
     block = np.empty((len(sources), min(size, len(rows))), np.uint8)
     for start in range(rows.start, rows.stop, size):
         stop = min(start + size, rows.stop)
         for slot, source in enumerate(sources):
             block[slot, : stop - start] = source[start:stop]
-        interleave(block, codes[start:stop])
+        entry.interleave(block, codes[start:stop])
 
 
 def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) -> None:
@@ -114,13 +111,12 @@ def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) 
     if table.schema.columns[index].kind == "ordered":
         values[source < 0] = np.nan
     row_mask = (1 << n_rows.bit_length()) - 1
-    pack_keys = runner(ranking.pack_keys, n_rows)
-    lossy = pack_keys(values.view(np.int64), row_mask, keys)
+    lossy = entry.pack_keys(values.view(np.int64), row_mask, keys)
     keys.sort()
-    if lossy and not runner(ranking.settle_keys, n_rows)(keys, values, row_mask):
-        pack_keys(values.view(np.int64), row_mask, keys)
+    if lossy and not entry.settle_keys(keys, values, row_mask):
+        entry.pack_keys(values.view(np.int64), row_mask, keys)
         keys[:] = keys[np.argsort(values, kind="stable")]
-    runner(ranking.rank_keys, 2 * n_rows)(keys, values, labels, row_mask, lossy)
+    entry.rank_keys(keys, values, labels, row_mask, lossy)
 
 
 def _has_fractions(table: Table, index: int) -> bool:

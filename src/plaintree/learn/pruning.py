@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
-from plaintree.kernels import budget, shape
-from plaintree.kernels.jit import runner
-from plaintree.learn.losses import Arrivals, error_loss, savings, training_risk
-from plaintree.learn.reshape import subtree_sums
+from plaintree.kernels import entry
+from plaintree.learn.losses import HeldOutCounts, error_loss, savings, training_risk
+from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
 
 ROUNDING = 1e-10  # As a share of the root's risk.
@@ -17,8 +16,8 @@ _J48_COLLAPSE_SLACK = 1e-3
 
 
 @dataclass(frozen=True)
-class Ruling:
-    """Which splits stay, with the figures behind that for each node (see `record.Verdict`)."""
+class KeptSplits:
+    """Which splits stay, with the figures behind that for each node (see `log.PruneEvent`)."""
 
     step: str
     split: Mask
@@ -36,10 +35,12 @@ class PathStep(NamedTuple):
 PruningPath = list[PathStep]
 
 
-def collapse(model: Model) -> Ruling:
+def collapse(model: Model) -> KeptSplits:
     risk = training_risk(model)
     saved = subtree_sums(model, savings(model, risk))
-    return Ruling("collapse", saved > _J48_COLLAPSE_SLACK, {"leaf": risk, "subtree": risk - saved})
+    return KeptSplits(
+        "collapse", saved > _J48_COLLAPSE_SLACK, {"leaf": risk, "subtree": risk - saved}
+    )
 
 
 def weakest_links(model: Model, risk: Floats) -> Floats:
@@ -47,7 +48,7 @@ def weakest_links(model: Model, risk: Floats) -> Floats:
     n_nodes, level = model.n_nodes, np.zeros(model.n_nodes)
     added = np.maximum(model.nodes["n_children"] - 1.0, 0)
     links = np.full((n_nodes, 2), -1)
-    runner(shape.weakest_links, 10 * n_nodes)(
+    entry.weakest_links(
         model.parent, savings(model, risk), added, np.full(n_nodes, -1), links, level
     )
     return level
@@ -59,9 +60,9 @@ def complexities(model: Model, risk: Floats | None = None) -> Floats:
     return weakest_links(model, risk) / (risk[0] or 1.0)
 
 
-def cost_complexity(model: Model, cp: float, level: Floats | None = None) -> Ruling:
+def cost_complexity(model: Model, cp: float, level: Floats | None = None) -> KeptSplits:
     level = complexities(model) if level is None else level
-    return Ruling("cost_complexity", level > cp + ROUNDING, {"level": level, "cp": cp})
+    return KeptSplits("cost_complexity", level > cp + ROUNDING, {"level": level, "cp": cp})
 
 
 def pruning_path(model: Model) -> PruningPath:
@@ -76,20 +77,20 @@ def pruning_path(model: Model) -> PruningPath:
     return [PathStep(float(levels[i]), int(leaves[i]), max(float(errors[i]), 0.0)) for i in steps]
 
 
-def reduced_error(model: Model, held_out: Arrivals) -> Ruling:
+def reduced_error(model: Model, held_out: HeldOutCounts) -> KeptSplits:
     """Keep a split only if it, with the best of what lies below, errs less on held-out rows."""
     root_loss, saving = held_out.error_savings(model)
     saved, tolerance = np.zeros(model.n_nodes), ROUNDING * root_loss
-    runner(shape.paying_splits, model.n_nodes)(model.parent, saving, tolerance, saved)
+    entry.paying_splits(model.parent, saving, tolerance, saved)
     loss = error_loss(model, held_out.passing)
-    return Ruling("reduced_error", saved > tolerance, {"leaf": loss, "subtree": loss - saved})
+    return KeptSplits("reduced_error", saved > tolerance, {"leaf": loss, "subtree": loss - saved})
 
 
-def merge_alike(model: Model) -> Ruling:
+def merge_alike(model: Model) -> KeptSplits:
     """Undo each split whose leaves all predict one class."""
     leaf = model.nodes["n_children"] == 0
     moments = subtree_sums(model, leaf[:, None] * model.labels[:, None] ** np.arange(3))
-    return Ruling("merge", moments[:, 0] * moments[:, 2] > moments[:, 1] ** 2)
+    return KeptSplits("merge", moments[:, 0] * moments[:, 2] > moments[:, 1] ** 2)
 
 
 class LeafBudget:
@@ -105,22 +106,17 @@ class LeafBudget:
         edges = np.append(0, np.cumsum(sizes))
         self.starts: Ints = np.stack([edges[: model.n_nodes + 1], edges[model.n_nodes :]])
         self.risks = np.full(edges[-1], np.inf)
-        steps = float((sizes[0] * sizes[1]).sum())
-        runner(budget.fill_risks, steps)(
-            model.parent, model.first_child, risk, self.starts, self.risks
-        )
+        entry.fill_risks(model.parent, model.first_child, risk, self.starts, self.risks)
 
     def least_risk(self, most: int) -> float:
         return float(self._root_risks(most).min())
 
-    def ruling(self, most: int) -> Ruling:
+    def kept_splits(self, most: int) -> KeptSplits:
         model, risks = self.model, self._root_risks(most)
         leaves, split = np.zeros(model.n_nodes, np.int64), np.zeros(model.n_nodes, np.bool_)
         leaves[0] = np.argmax(risks <= risks.min() + ROUNDING * risks[0]) + 1
-        runner(budget.spend_leaves, model.n_nodes)(
-            model.parent, model.first_child, self.starts, self.risks, leaves, split
-        )
-        return Ruling("max_leaves", split, {"max_leaves": most})
+        entry.spend_leaves(model.parent, model.first_child, self.starts, self.risks, leaves, split)
+        return KeptSplits("max_leaves", split, {"max_leaves": most})
 
     def _root_risks(self, most: int) -> Floats:
         return self.risks[: min(most, self.starts[0, 1])]

@@ -6,8 +6,8 @@ from math import inf, log2
 from typing import Literal
 
 from plaintree.data.table import Table
-from plaintree.kernels.layout import LEARN, MULTIWAY, SHARE, SUBSET, SURROGATE, Rules
-from plaintree.learn.options import Options, Pruner
+from plaintree.kernels.layout import LEARN, MULTIWAY, SHARE, SUBSET, SURROGATE, GrowParams
+from plaintree.options import Options, Pruner
 
 _ROUNDING = 1e-11
 _J48_TOLERANCE = 1e-6
@@ -16,9 +16,9 @@ _J48_SIDE_SHARE, _J48_SIDE_CAP = 0.1, 25.0
 _J48_MANY_LEVELS = 0.3
 _J48_LEAST_GAP = 1e-5
 _RPART_MIN_SPLIT, _RPART_SURROGATES = 20, 5
-_AUTO_SIDE_SHARE, _AUTO_CHARGE, _AUTO_DOUBT_BITS = 0.03, 1.25, 4.0
-_AUTO_REGRESSION_CHARGE = 0.7  # Lower, as the node's variance overstates its noise.
-ROWS_FOR_CLOSE_RIVALS, _CLOSE_RIVALS_DEPTH = 10_000, 3
+_AUTO_SIDE_SHARE, _AUTO_PENALTY, _AUTO_DOUBT_BITS = 0.03, 1.25, 4.0
+_AUTO_REGRESSION_PENALTY = 0.7  # Lower, as the node's variance overstates its noise.
+ROWS_FOR_CLOSE_COMPETITORS, _CLOSE_COMPETITORS_DEPTH = 10_000, 3
 NO_DEPTH_LIMIT = 1 << 30
 
 CRITERIA = {
@@ -39,7 +39,7 @@ PRUNERS: dict[str, Pruner | Literal[False]] = {
 class Recipe:
     algorithm: str
     criterion: str
-    rules: Rules
+    params: GrowParams
     categories: int  # MULTIWAY or SUBSET.
     cuts: Literal["midpoint", "seen", "round"] = "midpoint"
     strict: bool = False  # Cuts read `<`, not `<=`.
@@ -49,7 +49,7 @@ class Recipe:
     collapse: bool = False  # Undo subtrees that remove no training error, pruned or not.
 
 
-_PLAIN = Rules(
+_DEFAULTS = GrowParams(
     entropy=True,
     ratio=False,
     blanks=SHARE,
@@ -64,11 +64,11 @@ _PLAIN = Rules(
     min_risk=0.0,
     tolerance=_ROUNDING,
     average_slack=0.0,
-    cut_charge=0.0,
-    subset_charge=0.0,
+    cut_penalty=0.0,
+    subset_penalty=0.0,
     exact_levels=0,
     surrogates=0,
-    close_rivals_depth=NO_DEPTH_LIMIT,
+    close_competitors_depth=NO_DEPTH_LIMIT,
     pair_rows=inf,
     pair_bits=0.0,
 )
@@ -76,19 +76,19 @@ _PLAIN = Rules(
 
 def _id3(table: Table, options: Options, criterion: str) -> Recipe:
     min_leaf = options.min_leaf or 1
-    rules = _PLAIN._replace(
+    params = _DEFAULTS._replace(
         min_side=min_leaf,
         min_branch=min_leaf if min_leaf > 1 else 0,
         # Shared blanks would otherwise be split on into ever smaller fractions of one row.
         min_split=1.001,
         min_gain=-1,
     )
-    return Recipe("id3", criterion, rules, MULTIWAY)
+    return Recipe("id3", criterion, params, MULTIWAY)
 
 
 def _c45(table: Table, options: Options, criterion: str) -> Recipe:
     min_leaf = options.min_leaf or 2
-    rules = _PLAIN._replace(
+    params = _DEFAULTS._replace(
         min_split=2 * min_leaf,
         min_side=min_leaf,
         min_branch=min_leaf,
@@ -98,12 +98,12 @@ def _c45(table: Table, options: Options, criterion: str) -> Recipe:
         min_risk=_J48_TOLERANCE,
         tolerance=_J48_TOLERANCE,
         average_slack=_J48_AVERAGE_SLACK,
-        cut_charge=1,
+        cut_penalty=1,
     )
     return Recipe(
         "c45",
         criterion,
-        rules,
+        params,
         MULTIWAY,
         cuts="seen",
         declared_branches=True,
@@ -116,30 +116,30 @@ def _c45(table: Table, options: Options, criterion: str) -> Recipe:
 def _cart(table: Table, options: Options, criterion: str) -> Recipe:
     min_split = options.min_split or (3 * options.min_leaf if options.min_leaf else 0)
     min_split = min_split or _RPART_MIN_SPLIT
-    rules = _PLAIN._replace(
+    params = _DEFAULTS._replace(
         blanks=SURROGATE,
         min_split=min_split,
         min_side=options.min_leaf or max(round(min_split / 3), 1),
         exact_levels=14,
         surrogates=_RPART_SURROGATES if options.surrogates is None else options.surrogates,
     )
-    return Recipe("cart", criterion, rules, SUBSET, strict=True)
+    return Recipe("cart", criterion, params, SUBSET, strict=True)
 
 
 def _auto(table: Table, options: Options, criterion: str) -> Recipe:
-    charge = _AUTO_CHARGE if table.schema.classes else _AUTO_REGRESSION_CHARGE
-    rules = _PLAIN._replace(
+    penalty = _AUTO_PENALTY if table.schema.classes else _AUTO_REGRESSION_PENALTY
+    params = _DEFAULTS._replace(
         blanks=LEARN,
         min_side=options.min_leaf or 2,
         min_branch=options.min_leaf or 2,
         side_share=0 if options.min_leaf else _AUTO_SIDE_SHARE,
         side_cap=_J48_SIDE_CAP,
-        cut_charge=charge,
-        subset_charge=charge,
+        cut_penalty=penalty,
+        subset_penalty=penalty,
         exact_levels=7,
         pair_bits=log2(len(table.columns) + 1) + _AUTO_DOUBT_BITS,
     )
-    return Recipe("auto", criterion, rules, SUBSET, cuts="round")
+    return Recipe("auto", criterion, params, SUBSET, cuts="round")
 
 
 _RECIPES: dict[str, Callable[[Table, Options, str], Recipe]] = {
@@ -155,7 +155,7 @@ def recipe_for(table: Table, options: Options) -> Recipe:
     criterion = options.criterion or default
     recipe = _RECIPES[options.algorithm](table, options, criterion)
     limits = {name: getattr(options, name) for name in ("max_depth", "min_split")}
-    return with_rules(
+    return with_params(
         recipe,
         entropy=criterion in ("entropy", "gain_ratio"),
         ratio=criterion == "gain_ratio",
@@ -164,16 +164,18 @@ def recipe_for(table: Table, options: Options) -> Recipe:
     )
 
 
-def with_close_rivals(recipe: Recipe, n_rows: int, trial: bool = False) -> Recipe:
+def with_close_competitors(recipe: Recipe, n_rows: int, trial: bool = False) -> Recipe:
     """Exact gains for hopeless columns are a large table's main cost. Gain ratio needs them all."""
-    if n_rows < ROWS_FOR_CLOSE_RIVALS or recipe.rules.ratio:
+    if n_rows < ROWS_FOR_CLOSE_COMPETITORS or recipe.params.ratio:
         return recipe
-    return with_rules(recipe, close_rivals_depth=0 if trial else _CLOSE_RIVALS_DEPTH)
+    return with_params(recipe, close_competitors_depth=0 if trial else _CLOSE_COMPETITORS_DEPTH)
 
 
-def with_rules(recipe: Recipe, **changes: float) -> Recipe:
+def with_params(recipe: Recipe, **changes: float) -> Recipe:
     """Every rule keeps its declared type: each new mix of types would be another compile."""
-    values = recipe.rules._asdict() | changes
+    values = recipe.params._asdict() | changes
     values["max_depth"] = min(values["max_depth"], NO_DEPTH_LIMIT)
-    rules = Rules(*(type(plain)(values[name]) for name, plain in _PLAIN._asdict().items()))
-    return replace(recipe, rules=rules)
+    params = GrowParams(
+        *(type(default)(values[name]) for name, default in _DEFAULTS._asdict().items())
+    )
+    return replace(recipe, params=params)

@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from plaintree.data.schema import Task
-from plaintree.kernels import shape
-from plaintree.kernels.jit import runner
+from plaintree.kernels import entry
 from plaintree.learn import pruning
 from plaintree.learn.curves import Curve, Trial
-from plaintree.learn.draft import Draft
+from plaintree.learn.fit_log import FitLog
 from plaintree.learn.losses import expected_risk, impurity_risk, smooth_loss, surprise
-from plaintree.learn.pruning import Ruling
-from plaintree.learn.record import Record
+from plaintree.learn.pruning import KeptSplits
+from plaintree.learn.pruning_state import PruningState
 from plaintree.tree.model import Model
 
 SIMPLICITY = {"classification": 0.008, "regression": 0.005}
@@ -50,39 +49,39 @@ def shrunk(model: Model) -> Model:
         return model
     strength = _STRENGTH if model.rows[0].sum() >= FEW_ROWS else _STRENGTH_FOR_FEW_ROWS
     priors, values = np.empty((2, *model.weights.shape))
-    shrink = runner(shape.shrink_to_ancestors, 2 * values.size)
+    shrink = entry.shrink_to_ancestors
     shrink(model.parent, model.weights, strength, priors, values)
     return replace(model, values=values)
 
 
 @dataclass(frozen=True)
-class Choice:
-    """A way to prune a contender. Of two, the one with the higher merit wins."""
+class PruningPlan:
+    """A way to prune a selector. Of two, the one with the higher merit wins."""
 
     model: Model
-    rulings: list[Ruling]
+    cuts_made: list[KeptSplits]
     merit: tuple[int, float]  # The kind of tree, then how well it does among that kind.
     note: str = ""
 
-    def draft(self, record: Record | None = None) -> Draft:
-        draft = Draft(self.model, record)
-        for ruling in self.rulings:
-            draft = draft.cut(ruling)
-        return draft
+    def pruned_tree(self, log: FitLog | None = None) -> PruningState:
+        pruned_tree = PruningState(self.model, log)
+        for kept_splits in self.cuts_made:
+            pruned_tree = pruned_tree.cut(kept_splits)
+        return pruned_tree
 
-    def finished(self, record: Record | None = None) -> Model:
-        return replace(self.draft(record).model, notes=(self.note,) if self.note else ())
+    def finished(self, log: FitLog | None = None) -> Model:
+        return replace(self.pruned_tree(log).model, notes=(self.note,) if self.note else ())
 
-    def then(self, ruling: Ruling) -> "Choice":
-        return replace(self, rulings=[*self.rulings, ruling])
+    def then(self, kept_splits: KeptSplits) -> "PruningPlan":
+        return replace(self, cuts_made=[*self.cuts_made, kept_splits])
 
-    def merged(self) -> "Choice":
+    def merged(self) -> "PruningPlan":
         if not self.model.schema.classes:
             return self
-        return self.then(pruning.merge_alike(self.draft().model))
+        return self.then(pruning.merge_alike(self.pruned_tree().model))
 
 
-class Contender:
+class SizeSelector:
     """One grown tree and its trials, in which each row was held out `repeats` times."""
 
     def __init__(self, model: Model, trials: Sequence[Trial], repeats: int = 1) -> None:
@@ -94,48 +93,48 @@ class Contender:
     def surprises(self) -> Curve:
         return Curve.of(self.model, self.trials, impurity_risk, surprise)
 
-    def choose(self, simplicity: float | None, max_leaves: int | None) -> Choice:
+    def choose(self, simplicity: float | None, max_leaves: int | None) -> PruningPlan:
         simplicity = simplicity_for(self.model.schema.task, simplicity, max_leaves)
         merit = float(self.errors.merits(simplicity).max())
         if merit < _CLEAR_MERIT and self.surprises.saved.max() < _SIGNAL_BITS * self.repeats:
             return self._single_leaf(NO_SIGNAL if self.model.n_nodes > 1 else NO_SPLIT)
-        choice = Choice(
-            self.model, [self.errors.ruling(self.errors.best(simplicity))], (_SIZED, merit)
+        plan = PruningPlan(
+            self.model, [self.errors.kept_splits(self.errors.best(simplicity))], (_SIZED, merit)
         )
-        choice = self._within(choice.merged(), max_leaves, by_errors=True).merged()
-        if choice.draft().model.n_nodes > 1:
-            return choice
+        plan = self._within(plan.merged(), max_leaves, by_errors=True).merged()
+        if plan.pruned_tree().model.n_nodes > 1:
+            return plan
         return self._by_risk(simplicity, max_leaves)
 
-    def _by_risk(self, simplicity: float, max_leaves: int | None) -> Choice:
+    def _by_risk(self, simplicity: float, max_leaves: int | None) -> PruningPlan:
         """No split improves the labels, but held-out rows show that some do separate them."""
         curve, price = self.surprises, _RISK_DISCOUNT * simplicity
         point = curve.best(price)
         if simplicity <= SIMPLICITY[self.model.schema.task] and point == 0:
             point = int(np.argmax(curve.saved >= _EVIDENCE_BITS * self.repeats))
         merit = (_FOR_RISK, float(curve.merits(price)[point]))
-        choice = Choice(self.model, [curve.ruling(point)], merit)
-        choice = replace(self._within(choice, max_leaves, by_errors=False), merit=merit)
-        model = choice.draft().model
+        plan = PruningPlan(self.model, [curve.kept_splits(point)], merit)
+        plan = replace(self._within(plan, max_leaves, by_errors=False), merit=merit)
+        model = plan.pruned_tree().model
         if model.n_nodes == 1:
             return self._single_leaf("The tree is a single leaf: no split is worth its size.")
-        if choice.merged().draft().model.n_nodes > 1:
-            return choice.merged()
-        return replace(choice, note=_RISK_ONLY.format(label=model.schema.classes[model.labels[0]]))
+        if plan.merged().pruned_tree().model.n_nodes > 1:
+            return plan.merged()
+        return replace(plan, note=_RISK_ONLY.format(label=model.schema.classes[model.labels[0]]))
 
-    def _within(self, choice: Choice, max_leaves: int | None, by_errors: bool) -> Choice:
-        """Trees cut to one size are ranked by their fit, which a choice of size no longer skews."""
+    def _within(self, plan: PruningPlan, max_leaves: int | None, by_errors: bool) -> PruningPlan:
+        """Trees cut to one size are ranked by their fit, which a plan of size no longer skews."""
         if max_leaves is None:
-            return choice
-        model = choice.draft().model
+            return plan
+        model = plan.pruned_tree().model
         risk = expected_risk(model) if by_errors else impurity_risk(model)
         if model.n_leaves <= max_leaves:
-            return choice
+            return plan
         budget = pruning.LeafBudget(model, risk, max_leaves)
         fit = 1 - budget.least_risk(max_leaves) / risk[0]
-        return replace(choice.then(budget.ruling(max_leaves)), merit=(_CUT_TO_SIZE, fit))
+        return replace(plan.then(budget.kept_splits(max_leaves)), merit=(_CUT_TO_SIZE, fit))
 
-    def _single_leaf(self, note: str) -> Choice:
+    def _single_leaf(self, note: str) -> PruningPlan:
         model = self.model
         pure = impurity_risk(model)[0] <= 0
-        return Choice(model, [self.errors.ruling(0)], (_LEAF, 0.0), "" if pure else note)
+        return PruningPlan(model, [self.errors.kept_splits(0)], (_LEAF, 0.0), "" if pure else note)

@@ -8,9 +8,15 @@ from plaintree.arrays import Floats, Ints
 from plaintree.data.codes import occurring
 from plaintree.data.series import Labels
 from plaintree.errors import PlaintreeError
-from plaintree.kernels import layout, ranking
-from plaintree.kernels.jit import runner
-from plaintree.kernels.layout import Arena, Data, Rules, Scratch, Sprout, Visit
+from plaintree.kernels import entry, layout
+from plaintree.kernels.layout import (
+    CodedTable,
+    GrowParams,
+    NodeBuffers,
+    OpenNode,
+    RowBuffers,
+    Scratch,
+)
 from plaintree.kernels.runs import BLOCK_SHARE, MARK_EXTRAS
 from plaintree.kernels.search import NATURAL
 from plaintree.kernels.surrogates import VOTE_WIDTH
@@ -23,7 +29,7 @@ MAX_BRANCHES = 65_000  # A branch is held in 16 bits.
 
 def describe(
     presorted: Presorted, recipe: Recipe, rows: Ints | None, weights: Floats | None
-) -> Data:
+) -> CodedTable:
     """The table as the kernels see it when they train on `rows` (None: all of them)."""
     table, n_coded = presorted.table, presorted.codes.shape[1]
     n_rows = table.n_rows if rows is None else len(rows)
@@ -56,7 +62,7 @@ def describe(
     level_branch = np.zeros(first_level, np.int32)
     for first, branch in branches:
         level_branch[first : first + len(branch)] = branch
-    return Data(
+    return CodedTable(
         columns=columns,
         column_order=np.argsort(columns["index"]),
         first_cell=columns["first_level"][:n_coded].astype(np.uint32),
@@ -69,35 +75,39 @@ def describe(
     )
 
 
-def new_arena(presorted: Presorted, rows: Ints | None, sharing: bool, consume: bool) -> Arena:
+def new_row_buffers(
+    presorted: Presorted, rows: Ints | None, sharing: bool, consume: bool
+) -> RowBuffers:
     """`consume` lets growth reorder the presorted runs themselves, which halves the memory."""
     n_rows = presorted.table.n_rows
     if rows is None:
         runs = presorted.runs if consume else presorted.runs.copy()
-        return Arena(np.arange(n_rows, dtype=np.uint32), np.ones(n_rows * sharing), runs)
+        return RowBuffers(np.arange(n_rows, dtype=np.uint32), np.ones(n_rows * sharing), runs)
     positions = np.full(n_rows, -1, np.int32)
     positions[rows] = np.arange(len(rows))
     room = len(rows) + 1
     runs = np.empty((len(presorted.runs), room), np.int64)
-    runner(ranking.keep_rows, presorted.runs.size)(presorted.runs, positions, runs)
-    return Arena(np.append(rows, 0).astype(np.uint32), np.ones(room * sharing), runs)
+    entry.keep_rows(presorted.runs, positions, runs)
+    return RowBuffers(np.append(rows, 0).astype(np.uint32), np.ones(room * sharing), runs)
 
 
-def copy_arena(arena: Arena, start: int, end: int, room: int) -> Arena:
+def copy_row_buffers(buffers: RowBuffers, start: int, end: int, room: int) -> RowBuffers:
     if room > 8 * MAX_ROWS_IN_MEMORY:
         raise PlaintreeError(
             "Sharing the blanks among so many branches needs too much memory. "
             "Use cart or auto, which send each row one way."
         )
-    copy = Arena(np.empty(room, np.uint32), np.empty(room), np.empty((len(arena.runs), room), "i8"))
-    for source, target in zip(arena, copy, strict=True):
+    copy = RowBuffers(
+        np.empty(room, np.uint32), np.empty(room), np.empty((len(buffers.runs), room), "i8")
+    )
+    for source, target in zip(buffers, copy, strict=True):
         target[..., : end - start] = source[..., start:end]
     return copy
 
 
-def new_visit(data: Data, n_classes: int, size: int) -> Visit:
+def new_open_node(data: CodedTable, n_classes: int, size: int) -> OpenNode:
     branches = int(data.columns["n_branches"].max(initial=2)) + 1
-    return Visit(
+    return OpenNode(
         state=np.zeros(1, layout.STATE),
         total=np.zeros(n_classes + 2),
         label=np.empty(size, np.uint16),
@@ -111,18 +121,18 @@ def new_visit(data: Data, n_classes: int, size: int) -> Visit:
     )
 
 
-def new_scratch(data: Data, rules: Rules, n_classes: int, size: int) -> Scratch:
+def new_scratch(data: CodedTable, params: GrowParams, n_classes: int, size: int) -> Scratch:
     width, n_coded = n_classes + 2, len(data.first_cell)
     n_cells = int((data.columns["n_levels"][:n_coded] + 1).sum())
     n_levels = int(data.columns["n_levels"].max(initial=0)) + 2
-    n_values = max(n_levels, size + 1) if rules.surrogates else n_levels
+    n_values = max(n_levels, size + 1) if params.surrogates else n_levels
     order = np.empty((4, n_levels), np.int32)
     order[NATURAL] = np.arange(n_levels)
     spare = np.empty(size + 1, np.int64)
     return Scratch(
         cells=np.zeros((n_cells, width)),
         buckets=np.empty((n_levels, width)),
-        vote_cells=np.zeros((n_cells if rules.surrogates else 0, VOTE_WIDTH)),
+        vote_cells=np.zeros((n_cells if params.surrogates else 0, VOTE_WIDTH)),
         vote_buckets=np.empty((n_values, VOTE_WIDTH)),
         ranks=np.empty(n_values, np.int32),
         order=order,
@@ -135,8 +145,8 @@ def new_scratch(data: Data, rules: Rules, n_classes: int, size: int) -> Scratch:
     )
 
 
-def new_sprout(n_classes: int, room: int) -> Sprout:
-    return Sprout(
+def new_node_buffers(n_classes: int, room: int) -> NodeBuffers:
+    return NodeBuffers(
         nodes=np.zeros(room, layout.GROWN),
         counts=np.zeros((room, 2 * n_classes)),
         splits=np.zeros(2 * room, layout.SPLIT),
@@ -145,14 +155,14 @@ def new_sprout(n_classes: int, room: int) -> Sprout:
     )
 
 
-def larger_sprout(sprout: Sprout, state: np.void) -> Sprout:
+def larger_node_buffers(output: NodeBuffers, state: np.void) -> NodeBuffers:
     if state["n_nodes"] > MAX_NODES:
         raise PlaintreeError(
             f"The tree has passed {MAX_NODES:,} nodes. Set max_depth or min_leaf, "
             "or ignore columns with very many values."
         )
-    larger = new_sprout(sprout.counts.shape[1] // 2, 4 * len(sprout.nodes))
+    larger = new_node_buffers(output.counts.shape[1] // 2, 4 * len(output.nodes))
     used = [state[name] for name in ("n_nodes", "n_nodes", "n_splits", "n_levels", "n_waiting")]
-    for source, target, count in zip(sprout, larger, used, strict=True):
+    for source, target, count in zip(output, larger, used, strict=True):
         target[:count] = source[:count]
     return larger

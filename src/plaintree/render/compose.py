@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plaintree.explain.conditions import Condition, edge_conditions
 from plaintree.explain.wording import format_share
 from plaintree.render.cards import Cards
 from plaintree.render.distributions import Sample, split_charts
@@ -15,6 +14,7 @@ from plaintree.render.legend import legend, paragraph, reading_guide
 from plaintree.render.palette import INK
 from plaintree.render.ribbons import Course, Ribbons
 from plaintree.render.scene import Box, Part, Placed, Scene
+from plaintree.tree.conditions import Condition, edge_conditions
 from plaintree.tree.model import Model
 
 CONDITION_GAP = 9.0  # Between a condition and its card.

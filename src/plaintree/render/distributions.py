@@ -9,12 +9,12 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Column
 from plaintree.data.table import Table
-from plaintree.explain.conditions import format_cut, format_level
 from plaintree.explain.tabular import visible
 from plaintree.render.cards import Cards
 from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, RULE
 from plaintree.render.scene import Box, Curve, Part, Shape, Text
+from plaintree.tree.conditions import format_cut, format_level
 from plaintree.tree.model import Model
 
 _WIDTH, _HEIGHT = 128.0, 38.0

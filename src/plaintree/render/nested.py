@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plaintree.data.schema import Level
-from plaintree.explain.conditions import Condition, walk_conditions
+from plaintree.tree.conditions import Condition, walk_conditions
 from plaintree.tree.model import Model
 
 

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from plaintree.explain.conditions import edge_conditions, format_cut, format_level
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import impurity_name
 from plaintree.render import compose, layout
@@ -11,7 +10,8 @@ from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
 from plaintree.render.ribbons import Ribbons
 from plaintree.render.scene import Box, Part, Text
-from plaintree.tree.model import LABEL_TOLERANCE, Model, Rival
+from plaintree.tree.conditions import edge_conditions, format_cut, format_level
+from plaintree.tree.model import LABEL_TOLERANCE, Competitor, Model
 from plaintree.tree.router import Router
 
 
@@ -121,11 +121,13 @@ def _tests(model: Model) -> list[dict[str, Any]]:
 def _splits(model: Model, node: int) -> list[tuple[str, float]]:
     """The split that won, then its rivals, each with its gain."""
     test = model.split_at(node)
-    winner = Rival(test.column, float(model.nodes["gain"][node]), test.cut)
-    return [(visible(_split_text(each)), each.gain) for each in (winner, *model.rivals_at(node))]
+    winner = Competitor(test.column, float(model.nodes["gain"][node]), test.cut)
+    return [
+        (visible(_split_text(each)), each.gain) for each in (winner, *model.competitors_at(node))
+    ]
 
 
-def _split_text(split: Rival) -> str:
+def _split_text(split: Competitor) -> str:
     column = split.column
     if split.cut is None:
         return column.name

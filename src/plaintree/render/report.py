@@ -10,8 +10,6 @@ from typing import Any
 import jinja2
 
 from plaintree.data.schema import UNSEEN
-from plaintree.data.values import counted, enumerated, format_count
-from plaintree.explain.conditions import format_level
 from plaintree.explain.importances import importances
 from plaintree.explain.rules import rules
 from plaintree.explain.tabular import Grid, visible
@@ -23,6 +21,8 @@ from plaintree.render.fonts import Typesetter
 from plaintree.render.legend import reading_guide
 from plaintree.render.page_data import page_data
 from plaintree.render.svg import font_list
+from plaintree.text import counted, enumerated, format_count
+from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model
 
 _SCRIPTS = ("elements", "route", "layout", "viewport", "tree", "panels", "main")

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from plaintree.data.values import counted, format_count
-from plaintree.explain.conditions import format_level, walk_conditions
 from plaintree.explain.tabular import display_width, pad, visible
 from plaintree.explain.wording import format_share, format_spread, node_mean, to_figures
+from plaintree.text import counted, format_count
+from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, Model
 
 _DEEPEST_INDENT = 20  # Deeper lines state their depth instead.

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from plaintree.data.values import format_count
-from plaintree.explain.conditions import Condition
+from plaintree.text import format_count
+from plaintree.tree.conditions import Condition
 
 _NAMES_WORTH_LISTING = 16
 _SET = re.compile(r"in \{(.*)\}( or missing)?", re.DOTALL)

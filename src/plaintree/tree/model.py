@@ -12,10 +12,10 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Column, Schema
-from plaintree.kernels.layout import N_RIVALS
+from plaintree.kernels.layout import N_COMPETITORS
 from plaintree.kernels.route import BLEND, PASS, STOP
 
-__all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "Model", "Rival", "Test"]
+__all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "Competitor", "Model", "Test"]
 
 LABEL_TOLERANCE = 1e-9  # Classes this close, as a share of the largest cost, are tied.
 
@@ -27,9 +27,13 @@ NODE = np.dtype(
         ("share", "f8"),  # This node's part of a row that its parent blends.
         ("spread", "f8"),  # Regression: the weighted standard deviation of the target.
         ("gain", "f8"),  # The split's fall in impurity per unit of weight, as it was chosen.
-        ("rival_column", "i4", N_RIVALS),  # The runners-up, best first; -1 where there is none.
-        ("rival_gain", "f8", N_RIVALS),
-        ("rival_cut", "f8", N_RIVALS),  # NaN for a split on levels.
+        (
+            "rival_column",
+            "i4",
+            N_COMPETITORS,
+        ),  # The runners-up, best first; -1 where there is none.
+        ("rival_gain", "f8", N_COMPETITORS),
+        ("rival_cut", "f8", N_COMPETITORS),  # NaN for a split on levels.
     ]
 )
 TEST = np.dtype(
@@ -72,7 +76,7 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Rival:
+class Competitor:
     """A split that lost at a node. `cut` is as in `Test`; for ordered levels, the last low code."""
 
     column: Column
@@ -210,12 +214,14 @@ class Model:
             branches = np.where(codes < cut if strict else codes <= cut, low, 1 - low)
         return Test(index, column, None, False, low, branches, blank, unseen, agreement)
 
-    def rivals_at(self, node: int) -> list[Rival]:
+    def competitors_at(self, node: int) -> list[Competitor]:
         record = self.nodes[node]
         fields = (record[name].tolist() for name in ("rival_column", "rival_gain", "rival_cut"))
         columns = self.schema.columns
         return [
-            Rival(columns[index], gain, None if np.isnan(cut) else _decoded(columns[index], cut))
+            Competitor(
+                columns[index], gain, None if np.isnan(cut) else _decoded(columns[index], cut)
+            )
             for index, gain, cut in zip(*fields, strict=True)
             if index >= 0
         ]

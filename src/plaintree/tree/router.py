@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.kernels import lanes as speed_lanes
-from plaintree.kernels import route
-from plaintree.kernels.jit import runner
+from plaintree.kernels import entry, route, route_fast
 from plaintree.kernels.route import Routes
-from plaintree.threads import Crew
+from plaintree.threads import ThreadPool
 from plaintree.tree.model import Model
 
-_ROWS_WORTH_LANES, _MOST_LEVELS_IN_A_LANE = 20_000, 512
+_ROWS_WORTH_SHORTCUTS, _MOST_LEVELS_IN_A_SHORTCUT = 20_000, 512
 _BLOCK_CELLS = 200_000  # A block of values should stay in the processor's cache.
 _ROWS_WORTH_A_THREAD = 50_000
 
@@ -44,11 +42,11 @@ class Router:
     ) -> Routed:
         used = [columns[index] for index in self.model.used_columns]
         ends = np.zeros(n_rows, np.int64)
-        worth_lanes = used and n_rows >= max(_ROWS_WORTH_LANES, 4 * self.model.n_nodes)
-        lanes = self._lanes if worth_lanes else None
-        with Crew(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as crew:
-            parts = crew.map(
-                lambda rows: self._route_span(used, rows, ends, lanes), crew.spans(n_rows)
+        worth_shortcuts = used and n_rows >= max(_ROWS_WORTH_SHORTCUTS, 4 * self.model.n_nodes)
+        shortcuts = self._shortcuts if worth_shortcuts else None
+        with ThreadPool(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as pool:
+            parts = pool.map(
+                lambda rows: self._route_span(used, rows, ends, shortcuts), pool.spans(n_rows)
             )
         blended = [np.empty(0, np.int64)] + [rows for part in parts for rows, _ in part]
         blends = [self.model.values[:0]] + [values for part in parts for _, values in part]
@@ -86,49 +84,45 @@ class Router:
         return Routes(*(field.tolist() for field in self.routes))
 
     @cached_property
-    def _lanes(self) -> tuple[Array, Array]:
+    def _shortcuts(self) -> tuple[Array, Array]:
         model, routes = self.model, self.routes
         inner = np.flatnonzero(routes.n_tests)
         splits = routes.first_test[inner]
         n_levels = np.array([len(column.levels) for column in model.schema.columns])
         n_levels = n_levels[model.tests["column"][splits]]
-        tabled = routes.coded[splits] & (n_levels <= _MOST_LEVELS_IN_A_LANE)
-        raced = tabled | ~routes.coded[splits]
-        lanes, widths = np.zeros(model.n_nodes, speed_lanes.LANE), np.full(model.n_nodes, 3)
-        lanes["slot"][inner] = routes.slot[splits]
-        lanes["cut"][inner] = np.where(tabled, np.nan, np.where(raced, routes.cut[splits], 0))
+        tabled = routes.coded[splits] & (n_levels <= _MOST_LEVELS_IN_A_SHORTCUT)
+        fast = tabled | ~routes.coded[splits]
+        shortcuts, widths = np.zeros(model.n_nodes, route_fast.SHORTCUT), np.full(model.n_nodes, 3)
+        shortcuts["slot"][inner] = routes.slot[splits]
+        shortcuts["cut"][inner] = np.where(tabled, np.nan, np.where(fast, routes.cut[splits], 0))
         widths[inner[tabled]] = n_levels[tabled] + 2
-        lanes["first"] = np.cumsum(widths) - widths
+        shortcuts["first"] = np.cumsum(widths) - widths
         exits = np.repeat(np.arange(model.n_nodes, dtype=np.uint32), widths)
-        runner(speed_lanes.open_exits, 3 * len(exits))(routes, inner[raced], widths, lanes, exits)
-        return lanes, exits
+        entry.open_exits(routes, inner[fast], widths, shortcuts, exits)
+        return shortcuts, exits
 
     def blend_space(self) -> tuple[Ints, Floats]:
         return np.zeros(self.model.n_nodes, np.int64), np.empty(self.model.n_nodes)
 
     def _route_span(
-        self, used: list[Array], rows: range, ends: Ints, lanes: tuple[Array, Array] | None
+        self, used: list[Array], rows: range, ends: Ints, shortcuts: tuple[Array, Array] | None
     ) -> list[tuple[Ints, Floats]]:
-        steps = 2 * len(rows) * len(self.model.tiers)
-        route_rows = runner(route.route_rows, steps)
         size = max(min(len(rows), max(_BLOCK_CELLS // max(len(used), 1), 1024)), 1)
         values = np.empty((len(used), size))
-        blends, moving = [], np.empty(speed_lanes.RACERS, np.uint32)
+        blends, moving = [], np.empty(route_fast.GROUP_SIZE, np.uint32)
         for start in range(rows.start, rows.stop, size):
             stop = min(start + size, rows.stop)
             for slot, column in enumerate(used):
                 values[slot, : stop - start] = column[start:stop]
             is_blended = np.empty(stop - start, np.bool_)
-            if lanes is not None:
-                runner(speed_lanes.race, steps)(*lanes, values, ends[start:stop], moving)
-            route_rows(self.routes, values, ends[start:stop], is_blended)
+            if shortcuts is not None:
+                entry.route_block(*shortcuts, values, ends[start:stop], moving)
+            entry.route_rows(self.routes, values, ends[start:stop], is_blended)
             if is_blended.any():
                 blended = np.flatnonzero(is_blended)
                 out = np.zeros((len(blended), self.model.values.shape[1]))
                 answers = np.array(self.model.values, order="C")
-                runner(route.blend_rows, 10 * steps)(
-                    self.routes, values, blended, answers, *self.blend_space(), out
-                )
+                entry.blend_rows(self.routes, values, blended, answers, *self.blend_space(), out)
                 blends.append((blended + start, out))
         return blends
 

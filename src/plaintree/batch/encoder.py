@@ -1,0 +1,210 @@
+"""From a survey to a schema and bins, by the params that type a table in memory; then to codes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats
+from plaintree.batch.bins import bin_edges
+from plaintree.batch.summary import (
+    Digest,
+    LabelDigest,
+    NumberDigest,
+    Plan,
+    TableSummary,
+    batch_weights,
+    chances,
+    mixed_forms,
+    rows_to_keep,
+)
+from plaintree.data import encode
+from plaintree.data.frames import Frame
+from plaintree.data.load import ZERO_WEIGHT, match_target
+from plaintree.data.match import match_column
+from plaintree.data.schema import BLANK, UNSEEN, Column, Level, Schema
+from plaintree.data.series import Labels, Numbers, Series
+from plaintree.data.table import Table
+from plaintree.data.values import MICROSECONDS_A_DAY, quoted
+from plaintree.errors import PlaintreeError
+from plaintree.kernels import entry
+from plaintree.kernels.batch_counts import Chunk
+from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
+from plaintree.text import counted
+
+TRAINING, HELD_OUT = 1, 2  # Bits of `Chunk.roles`.
+SAMPLED = 4  # Times either gives the bit that such a row also has if it is in the sample.
+CHANGED = "The data changed while it was being read."
+
+
+@dataclass(frozen=True)
+class BatchEncoder:
+    """How rows are encoded. Nothing in it grows with the count of rows.
+
+    `outline` stands in for the table. It has the real schema and notes, but its columns hold only
+    the levels that occur, and its target only some of the values, with the lowest and highest.
+    """
+
+    plan: Plan
+    outline: Table
+    n_rows: int  # Those that are kept.
+    n_blanks: tuple[int, ...]
+    tops: tuple[Floats, ...]  # For each column, the highest encoded value of each code.
+    edges: dict[int, Floats]  # For each binned column, the threshold after each bin but the last.
+    held_share: float = 0.0
+    seed: int = 0
+
+    @property
+    def schema(self) -> Schema:
+        return self.outline.schema
+
+    def new_chunk(self, n_rows: int) -> Chunk:
+        most, classifying = max(map(len, self.tops), default=0), bool(self.schema.classes)
+        return Chunk(
+            codes=np.empty((n_rows, len(self.tops)), np.int16 if most < 2**15 else np.int32),
+            roles=np.empty(n_rows, np.uint8),
+            labels=np.empty(n_rows * classifying, np.uint16),
+            targets=np.empty(n_rows * (not classifying)),
+            weights=np.empty(n_rows * (self.plan.roles.weights is not None)),
+        )
+
+    def encode(self, frame: Frame, start: int) -> Chunk:
+        """Rows that are left out stay in place, without a role."""
+        chunk, schema = self.new_chunk(frame.n_rows), self.schema
+        if not frame.n_rows:
+            return chunk
+        series = frame.read(schema.target)
+        weights = batch_weights(frame, start, self.plan.roles)
+        keep = rows_to_keep(series, weights)
+        chunk.roles[:] = TRAINING * keep
+        if self.held_share:
+            held = chances(start, frame.n_rows, self.seed + 1) < self.held_share
+            chunk.roles[keep & held] = HELD_OUT
+        chunk.roles[self.plan.sampled(start, frame.n_rows)] *= 1 + SAMPLED
+        if weights is not None:
+            chunk.weights[:] = weights
+        target, unseen = match_target(schema, series)
+        (chunk.labels if schema.classes else chunk.targets)[:] = target
+        has_strays = bool(unseen) and (target[keep] == UNSEEN).any()
+        for slot, column in enumerate(schema.columns):
+            values, unseen = match_column(column, frame.read(column.name))
+            has_strays |= bool(unseen) and (values[keep] == UNSEEN).any()
+            if column.has_levels:
+                chunk.codes[:, slot] = values
+            else:
+                self._bin(values, slot, chunk.codes)
+        if has_strays:
+            raise PlaintreeError(CHANGED)
+        return chunk
+
+    def _bin(self, values: Array, slot: int, codes: Array) -> None:
+        """The last code takes whatever is higher than the one before, so none is out of range."""
+        tops = self.tops[slot][:-1]
+        padded = np.full(1 << len(tops).bit_length(), np.inf)
+        padded[: len(tops)] = tops
+        below = np.zeros(len(values), np.uint32)
+        entry.bin_values(np.array(values, np.float64), padded, below, codes, slot)
+
+
+def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder:
+    """`strict` says that the tree's cuts will read `<`."""
+    roles = plan.roles
+    n_rows = plan.n_rows - survey.n_blank_targets - survey.n_weightless
+    notes = _rows_left_out(survey, plan)
+    classes, targets = _target(survey.columns[roles.target], plan)
+    found: list[tuple[Column, Array, Floats, int]] = []
+    edges = {}
+    for name in roles.inputs:
+        digest = survey.columns[name]
+        form = _form(name, digest)
+        if isinstance(form, LabelDigest) and (note := _reason_to_leave(name, form, digest, plan)):
+            notes.append(note)
+            continue
+        column, values = roles.encode(name, _series(form, digest.n_blank > 0))
+        if isinstance(form, NumberDigest) and form.is_many:
+            column, sample = _sampled(column, form)
+            is_strict = strict and column.kind != "integer"
+            edges[len(found)] = cuts = bin_edges(sample, column.kind, plan.bins, is_strict)
+            tops = np.append(np.nextafter(cuts, -np.inf) if is_strict else cuts, np.inf)
+        elif column.has_levels:
+            tops = np.arange(len(column.levels), dtype=np.float64)
+        else:
+            tops = np.unique(values[~np.isnan(values)].astype(np.float64) + 0.0)
+        found.append((column, values if column.has_levels else values[:0], tops, digest.n_blank))
+    columns, occurring, all_tops, n_blanks = zip(*found, strict=True) if found else [()] * 4
+    schema = Schema(columns, roles.target, classes, plan.header)
+    outline = Table(schema, occurring, targets, notes=tuple(notes))
+    return BatchEncoder(plan, outline, n_rows, n_blanks, all_tops, edges)
+
+
+def _rows_left_out(survey: TableSummary, plan: Plan) -> list[str]:
+    target = quoted(plan.roles.target)
+    if survey.n_blank_targets == plan.n_rows:
+        raise PlaintreeError(f"The target {target} is blank in every row.")
+    if survey.n_blank_targets + survey.n_weightless == plan.n_rows:
+        raise PlaintreeError("Every row that has a target has zero weight.")
+    reasons = {f"with a blank {target}": survey.n_blank_targets, ZERO_WEIGHT: survey.n_weightless}
+    return [f"Left out {counted(count, 'row')} {why}." for why, count in reasons.items() if count]
+
+
+def _form(name: str, digest: Digest) -> LabelDigest | NumberDigest | None:
+    forms = digest.forms
+    if len(forms) > 1:  # A batch of nothing but blanks may have any type.
+        forms = {key: each for key, each in forms.items() if each != LabelDigest()}
+    if len(forms) > 1:
+        raise mixed_forms(name, list(forms))
+    return next(iter(forms.values()), None)
+
+
+def _series(form: LabelDigest | NumberDigest | None, has_blanks: bool) -> Series:
+    """A short column that has each of the long one's traits, and so is typed like it."""
+    if form is None:
+        return Numbers(np.array([np.nan]))
+    if isinstance(form, LabelDigest):
+        codes = np.flatnonzero(list(form.levels.values()))
+        codes = np.append(codes, BLANK) if has_blanks else codes
+        return Labels(codes, list(form.levels), form.declared, form.ordered)
+    values = _in_own_units(np.union1d(form.distinct, form.ends), form)
+    if not has_blanks:
+        return Numbers(values, form.kind)
+    blank = np.arange(len(values) + 1) == len(values)
+    return Numbers(np.append(values, values[:1]), form.kind, blank)
+
+
+def _in_own_units(values: Array, form: NumberDigest) -> Array:
+    return values / MICROSECONDS_A_DAY if form.kind == "date" else values
+
+
+def _sampled(column: Column, form: NumberDigest) -> tuple[Column, Array]:
+    """The encoded sample. It also gives whole numbers too large for a float their landmarks."""
+    sample = _in_own_units(np.concatenate([*form.sample, form.ends]), form)
+    if column.kind != "integer":
+        return column, sample
+    landmarks, ranks = np.unique(sample, return_inverse=True)
+    return replace(column, levels=tuple(landmarks.tolist())), ranks
+
+
+def _reason_to_leave(name: str, form: LabelDigest, digest: Digest, plan: Plan) -> str | None:
+    is_named = plan.roles.holds_labels(name)
+    if form.overflowed:
+        reason = f"has over {MAX_LEVELS_IN_BATCHES:,} different values, the limit in batches"
+        if is_named:
+            raise PlaintreeError(f"Column {quoted(name)} {reason}. Group them, or ignore it.")
+        return f"Left out column {quoted(name)}: it {reason}."
+    if is_named or form.declared or not encode.identifies(len(form.levels), digest.n_known):
+        return None
+    return encode.identifier_note(name)
+
+
+def _target(digest: Digest, plan: Plan) -> tuple[tuple[Level, ...], Array]:
+    roles = plan.roles
+    form = _form(roles.target, digest)
+    if isinstance(form, NumberDigest):
+        too_many = form.is_many and roles.task == "classification"
+    else:
+        too_many = form is not None and form.overflowed
+    if too_many:
+        raise PlaintreeError(
+            f"The target {quoted(roles.target)} has over {MAX_CLASSES:,} classes, the limit. "
+            "To predict a number, use task='regression' with auto or cart."
+        )
+    return roles.encode_target(_series(form, has_blanks=False))

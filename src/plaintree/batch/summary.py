@@ -1,0 +1,200 @@
+"""Sum up each column of a batch. Surveys merge, and the result is the same for any batches."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Mask
+from plaintree.data.codes import as_labels, blanks_of, occurring, take
+from plaintree.data.frames import Frame
+from plaintree.data.load import checked_weights
+from plaintree.data.roles import Roles
+from plaintree.data.schema import Level
+from plaintree.data.series import Labels, Numbers, Series
+from plaintree.data.values import MICROSECONDS_A_DAY, quoted
+from plaintree.errors import PlaintreeError
+from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
+
+_SAMPLE_ROWS, _SAMPLE_A_BIN = 200_000, 100
+_LEAST_SAMPLE_A_BIN = 8
+_SAMPLE_CELLS = 8_000_000
+_SAMPLING = 0  # Which random stream picks the sample. The seed does not move the bins.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is known before the rows are read."""
+
+    roles: Roles
+    header: tuple[str, ...]
+    n_rows: int
+    bins: int
+
+    def sampled(self, start: int, count: int) -> Mask:
+        """Which of some rows are in the table's one sample."""
+        each = min(
+            max(_SAMPLE_A_BIN * self.bins, _SAMPLE_ROWS), _SAMPLE_CELLS // len(self.roles.inputs)
+        )
+        size = max(each, _LEAST_SAMPLE_A_BIN * self.bins)
+        return chances(start, count, _SAMPLING) < size / self.n_rows
+
+
+@dataclass
+class LabelDigest:
+    """Whether each level occurs, in the order of first mention. Too many levels are forgotten."""
+
+    levels: dict[Level, bool] = field(default_factory=dict)
+    declared: bool = False
+    ordered: bool = False
+    overflowed: bool = False
+
+    def absorb(self, other: Self) -> None:
+        self.declared |= other.declared
+        self.ordered |= other.ordered
+        for level, occurs in other.levels.items():
+            self.levels[level] = occurs or self.levels.get(level, False)
+        self.overflowed |= other.overflowed or len(self.levels) > MAX_LEVELS_IN_BATCHES
+        if self.overflowed:
+            self.levels = {}
+
+
+@dataclass
+class NumberDigest:
+    """Dates are in microseconds, since a later batch may show that they have times."""
+
+    kind: Literal["number", "date", "datetime"]
+    most: int
+    distinct: Array  # Rising: all of them, or any `most` + 1.
+    ends: Array  # The lowest and the highest.
+    sample: list[Array]
+
+    @property
+    def is_many(self) -> bool:
+        return len(self.distinct) > self.most
+
+    def absorb(self, other: Self) -> None:
+        self.kind = "datetime" if other.kind == "datetime" else self.kind
+        if not self.is_many:
+            self.distinct = np.union1d(self.distinct, other.distinct)[: self.most + 1]
+        self.ends = np.union1d(self.ends, other.ends)[[0, -1]]
+        self.sample += other.sample
+
+
+@dataclass
+class Digest:
+    """One column. `forms` should end with one member: text, number or date."""
+
+    n_known: int = 0
+    n_blank: int = 0
+    forms: dict[str, Any] = field(default_factory=dict)
+
+    def absorb(self, other: Self) -> None:
+        self.n_known += other.n_known
+        self.n_blank += other.n_blank
+        for form, digest in other.forms.items():
+            if form in self.forms:
+                self.forms[form].absorb(digest)
+            else:
+                self.forms[form] = digest
+
+
+@dataclass
+class TableSummary:
+    """The rows that are kept, by column, and the counts of those that are not."""
+
+    columns: dict[str, Digest] = field(default_factory=dict)
+    n_blank_targets: int = 0
+    n_weightless: int = 0
+
+    def absorb(self, other: Self) -> None:
+        """Take in the rows that follow. This survey may then share parts of `other`."""
+        self.n_blank_targets += other.n_blank_targets
+        self.n_weightless += other.n_weightless
+        for name, digest in other.columns.items():
+            self.columns.setdefault(name, Digest()).absorb(digest)
+
+    def overflowed(self) -> set[str]:
+        """The columns that are not worth reading any further."""
+        labels = {name: each.forms.get("text") for name, each in self.columns.items()}
+        return {name for name, each in labels.items() if each and each.overflowed}
+
+
+def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = ()) -> TableSummary:
+    """`start` is the position of the batch's first row in the whole table."""
+    roles, survey = plan.roles, TableSummary()
+    if not frame.n_rows:
+        return survey
+    target = frame.read(roles.target)
+    keep = rows_to_keep(target, batch_weights(frame, start, roles))
+    survey.n_blank_targets = _count(blanks_of(target))
+    survey.n_weightless = frame.n_rows - int(keep.sum()) - survey.n_blank_targets
+    sampled = plan.sampled(start, frame.n_rows)[keep]
+    picks, is_whole = np.flatnonzero(sampled), keep.all()
+    for name in (roles.target, *roles.inputs):
+        if name in skip:
+            continue
+        is_target = name == roles.target
+        series = target if is_target else frame.read(name)
+        series = series if is_whole else take(series, keep)
+        if name in roles.orders or (name in roles.categorical and not is_target):
+            series = as_labels(series)
+        most = MAX_CLASSES if is_target else plan.bins
+        survey.columns[name] = _digest(series, len(sampled), picks, most)
+    return survey
+
+
+def batch_weights(frame: Frame, start: int, roles: Roles) -> Floats | None:
+    return None if roles.weights is None else checked_weights(frame.read(roles.weights), start)
+
+
+def rows_to_keep(target: Series, weights: Floats | None) -> Mask:
+    blank = blanks_of(target)
+    n_rows = len(target.codes if isinstance(target, Labels) else target.values)
+    keep = np.ones(n_rows, np.bool_) if blank is None else ~blank
+    return keep if weights is None else keep & (weights > 0)
+
+
+def chances(start: int, count: int, stream: int) -> Floats:
+    """A random number for each row, which depends only on the row's position in the table."""
+    return np.random.Generator(np.random.PCG64(stream).advance(start)).random(count)
+
+
+def mixed_forms(name: str, forms: Sequence[str]) -> PlaintreeError:
+    return PlaintreeError(
+        f"Column {quoted(name)} has different types in different parts of the data "
+        f"({', '.join(forms)}). Give it one type, or name it in categorical or ignore."
+    )
+
+
+def _count(mask: Mask | None) -> int:
+    return 0 if mask is None else int(np.count_nonzero(mask))
+
+
+def _digest(series: Series, n_rows: int, picks: Array, most: int) -> Digest:
+    blank = blanks_of(series)
+    forms: Mapping[str, LabelDigest | NumberDigest] = {}
+    if isinstance(series, Labels):
+        seen = zip(series.levels, occurring(series).tolist(), strict=True)
+        levels = {level: occurs for level, occurs in seen if occurs or series.declared}
+        labels = LabelDigest()
+        labels.absorb(LabelDigest(levels, series.declared, series.ordered))
+        forms = {"text": labels}
+    elif _count(blank) < n_rows:
+        form = "number" if series.kind == "number" else "date"
+        forms = {form: _number_digest(series, blank, picks, most)}
+    return Digest(n_rows - _count(blank), _count(blank), dict(forms))
+
+
+def _number_digest(series: Numbers, blank: Mask | None, picks: Array, most: int) -> NumberDigest:
+    values = series.values * MICROSECONDS_A_DAY if series.kind == "date" else series.values
+    known, sample = values, values[picks]
+    if blank is not None:
+        known, sample = values[~blank], sample[~blank[picks]]
+    distinct = np.unique(known[: 2 * most + 2])
+    if len(distinct) <= most:
+        labels = as_labels(Numbers(known))
+        distinct = np.array(labels.levels, known.dtype)[occurring(labels)]
+    ends = np.array([known.min(), known.max()], known.dtype)
+    return NumberDigest(series.kind, most, distinct[: most + 1].copy(), ends, [sample])

@@ -1,0 +1,43 @@
+"""The kernels that Python calls. Each is compiled, along with all that it calls."""
+
+from plaintree.kernels import (
+    batch_counts,
+    budget,
+    grow,
+    partition,
+    raising,
+    ranking,
+    route,
+    route_fast,
+    search,
+    shape,
+)
+from plaintree.kernels.engine import compiled
+
+bin_values = compiled(batch_counts.bin_values)
+fill_places = compiled(batch_counts.fill_places)
+reach_nodes = compiled(batch_counts.reach_nodes)
+weigh_entries = compiled(batch_counts.weigh_entries)
+fill_risks = compiled(budget.fill_risks)
+spend_leaves = compiled(budget.spend_leaves)
+advance = compiled(grow.advance)
+best_gain = compiled(grow.best_gain)
+fill_lookup = compiled(partition.fill_lookup)
+prune_subtree = compiled(raising.prune_subtree)
+interleave = compiled(ranking.interleave)
+keep_rows = compiled(ranking.keep_rows)
+number_values = compiled(ranking.number_values)
+pack_keys = compiled(ranking.pack_keys)
+rank_keys = compiled(ranking.rank_keys)
+settle_keys = compiled(ranking.settle_keys)
+blend_rows = compiled(route.blend_rows)
+route_rows = compiled(route.route_rows)
+spread_rows = compiled(route.spread_rows)
+open_exits = compiled(route_fast.open_exits)
+route_block = compiled(route_fast.route_block)
+choose_column = compiled(search.choose_column)
+add_upward = compiled(shape.add_upward)
+level_order = compiled(shape.level_order)
+paying_splits = compiled(shape.paying_splits)
+shrink_to_ancestors = compiled(shape.shrink_to_ancestors)
+weakest_links = compiled(shape.weakest_links)

@@ -1,0 +1,155 @@
+"""Open a node: gather its rows, log its counts, and see whether it must be a leaf."""
+
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats
+from plaintree.kernels.criteria import clear
+from plaintree.kernels.layout import (
+    COUNT,
+    COUNT_SLACK,
+    EMPTY,
+    LITTLE_RISK,
+    NOT_A_LEAF,
+    PURE,
+    SQUARES_PER_BIT,
+    TOO_DEEP,
+    TOO_FEW_ROWS,
+    WEIGHT,
+    GrowParams,
+    ahead,
+)
+from plaintree.kernels.marks import kernel, prefetch
+
+
+@kernel
+def is_unweighted(weights: Floats, targets: Floats, fractions: Floats) -> bool:
+    for position in range(len(fractions)):
+        if fractions[position] != 1:
+            return False
+    return len(weights) == 0 and len(targets) == 0
+
+
+@kernel
+def gather_unweighted(rows: Array, labels: Array, label: Array, counts: Floats) -> None:
+    """counts: (2 * classes,), rows and then weights."""
+    n_classes, total = len(counts) // 2, np.int64(0)
+    for position in range(len(rows)):
+        prefetch(labels, ahead(rows, position))
+        label[position] = own = labels[rows[position]]
+        total += np.int64(own)
+    if n_classes == 2:
+        counts[0], counts[1] = len(rows) - total, total
+    else:
+        for position in range(len(rows)):
+            counts[label[position]] += 1.0
+    for each in range(n_classes):
+        counts[n_classes + each] = counts[each]
+
+
+@kernel
+def gather_weighted(
+    rows: Array,
+    fractions: Floats,
+    labels: Array,
+    weights: Floats,
+    label: Array,
+    weight: Floats,
+    counts: Floats,
+) -> None:
+    n_classes, n_rows, total = len(counts) // 2, 0.0, 0.0
+    for position in range(len(rows)):
+        row, fraction = rows[position], fractions[position] if len(fractions) else 1.0
+        weighs = fraction
+        if len(weights):
+            prefetch(weights, ahead(rows, position))
+            weighs *= weights[row]
+        label[position], weight[position] = 0, weighs
+        n_rows, total = n_rows + fraction, total + weighs
+        if n_classes > 1:
+            prefetch(labels, ahead(rows, position))
+            label[position] = own = labels[row]
+            counts[own] += fraction
+            counts[n_classes + np.int64(own)] += weighs
+    if n_classes == 1:
+        counts[0], counts[1] = n_rows, total
+
+
+@kernel
+def centre_targets(
+    rows: Array, targets: Floats, weight: Floats, total_weight: float, amount: Floats
+) -> tuple[float, float, float]:
+    """Amounts are taken about the node's own mean, which keeps their digits.
+
+    Return the mean, the sum of the amounts and the squared error.
+    """
+    origin, shift = targets[rows[0]], 0.0
+    for position in range(len(rows)):
+        prefetch(targets, ahead(rows, position))
+        amount[position] = targets[rows[position]] - origin
+        shift += weight[position] * amount[position]
+    shift /= total_weight
+    total, squares = 0.0, 0.0
+    for position in range(len(rows)):
+        error = amount[position] - shift
+        amount[position] = weight[position] * error
+        total += amount[position]
+        squares += amount[position] * error
+    return origin + shift, total, squares
+
+
+@kernel
+def sum_classes(counts: Floats, total: Floats) -> Any:
+    """Fill `total`, and return the weight outside the heaviest class."""
+    n_classes, heaviest, others = len(counts) // 2, 0.0, 0.0
+    clear(total)
+    for label in range(n_classes):
+        total[label] = counts[n_classes + label]
+        total[WEIGHT] += total[label]
+        total[COUNT] += counts[label]
+        others += min(heaviest, total[label])
+        heaviest = max(heaviest, total[label])
+    return others
+
+
+@kernel
+def weigh_node(
+    params: GrowParams,
+    state: Any,
+    node: Any,
+    rows: Array,
+    fractions: Floats,
+    labels: Array,
+    targets: Floats,
+    weights: Floats,
+    label: Array,
+    weight: Floats,
+    amount: Floats,
+    counts: Floats,
+    total: Floats,
+) -> int:
+    """Return why the node is a leaf, or NOT_A_LEAF. rows, fractions: (positions,)."""
+    clear(counts)
+    state["unweighted"] = is_unweighted(weights, targets, fractions)
+    if state["unweighted"]:
+        gather_unweighted(rows, labels, label, counts)
+    else:
+        gather_weighted(rows, fractions, labels, weights, label, weight, counts)
+    risk = sum_classes(counts, total)
+    if len(rows) == 0:
+        return EMPTY
+    state["tolerance"], state["bit"] = params.tolerance * total[WEIGHT], 1.0
+    if len(targets):
+        node["mean"], total[0], risk = centre_targets(rows, targets, weight, total[WEIGHT], amount)
+        node["spread"] = sqrt(risk / total[WEIGHT])
+        state["tolerance"] = params.tolerance * risk
+        state["bit"] = SQUARES_PER_BIT * risk / total[WEIGHT]
+    if risk == 0:
+        return PURE
+    if state["depth"] >= params.max_depth:
+        return TOO_DEEP
+    if total[COUNT] < params.min_split - COUNT_SLACK:
+        return TOO_FEW_ROWS
+    return LITTLE_RISK if risk <= params.min_risk else NOT_A_LEAF

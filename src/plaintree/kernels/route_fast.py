@@ -1,0 +1,52 @@
+"""Route many rows without a branch that the processor could guess wrong.
+
+A node's shortcut lists what the routing rule says of each kind of value. Where that is not
+a branch, the exit leads back to the node, and the rule itself takes the row on from there.
+"""
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.kernels.marks import kernel
+from plaintree.kernels.route import Routes, apply_test
+
+# With a cut, the exits are for low, high and blank values; with NaN, for codes from -2 up.
+SHORTCUT = np.dtype([("cut", "f8"), ("slot", "u4"), ("first", "u4")], align=True)
+GROUP_SIZE = 512
+
+
+@kernel
+def open_exits(routes: Routes, nodes: Ints, widths: Ints, shortcuts: Array, exits: Array) -> None:
+    """widths, shortcuts: (tree's nodes,). Each of `exits` starts as the node that owns it."""
+    for node in nodes:
+        for index in range(widths[node]):
+            value = -np.inf if index == 0 else np.inf if index == 1 else np.nan
+            if shortcuts[node]["cut"] != shortcuts[node]["cut"]:
+                value = index - 2.0
+            branch = apply_test(routes, routes.first_test[node], value)
+            if branch >= 0:
+                exits[shortcuts[node]["first"] + index] = routes.first_child[node] + branch
+
+
+@kernel
+def route_block(shortcuts: Array, exits: Array, values: Floats, ends: Ints, moving: Array) -> None:
+    """Move a group of rows one step at a time, so that their reads overlap, until all stand.
+
+    values: (slots, at least rows). ends: (rows,), moved on. moving: (GROUP_SIZE,) uint32.
+    """
+    for start in range(0, len(ends), GROUP_SIZE):
+        count = min(GROUP_SIZE, len(ends) - start)
+        for index in range(count):
+            moving[index] = start + index
+        while count:
+            group, count = moving[:count], 0
+            for index in range(len(group)):
+                row = group[index]
+                node = np.uint32(ends[row])
+                shortcut = shortcuts[node]
+                value, cut = values[shortcut["slot"], row], shortcut["cut"]
+                side = np.int64(value > cut) + 2 * np.int64(value != value)
+                way = side if cut == cut else np.int64(value) + 2
+                following = exits[np.uint64(shortcut["first"] + way)]
+                ends[row], moving[np.uint32(count)] = following, row
+                count += int(following != node)

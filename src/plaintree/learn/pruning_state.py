@@ -1,0 +1,61 @@
+"""A tree on its way through the pruners, and the account of what each one removed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plaintree.arrays import Floats, Ints
+from plaintree.kernels.raising import KEPT, RAISED
+from plaintree.learn.fit_log import FitLog, PruneEvent
+from plaintree.learn.losses import impurity_risk, training_risk
+from plaintree.learn.pruning import KeptSplits, LeafBudget
+from plaintree.tree.edit import cut_back
+from plaintree.tree.model import Model
+
+_IMPURITY_AS_TIE_BREAK = 1e-6
+
+
+@dataclass(frozen=True)
+class PruningState:
+    model: Model
+    log: FitLog | None = None
+    origin: Ints | None = None  # Each node's number in the grown tree; None until one is cut.
+
+    def cut(self, kept_splits: KeptSplits) -> "PruningState":
+        lost = (self.model.nodes["n_children"] > 0) & ~kept_splits.split
+        if not lost.any():
+            return self
+        model, order = cut_back(self.model, kept_splits.split)
+        if self.log is not None:
+            for node in order[lost[order]].tolist():
+                figures = {
+                    name: float(figure[node] if isinstance(figure, np.ndarray) else figure)
+                    for name, figure in kept_splits.figures.items()
+                }
+                self.log.events.append(
+                    PruneEvent(self._grown(node), kept_splits.step, False, figures)
+                )
+        return self._then(model, order)
+
+    def within(self, max_leaves: int | None) -> "PruningState":
+        model = self.model
+        if max_leaves is None or model.n_leaves <= max_leaves:
+            return self
+        risk = training_risk(model) + _IMPURITY_AS_TIE_BREAK * impurity_risk(model)
+        return self.cut(LeafBudget(model, risk, max_leaves).kept_splits(max_leaves))
+
+    def raised(self, model: Model, order: Ints, events: Floats) -> "PruningState":
+        """Take the outcome of pessimistic pruning."""
+        if self.log is not None:
+            for node in np.flatnonzero(events[:, 0] != KEPT)[::-1].tolist():
+                action, *estimates = events[node].tolist()
+                figures = dict(zip(("leaf", "subtree", "raised"), estimates, strict=True))
+                event = PruneEvent(self._grown(node), "pessimistic", action == RAISED, figures)
+                self.log.events.append(event)
+        return self._then(model, order)
+
+    def _grown(self, node: int) -> int:
+        return node if self.origin is None else int(self.origin[node])
+
+    def _then(self, model: Model, order: Ints) -> "PruningState":
+        return PruningState(model, self.log, order if self.origin is None else self.origin[order])

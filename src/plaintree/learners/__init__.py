@@ -1,0 +1,1 @@
+"""The four learners, a page each."""

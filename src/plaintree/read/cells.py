@@ -1,0 +1,96 @@
+"""A file's cells before their columns have a type."""
+
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from plaintree.arrays import Ints
+from plaintree.data.codes import as_floats, code_type, look_up
+from plaintree.data.series import Numbers
+from plaintree.read.conventions import Conventions
+from plaintree.read.source import Source
+
+Cell: TypeAlias = str | int | float  # A spreadsheet's cell may be a number already.
+Record: TypeAlias = tuple[int, Sequence[Cell]]  # A row, after the number of its line.
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Cells as indices into their distinct values, which are all that the rules need to see."""
+
+    codes: Ints
+    values: Sequence[Cell]
+
+    @classmethod
+    def of(cls, cells: Iterable[Cell]) -> "Texts":
+        seen: dict[Cell, int] = {}
+        codes = [seen.setdefault(cell, len(seen)) for cell in cells]
+        return cls(np.array(codes, np.int32), list(seen))
+
+    def counts(self) -> list[int]:
+        counts: list[int] = np.bincount(self.codes, minlength=len(self.values)).tolist()
+        return counts
+
+
+# A parser may hand over plainly written numbers as numbers.
+Cells: TypeAlias = Texts | Numbers
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows that follow one another. `columns` holds those that were asked for, by position."""
+
+    columns: dict[int, Cells]
+    n_rows: int
+    records: Callable[[], Sequence[Record]]  # The whole rows as written; may parse them again.
+    last_row: Callable[[], Sequence[Cell]]
+    n_empty: int = 0  # Rows of bare delimiters, which are not among the rows.
+
+    @classmethod
+    def of(cls, records: Sequence[Record], wanted: Iterable[int], n_empty: int = 0) -> "Batch":
+        columns: dict[int, Cells] = {
+            position: Texts.of([cells[position] for _, cells in records]) for position in wanted
+        }
+        return cls(columns, len(records), lambda: records, lambda: records[-1][1], n_empty)
+
+
+class Grid(Protocol):
+    """A table of untyped cells whose header is settled: delimited text, or a worksheet."""
+
+    source: Source
+    names: list[str]  # Empty where the header has no name.
+    notes: list[str]
+    conventions: Conventions  # What the dialect, and the cells that come as numbers, imply.
+
+    def batches(
+        self, wanted: Sequence[int], as_text: Collection[int] = ()
+    ) -> Generator[Batch, None, None]:
+        """The rows from the top, each time it is called. Columns in `as_text` come as `Texts`."""
+
+
+def is_empty(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def join_texts(pieces: Sequence[Texts]) -> Texts:
+    seen: dict[Cell, int] = {}
+    recodings = [[seen.setdefault(value, len(seen)) for value in each.values] for each in pieces]
+    narrow = code_type(len(seen))
+    codes = [
+        look_up(np.array(recoding, narrow), piece.codes)
+        for piece, recoding in zip(pieces, recodings, strict=True)
+    ]
+    return Texts(np.concatenate([np.empty(0, narrow), *codes]), list(seen))
+
+
+def join_numbers(pieces: Sequence[Numbers]) -> Numbers:
+    """Whole numbers stay whole unless a piece has fractions."""
+    if any(piece.values.dtype.kind == "f" for piece in pieces):
+        return Numbers(np.concatenate([as_floats(piece) for piece in pieces]))
+    values = np.concatenate([piece.values for piece in pieces])
+    if all(piece.blank is None for piece in pieces):
+        return Numbers(values)
+    blanks = [np.zeros(len(p.values), np.bool_) if p.blank is None else p.blank for p in pieces]
+    return Numbers(values, blank=np.concatenate(blanks))

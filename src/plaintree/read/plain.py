@@ -1,0 +1,78 @@
+"""Columns of plainly written numbers, which a parser may convert without the typing rules."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+from plaintree.read.cells import Cells, Texts
+from plaintree.read.conventions import Conventions, Unsettled
+from plaintree.read.numbers import MARKS, is_code, number_form
+from plaintree.read.options import ReadOptions
+from plaintree.read.readings import Blanks, NumberReading
+from plaintree.read.spellings import NO_VALUE
+
+Plain: TypeAlias = Literal["whole", "fractions"]
+
+_PLAIN = {
+    mark: re.compile(rf"-?(?:(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|inf)", re.ASCII)
+    for mark in MARKS
+}
+_CELLS_SAMPLED = 20_000
+
+
+def find_plain_columns(
+    sample: Sequence[Sequence[str]], width: int, dialect: Conventions, options: ReadOptions
+) -> tuple[dict[int, Plain], str, Conventions]:
+    """The columns that begin as plain numbers, their decimal mark, and what that proves.
+
+    This is only a forecast: a later cell that is not plain sends its column to the rules.
+    """
+    rows = [row for row in sample if len(row) >= width][: max(_CELLS_SAMPLED // width, 8)]
+    columns = [_values([row[position] for row in rows]) for position in range(width)]
+    marks_of = [[mark for mark in MARKS if _are_plain(texts, mark)] for texts in columns]
+    proofs = [
+        Conventions.of(forms=filter(None, map(number_form, texts))).marks if marks else frozenset()
+        for texts, marks in zip(columns, marks_of, strict=True)
+    ]
+    conventions = replace(dialect, marks=frozenset().union(*proofs))
+    mark = "," if conventions.marks == {","} else "."
+    plain: dict[int, Plain] = {}
+    if any(map(number_form, options.missing)):
+        return plain, mark, conventions  # Only the rules know that -999 is a blank.
+    for position, (texts, marks) in enumerate(zip(columns, marks_of, strict=True)):
+        if not texts or mark not in marks:
+            continue
+        if len(marks) > 1:
+            plain[position] = "whole"
+        elif proofs[position] or _is_settled(mark, conventions, options):
+            plain[position] = "fractions"
+    # Without proof, a point late in a column of whole numbers may be a thousands separator.
+    is_known = conventions.marks or _is_settled(mark, conventions, options)
+    return plain, mark if is_known else "", conventions
+
+
+def as_plain_numbers(cells: Cells, mark: str, options: ReadOptions) -> Cells:
+    """The cells as numbers if they are all plain, as the fast parser would have given them."""
+    assert isinstance(cells, Texts)
+    texts = _values([str(cell) for cell in cells.values])
+    if all(_are_plain(texts, each) for each in mark or MARKS):
+        return NumberReading(mark or ".", Blanks(options)).convert(cells)
+    return cells
+
+
+def _values(cells: Sequence[str]) -> set[str]:
+    return {text for text in map(str.strip, cells) if text.lower() not in NO_VALUE}
+
+
+def _are_plain(texts: set[str], mark: str) -> bool:
+    return all(_PLAIN[mark].fullmatch(text) and len(text) < 300 for text in texts) and not any(
+        map(is_code, texts)
+    )
+
+
+def _is_settled(mark: str, conventions: Conventions, options: ReadOptions) -> bool:
+    try:
+        return conventions.mark_for(f"1{mark}234", options) == mark
+    except Unsettled:
+        return False

@@ -1,0 +1,130 @@
+"""A column's reading, once decided, converts any batch of its cells in the same way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from plaintree.data.codes import recode
+from plaintree.data.schema import Level
+from plaintree.data.series import Labels, Numbers
+from plaintree.data.values import MICROSECONDS_A_DAY, quoted
+from plaintree.read.cells import Cell, Cells, Texts
+from plaintree.read.conventions import CellFault
+from plaintree.read.dates import read_moment
+from plaintree.read.numbers import may_mix, number_form
+from plaintree.read.options import ReadOptions
+from plaintree.read.spellings import BLANKS, NO_VALUE, tidy
+from plaintree.text import format_number
+
+IF_BLANK = "If it means a blank, say so with the option missing (--missing)."
+
+_LARGEST_WHOLE = 2**63 - 1
+
+
+class Blanks:
+    """Which cells are blank: in any column, and among numbers or dates."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._anywhere = BLANKS | set(map(tidy, options.missing))
+        self._has_numbers = any(map(number_form, options.missing))
+
+    def text(self, cell: Cell) -> str | None:
+        """The cell as tidy text, or None for a blank."""
+        text = tidy(cell) if isinstance(cell, str) else format_number(cell)
+        return None if text in self._anywhere else text
+
+    def value(self, cell: Cell) -> Cell | None:
+        """The same among numbers or dates, where a cell that is a number stays one."""
+        if not isinstance(cell, str):
+            return None if self._has_numbers and self.text(cell) is None else cell
+        text = tidy(cell)
+        return None if text in self._anywhere or text.lower() in NO_VALUE else text
+
+
+@dataclass(frozen=True)
+class NumberReading:
+    mark: str
+    blanks: Blanks
+
+    def convert(self, cells: Cells) -> Numbers:
+        return self.with_affixes(cells)[0]
+
+    def with_affixes(self, cells: Cells) -> tuple[Numbers, dict[str, Cell]]:
+        """The numbers, and the first cell that has each sign or unit."""
+        if isinstance(cells, Numbers):
+            return cells, {}
+        affixes: dict[str, Cell] = {}
+        numbers = [self._number(cell, affixes) for cell in cells.values]
+        if not may_mix(affixes):
+            first, *_, last = affixes.values()
+            raise CellFault(last, f"is not in the same unit as {quoted(first)}.")
+        return spread_numbers(numbers, cells), affixes
+
+    def _number(self, cell: Cell, affixes: dict[str, Cell]) -> int | float | None:
+        """Adds to `affixes` the first cell that has each. Zero is the same in any unit."""
+        value = self.blanks.value(cell)
+        if not isinstance(value, str):
+            if value:
+                affixes.setdefault("", value)
+            return value
+        form = number_form(value)
+        if form is None:
+            raise CellFault(value, f"is not a number. {IF_BLANK}")
+        if self.mark not in form.marks:
+            raise CellFault(value, f"does not have the column's decimal mark, {self.mark!r}.")
+        if value != "0":
+            affixes.setdefault(form.affix, value)
+        return form.value(value, self.mark)
+
+
+@dataclass(frozen=True)
+class DateReading:
+    kind: Literal["date", "datetime"]
+    day_first: bool
+    blanks: Blanks
+
+    def convert(self, cells: Cells) -> Numbers:
+        assert isinstance(cells, Texts)
+        values = np.array([self._moment(cell) for cell in cells.values], np.float64)
+        return Numbers(values[cells.codes], self.kind)
+
+    def _moment(self, cell: Cell) -> int | None:
+        value = self.blanks.value(cell)
+        if value is None:
+            return None
+        moment = read_moment(value) if isinstance(value, str) else None
+        if moment is None:
+            raise CellFault(value, f"is not a date. {IF_BLANK}")
+        days = moment.days(self.day_first)
+        if days is None:
+            first = "day" if self.day_first else "month"
+            raise CellFault(value, f"is no date with the {first} first, as the column is read.")
+        microseconds = days * MICROSECONDS_A_DAY + moment.microseconds
+        return microseconds if self.kind == "datetime" else microseconds // MICROSECONDS_A_DAY
+
+
+@dataclass(frozen=True)
+class LabelReading:
+    level_of: Callable[[Cell], Level | None]  # None for a blank.
+
+    def convert(self, cells: Cells) -> Labels:
+        assert isinstance(cells, Texts)
+        seen: dict[Level, int] = {}
+        levels = map(self.level_of, cells.values)
+        recoding = [-1 if level is None else seen.setdefault(level, len(seen)) for level in levels]
+        return Labels(recode(cells.codes, recoding, len(seen)), list(seen))
+
+
+Reading: TypeAlias = NumberReading | DateReading | LabelReading
+
+
+def spread_numbers(numbers: Sequence[int | float | None], cells: Texts) -> Numbers:
+    """The column whose distinct values mean these numbers. Whole numbers stay exact."""
+    if all(each is None or (type(each) is int and abs(each) <= _LARGEST_WHOLE) for each in numbers):
+        blank = np.array([each is None for each in numbers], np.bool_)
+        if not blank.all():
+            whole = np.array([each or 0 for each in numbers], np.int64)
+            return Numbers(whole[cells.codes], blank=blank[cells.codes] if blank.any() else None)
+    return Numbers(np.array(numbers, np.float64)[cells.codes])

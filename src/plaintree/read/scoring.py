@@ -1,0 +1,212 @@
+"""Read a grid for scoring: the model's schema, not the cells, decides each column's type."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import TypeVar
+
+from plaintree.data.frames import Frame
+from plaintree.data.schema import Column, Level, Notation, Schema
+from plaintree.data.series import Numbers, Series, Sheet
+from plaintree.read.cells import Batch, Cell, Cells, Grid, Texts
+from plaintree.read.conventions import CellFault, Conventions
+from plaintree.read.dates import Moment, read_moment
+from plaintree.read.numbers import NumberForm, number_form
+from plaintree.read.options import ReadOptions
+from plaintree.read.readings import Blanks, DateReading, LabelReading, NumberReading
+from plaintree.read.rows import Rows
+from plaintree.read.spellings import fold, spelling_key, tidy
+from plaintree.read.survey import TypeInference
+from plaintree.read.training import column_names
+from plaintree.read.units import UnitCheck
+
+Way = TypeVar("Way", str, bool)  # A decimal mark, or an order of day and month.
+
+
+class ColumnReader:
+    """Converts one column, batch after batch, and remembers what its cells have proved."""
+
+    def __init__(
+        self, column: Column, options: ReadOptions, learned: Notation, in_workbook: bool = False
+    ) -> None:
+        self.column, self._options, self._blanks = column, options, Blanks(options)
+        self.proven, self._learned = Conventions(), learned
+        self._units = UnitCheck(learned.units.get(column.name), in_workbook)
+
+    def observe(self, cells: Cells) -> str | None:
+        """Take in what these cells prove. Returns one that has two meanings, if there is one."""
+        if self.column.has_levels or isinstance(cells, Numbers):
+            return None
+        texts = [text for text in map(self._blanks.value, cells.values) if isinstance(text, str)]
+        parsed: dict[str, Moment] | dict[str, NumberForm]
+        if self.column.kind in ("date", "datetime"):
+            parsed = moments = {text: each for text in texts if (each := read_moment(text))}
+            seen = Conventions.of(moments=moments.values())
+        else:
+            parsed = forms = {text: form for text in texts if (form := number_form(text))}
+            seen = Conventions.of(forms=set(forms.values()))
+        if not (self.proven.marks or self.proven.orders):
+            self.proven = seen  # The first proof stands: a cell that contradicts it is a fault.
+        unclear = [text for text, each in parsed.items() if each.is_ambiguous]
+        return next((text for text in unclear if "," in text), unclear[0]) if unclear else None
+
+    def convert(self, cells: Cells, file: Callable[[], Conventions]) -> Series:
+        """`file` is asked only for cells with two meanings that the column has not yet settled."""
+        if self.column.has_levels:
+            return LabelReading(self._level_of).convert(cells)
+        unclear = self.observe(cells)
+        kind = self.column.kind
+        if kind == "date" or kind == "datetime":
+            return DateReading(kind, self._order(unclear, file), self._blanks).convert(cells)
+        reading = NumberReading(self._mark(unclear, file), self._blanks)
+        numbers, affixes = reading.with_affixes(cells)
+        self._units.check(numbers, affixes)
+        return numbers
+
+    def _order(self, unclear: str | None, file: Callable[[], Conventions]) -> bool:
+        if self._options.day_first is not None:
+            return self._options.day_first
+        if unclear and not self.proven.orders:
+            conventions = file()  # Reading on may also settle this column.
+            if not self.proven.orders:
+                learned = self._as_learned(self._learned.day_first, conventions.orders)
+                return conventions.order_for(unclear) if learned is None else learned
+        return max(self.proven.orders, default=True)
+
+    def _mark(self, unclear: str | None, file: Callable[[], Conventions]) -> str:
+        if unclear and not self.proven.marks:
+            conventions = Conventions() if self._options.decimal else file()
+            if not self.proven.marks:
+                learned = self._as_learned(self._learned.decimals, conventions.marks)
+                mark = self._options.decimal or learned
+                return mark or conventions.mark_for(unclear, self._options)
+        return max(self.proven.marks, default=".")
+
+    def _as_learned(self, learned: Mapping[str, Way], proven: Collection[Way]) -> Way | None:
+        """Training's way, unless the other columns agree on one, and agreed in training too."""
+        if len(proven) == 1 and len(set(learned.values())) == 1:
+            return None
+        return learned.get(self.column.name)
+
+    def _level_of(self, cell: Cell) -> Level | None:
+        if isinstance(cell, str) and cell in self._texts:
+            return cell
+        text = self._blanks.text(cell)
+        if text is None or text in self._texts:
+            return text
+        if self._texts:
+            return self._by_spelling.get(
+                spelling_key(text), text if isinstance(cell, str) else cell
+            )
+        if self._blanks.value(cell) is None:
+            return None
+        form = number_form(text)
+        if form is None or (form.is_ambiguous and "," in text):
+            return text
+        return form.value(text, form.marks[0])
+
+    @cached_property
+    def _texts(self) -> frozenset[str]:
+        return frozenset(level for level in self.column.levels if isinstance(level, str))
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, str]:
+        """Levels by their spelling, but for those that differ from another in nothing else."""
+        levels: dict[str, list[str]] = {}
+        for level in self._texts:
+            levels.setdefault(spelling_key(tidy(level)), []).append(level)
+        return {key: spelt[0] for key, spelt in levels.items() if len(spelt) == 1}
+
+
+class Scoring:
+    """A grid, read by a schema. Without a header, its columns stand as they did in training."""
+
+    def __init__(self, grid: Grid, schema: Schema) -> None:
+        self.grid, self.rows = grid, Rows(grid)
+        known = known_columns(schema)
+        self.header = grid.names
+        if grid.source.options.header is False:
+            inputs = [name for name in schema.header if name != schema.target]
+            layouts = (schema.header, inputs, schema.names, grid.names)
+            self.header = list(next(each for each in layouts if len(each) == len(grid.names)))
+        self.names = match_names(column_names(self.header), known)
+        learned, in_workbook = schema.notation, grid.source.file_format() == "excel"
+        self._readers = {
+            position: ColumnReader(known[name], grid.source.options, learned, in_workbook)
+            for position, name in enumerate(self.names)
+            if name in known
+        }
+        self._as_text = {
+            position
+            for position, reader in self._readers.items()
+            if reader.column.kind not in ("number", "integer")
+            # The fast parser would take 1.234 for a fraction without asking.
+            or (not grid.conventions.marks and learned.decimals.get(reader.column.name) == ",")
+        }
+
+    def frame(self) -> Frame:
+        """The whole table. A column is converted, and can be refused, only when it is read."""
+        cells = self.rows.gather(range(len(self.names)), self._as_text)
+        for position, reader in self._readers.items():
+            reader.observe(cells[position])
+        conventions = self._conventions()
+        return Frame(
+            {name: position for position, name in enumerate(self.names)},
+            self.rows.n_rows,
+            lambda position: self._convert(position, cells[position], lambda: conventions),
+            self.rows.notes,
+        )
+
+    def batches(self, wanted: Collection[str]) -> Iterator[tuple[Sheet, Batch]]:
+        """The wanted columns that the table has, in bounded memory."""
+        positions = [position for position in self._readers if self.names[position] in wanted]
+        for batch in self.rows.batches(positions, self._as_text):
+            columns = {
+                self.names[position]: self._convert(position, cells, lambda: self._read_ahead)
+                for position, cells in batch.columns.items()
+            }
+            yield Sheet(columns, batch.n_rows), batch
+
+    def _convert(self, position: int, cells: Cells, file: Callable[[], Conventions]) -> Series:
+        name = self.names[position]
+        try:
+            if position in self._readers:
+                return self._readers[position].convert(cells, file)
+            if isinstance(cells, Texts):  # Weights, or a target under another name.
+                survey = TypeInference(name, cells.values, cells.counts, self.grid.source.options)
+                return survey.decide(file()).convert(cells)
+            return cells
+        except CellFault as fault:
+            raise self.rows.located(position, name, fault) from None
+
+    def _conventions(self) -> Conventions:
+        return reduce(or_, (each.proven for each in self._readers.values()), self.grid.conventions)
+
+    @cached_property
+    def _read_ahead(self) -> Conventions:
+        """What the whole file proves, from a pass of its own."""
+        positions = [n for n, reader in self._readers.items() if not reader.column.has_levels]
+        for batch in self.grid.batches(positions, self._as_text):
+            for position, cells in batch.columns.items():
+                self._readers[position].observe(cells)
+        return self._conventions()
+
+
+def known_columns(schema: Schema) -> dict[str, Column]:
+    """The schema's columns by name, with its target as one more."""
+    target = Column(schema.target, "category" if schema.classes else "number", schema.classes)
+    return {column.name: column for column in (*schema.columns, target)}
+
+
+def match_names(names: Sequence[str], known: Collection[str]) -> list[str]:
+    """The names, each in the model's spelling if it differs only in case, spaces or form."""
+    given = set(names)
+    absent: dict[str, list[str]] = {}
+    for name in known:
+        if name not in given:
+            absent.setdefault(fold(tidy(name)), []).append(name)
+    matched = list(names)
+    for position, name in enumerate(names):
+        if name not in known and len(absent.get(key := fold(tidy(name)), ())) == 1:
+            matched[position] = absent.pop(key)[0]
+    return matched

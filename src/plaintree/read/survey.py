@@ -1,0 +1,257 @@
+"""Decide how to read a column, from all of its distinct values."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from plaintree.data.schema import Level
+from plaintree.read.cells import Cell
+from plaintree.read.conventions import CellFault, Conventions
+from plaintree.read.dates import FIRST_SHORT_YEAR, Moment, read_moment
+from plaintree.read.numbers import MARKS, NumberForm, is_code, is_sign, may_mix, number_form
+from plaintree.read.options import ReadOptions
+from plaintree.read.readings import Blanks, DateReading, LabelReading, NumberReading, Reading
+from plaintree.read.spellings import fold, merge_spellings
+from plaintree.text import enumerated, format_number
+
+Parsed = TypeVar("Parsed")
+
+# Words among numbers are few if they fill a small share of the cells or have few spellings.
+_FEW_WORDS_SHARE = 0.1
+_FEW_SPELLINGS = 3
+# A short scale with a word that is no stray, such as 2, 3, 4, 5more, is a set of categories.
+_SCALE_STEPS = 10
+_STRAY_SHARE = 0.05
+_EXAMPLES = 3
+_TYPED = NumberForm(MARKS)  # A spreadsheet's number, which was never text.
+
+
+class TypeInference:
+    """One column's distinct cells. `count` says how often each occurs, and is seldom called."""
+
+    def __init__(
+        self,
+        name: str,
+        cells: Sequence[Cell],
+        count: Callable[[], Sequence[int]],
+        options: ReadOptions,
+        *,
+        categorical: bool = False,
+    ) -> None:
+        self.name = name
+        self.notes: list[str] = []
+        # What `decide` settles, where the column has numbers or dates that show it.
+        self.mark, self.unit = "", ""
+        self.day_first: bool | None = None
+        self._cells, self._count, self._options = cells, count, options
+        self._categorical = categorical
+        self._blanks = Blanks(options)
+        self._tidied = list(map(self._blanks.value, cells))
+        self._values = [value for value in dict.fromkeys(self._tidied) if value is not None]
+
+    @property
+    def is_blank(self) -> bool:
+        return all(self._blanks.text(cell) is None for cell in self._cells)
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        """What this column proves about the file."""
+        if self._categorical:
+            return Conventions()
+        if len(self._forms) == len(self._values):
+            return Conventions.of(forms=self._forms.values())
+        if len(self._moments) == len(self._values):
+            return Conventions.of(moments=self._moments.values())
+        return Conventions()
+
+    def decide(self, file: Conventions) -> Reading:
+        """Raises `CellFault` where the column is ambiguous."""
+        if self._categorical:
+            return self._as_codes() or self._as_labels()
+        if not self._values:
+            return NumberReading(".", self._blanks)
+        return self._as_numbers(file) or self._as_dates(file) or self._as_labels()
+
+    @cached_property
+    def _counts(self) -> Counter[Cell]:
+        counts: Counter[Cell] = Counter()
+        for value, count in zip(self._tidied, self._count(), strict=True):
+            if value is not None:
+                counts[value] += count
+        return counts
+
+    @cached_property
+    def _forms(self) -> dict[Cell, NumberForm]:
+        return self._parsed(lambda cell: number_form(cell) if isinstance(cell, str) else _TYPED)
+
+    @cached_property
+    def _moments(self) -> dict[Cell, Moment]:
+        return self._parsed(lambda cell: read_moment(cell) if isinstance(cell, str) else None)
+
+    def _parsed(self, parse: Callable[[Cell], Parsed | None]) -> dict[Cell, Parsed]:
+        """The values that parse; none, as soon as it is plain that the column holds words."""
+        parsed: dict[Cell, Parsed] = {}
+        n_words, enough = 0, None
+        for value in self._values:
+            if (result := parse(value)) is not None:
+                parsed[value] = result
+            elif len(self._values) > 1000:
+                enough = enough or _FEW_WORDS_SHARE * self._counts.total()
+                n_words += 1
+                if n_words > enough:
+                    return {}
+        return parsed
+
+    def _as_numbers(self, file: Conventions) -> NumberReading | None:
+        forms = self._forms
+        kinds = set(forms.values())
+        if not forms or self._holds_codes(has_fractions=any(form.has_mark for form in kinds)):
+            return None
+        affix = self._commonest(lambda form: form.affix, {form.affix for form in kinds})
+        if not is_sign(affix) and self._is_scale(list(forms)):
+            return None  # 36 months, 60 months.
+        proven = Conventions.of(forms=kinds).marks
+        mark = self._commonest(lambda form: form.marks[0] * (len(form.marks) == 1), set(proven))
+        if len(proven) > 1 and self._options.decimal:
+            mark = self._options.decimal
+        fitting = {form for form in kinds if not mark or mark in form.marks}
+        if not may_mix({form.affix for form in kinds}):
+            fitting = {form for form in fitting if form.affix == affix}
+        if len(fitting) < len(kinds) or len(forms) < len(self._values):
+            numbers = [
+                value
+                for value, form in forms.items()
+                if form in fitting or (value in (0, "0") and not form.affix)
+            ]
+            if len(numbers) < len(self._values):
+                only_numbers = len(forms) == len(self._values)
+                clash = only_numbers and all(is_sign(form.affix) for form in kinds)
+                self._refuse_few_words(numbers, "numbers", however_many=clash)
+                return None
+        if not mark and (unclear := [v for v, form in forms.items() if form.is_ambiguous]):
+            mark = self._borrowed_mark(list(map(str, unclear)), file)
+        if affix:
+            self.notes.append(f"Read {self.name!r} as numbers, without the {affix!r}.")
+        self.mark = mark
+        self.unit = affix or max(form.affix for form in fitting)
+        return NumberReading(mark or ".", self._blanks)
+
+    def _holds_codes(self, *, has_fractions: bool) -> bool:
+        """One 02134 among whole numbers makes them codes; a stray 007 among fractions is 7."""
+        codes = [value for value in self._forms if isinstance(value, str) and is_code(value)]
+        if not (codes and has_fractions):
+            return bool(codes)
+        return sum(map(self._counts.__getitem__, codes)) > _STRAY_SHARE * self._counts.total()
+
+    def _commonest(self, trait: Callable[[NumberForm], str], candidates: set[str]) -> str:
+        if len(candidates) < 2:
+            return min(candidates, default="")
+        counts: Counter[str] = Counter()
+        for value, form in self._forms.items():
+            counts[trait(form)] += self._counts[value]
+        return max(sorted(candidates), key=counts.__getitem__)
+
+    def _borrowed_mark(self, unclear: list[str], file: Conventions) -> str:
+        text = next((each for each in unclear if "," in each), unclear[0])
+        mark = file.mark_for(text, self._options)
+        if file.marks and not self._options.decimal and ("," in text or mark == ","):
+            number = format_number(self._forms[text].value(text, mark))
+            self.notes.append(
+                f"Read {text} in {self.name!r} as {number}, by the decimal mark of other columns."
+            )
+        return mark
+
+    def _as_dates(self, file: Conventions) -> DateReading | None:
+        moments = self._moments
+        if len(moments) < len(self._values):
+            if not all(moment.whole_month for moment in moments.values()):  # Seasons: 2011-12.
+                self._refuse_few_words(list(moments), "dates")
+            return None
+        day_first = self._options.day_first
+        if day_first is None:
+            day_first = self._order(file)
+        self.day_first = day_first
+        if any(moment.short_year for moment in moments.values()):
+            self.notes.append(
+                f"Read the two-digit years of {self.name!r} as "
+                f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
+            )
+        has_times = any(moment.microseconds for moment in moments.values())
+        return DateReading(
+            "datetime" if has_times else "date", day_first is not False, self._blanks
+        )
+
+    def _order(self, file: Conventions) -> bool | None:
+        orders = Counter(moment.order for moment in self._moments.values())
+        if orders[True] or orders[False]:
+            return orders[True] >= orders[False]
+        unclear = next((v for v, moment in self._moments.items() if moment.is_ambiguous), None)
+        if unclear is None:
+            return None
+        day_first = file.order_for(str(unclear))
+        first = "day" if day_first else "month"
+        self.notes.append(f"Read {self.name!r} with the {first} first, like the other dates.")
+        return day_first
+
+    def _is_scale(self, values: Sequence[Cell]) -> bool:
+        repeated = sum(map(self._counts.__getitem__, values)) >= 2 * len(values)
+        return len(values) <= _SCALE_STEPS and repeated and "." not in "".join(map(str, values))
+
+    def _refuse_few_words(
+        self, fitting: list[Cell], kind: str, *, however_many: bool = False
+    ) -> None:
+        if not fitting:
+            return
+        known = set(fitting)
+        words = [value for value in self._values if value not in known]
+        n_words, n_cells = sum(map(self._counts.__getitem__, words)), self._counts.total()
+        if len(words) > _FEW_SPELLINGS:
+            are_few = n_words <= _FEW_WORDS_SHARE * n_cells
+        else:
+            are_few = 2 * n_words < n_cells or len(fitting) > 2 * _SCALE_STEPS
+        are_strays = n_words == 1 or n_words <= _STRAY_SHARE * n_cells
+        is_scale = kind == "numbers" and not are_strays and self._is_scale(fitting)
+        if not however_many and (is_scale or not are_few):
+            return
+        example = fitting[0] if isinstance(fitting[0], str) else format_number(fitting[0])
+        raise CellFault(
+            words[0],
+            f"does not fit a column of {kind} such as {example} "
+            f"({n_words:,} of {n_cells:,} cells do not). Correct it, or use an option: missing "
+            "(--missing) if it means a blank, categorical (--categorical) if the column holds "
+            "categories, or ignore (--ignore).",
+        )
+
+    def _as_codes(self) -> LabelReading | None:
+        """Categories that are plain numbers become numbers, and so are sorted as numbers."""
+        if not self._values or len(self._forms) < len(self._values):
+            return None
+        levels: dict[Cell | None, Level | None] = {None: None}
+        for value, form in self._forms.items():
+            number = form.value(value, form.marks[0]) if isinstance(value, str) else value
+            shortest = format_number(number)
+            if isinstance(value, str) and value not in (shortest, f"{shortest}.0"):
+                return None
+            levels[value] = int(number) if shortest.lstrip("-").isdigit() else number
+        return LabelReading(lambda cell: levels[self._blanks.value(cell)])
+
+    def _as_labels(self) -> LabelReading:
+        texts = list(map(self._blanks.text, self._cells))
+        distinct = {text for text in texts if text is not None}
+        merged: dict[str, str] = {}
+        if len(set(map(fold, distinct))) < len(distinct):
+            counts: Counter[str] = Counter()
+            for text, count in zip(texts, self._count(), strict=True):
+                if text is not None:
+                    counts[text] += count
+            merged = merge_spellings(counts)
+        if merged:
+            pairs = [f"{rare!r} into {usual!r}" for rare, usual in sorted(merged.items())]
+            self.notes.append(f"Merged spellings in {self.name!r}: {enumerated(pairs, _EXAMPLES)}.")
+
+        def level_of(cell: Cell) -> Level | None:
+            text = self._blanks.text(cell)
+            return None if text is None else merged.get(text, text)
+
+        return LabelReading(level_of)

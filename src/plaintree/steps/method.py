@@ -1,0 +1,108 @@
+"""The opening of the worked steps: the table, the algorithm and its formulas."""
+
+from collections.abc import Iterator
+
+from plaintree.steps import formula as f
+from plaintree.steps.blocks import Block, Equation, Paragraph
+from plaintree.steps.sums import Sums
+from plaintree.text import counted, enumerated
+
+_ALGORITHMS = {
+    "id3": "ID3 gives a category one branch for each value, and cuts a number in two, midway "
+    "between two of its values.",
+    "c45": "C4.5 gives a category one branch for each value, and cuts a number in two. The "
+    "threshold is the largest value in the table that is not past the middle of the cut.",
+    "cart": "CART always splits in two: it cuts a number, and puts a category's values in two "
+    "groups.",
+}
+
+
+def method(sums: Sums) -> Iterator[Block]:
+    working = sums.working
+    names = working.schema.names
+    columns = f"{counted(len(names), 'column')} to ask about"
+    yield Paragraph(
+        f"The table has {counted(working.n_rows, 'row')} and {columns}"
+        + (f": {enumerated(names, 12)}. " if names else ". ")
+        + "At each node we score every column, split on the best, and do the same in each branch."
+        + (f" {_ALGORITHMS[working.algorithm]}" if working.algorithm in _ALGORITHMS else "")
+    )
+    if working.algorithm == "auto":
+        yield Paragraph(_auto(sums))
+    if held_out := working.n_rows - round(working.nodes[0].group.rows):
+        yield Paragraph(f"Held out, to prune the tree with: {counted(held_out, 'row')}.")
+    for note in working.notes:
+        yield Paragraph(note)
+    yield from _impurity(sums)
+    yield Paragraph(
+        f"The remainder is the {sums.measure} that is left after a split: each branch's, weighted "
+        "by its share of the rows. The gain is what the split takes away."
+    )
+    yield Equation(f.word("Gain"), [[f.word(sums.name), f.MINUS + f.word("Remainder")]])
+    if any(each.penalty for node in working.nodes for each in node.candidates.values()):
+        yield Paragraph(
+            "A column with many splits to pick from can gain by luck, so its gain pays a penalty "
+            "that grows with their count and shrinks with the rows. What is left is its net gain."
+        )
+    if sums.by_ratio:
+        yield Paragraph(
+            "Gain favours columns with many values, so it is divided by the split information: "
+            "the entropy of the branch sizes. Blanks that are left out of a gain count as one "
+            "branch more."
+        )
+        ratio = f.fraction(f.word("Gain"), f.word("Split info"))
+        yield Equation(f.word("Gain ratio"), [[ratio]])
+    yield Paragraph(
+        ("Rows count by their weight. " if working.weighted else "")
+        + "Numbers are rounded only to print them, so a sum by hand may differ in its last digit."
+    )
+
+
+def _auto(sums: Sums) -> str:
+    working = sums.working
+    shape = "gives a category one branch for each value" if working.multiway else "splits in two"
+    blanks = "the side where they gain most"
+    if working.multiway:
+        blanks = f"a category's largest branch or, at a cut, to {blanks}"
+    way = f"{shape} and goes by {'gain ratio' if sums.by_ratio else 'gain'}. Blanks go to {blanks}."
+    if working.simplicity is not None:
+        scores = (
+            "by gain ratio and by gain" if working.schema.classes else "with large and small leaves"
+        )
+        return (
+            f"The auto learner can grow a tree {scores}. Cross-validation picks among the trees "
+            f"that it tries, and sets the size. These steps follow the winner, which {way}"
+        )
+    if working.few_rows and working.schema.classes:
+        return (
+            "With too few rows to cross-validate, the auto learner grows the tree in several ways, "
+            "prunes each, and keeps the one with the fewest errors, then the fewest leaves. These "
+            f"steps follow the winner, which {way}"
+        )
+    return f"The auto learner {way}"
+
+
+def _impurity(sums: Sums) -> Iterator[Block]:
+    share = f.symbol("p")
+    if sums.name == "Entropy":
+        words = (
+            "Entropy measures, in bits, how mixed the classes are: 0 for a single class, and 1 for "
+            "an even mix of two. With p for each class's share of the rows:"
+        )
+        terms = [f.NEGATIVE + f.SUM + f.beside(share, f.log2(share))]
+    elif sums.name == "Gini":
+        words = (
+            "Gini impurity is the chance that two rows drawn at random differ in class: 0 for a "
+            "single class, and 0.5 for an even mix of two. With p for each class's share of the "
+            "rows:"
+        )
+        terms = [f.number("1"), f.MINUS + f.SUM + f.squared(share)]
+    else:
+        words = (
+            "A node predicts the mean of its rows. Its mean squared error (MSE) measures how far "
+            f"they lie from that mean. With y for each row's {sums.working.schema.target}:"
+        )
+        miss = f.bracketed(f.symbol("y") + f.MINUS + f.word("mean"))
+        terms = [f.fraction(f.SUM + f.squared(miss), f.word(sums.size))]
+    yield Paragraph(words)
+    yield Equation(f.word(sums.name), [terms])

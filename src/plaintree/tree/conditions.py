@@ -1,0 +1,270 @@
+"""The one condition formatter. Text, rules, pictures and explanations all read it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from math import ceil, floor, inf, isfinite
+
+import numpy as np
+
+from plaintree.arrays import Ints
+from plaintree.data.schema import Column, Level
+from plaintree.text import format_number
+from plaintree.tree.model import PASS, Model, Test
+
+_NO_CODES: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The values of one column that take a branch, or a whole path.
+
+    A column with levels has `codes`, out of the `possible` ones that could have come this far;
+    any other has an interval, in the units of `Test.cut`.
+    """
+
+    column: Column
+    codes: frozenset[int] | None = None
+    possible: frozenset[int] = _NO_CODES
+    lower: float | int = -inf
+    lower_closed: bool = True
+    upper: float | int = inf
+    upper_closed: bool = True
+    blank: bool = False  # Blanks are sent this way by the test itself.
+    unseen: bool = False  # So are values that training never saw.
+    passed: frozenset[int] = _NO_CODES  # Levels that only a surrogate or a fallback sends this way.
+
+    def __and__(self, other: "Condition") -> "Condition":
+        lower, lower_open = max(
+            (self.lower, not self.lower_closed), (other.lower, not other.lower_closed)
+        )
+        upper, upper_closed = min(
+            (self.upper, self.upper_closed), (other.upper, other.upper_closed)
+        )
+        codes, passed = None, _NO_CODES
+        if self.codes is not None and other.codes is not None:
+            codes = self.codes & other.codes
+            passed = self.passed & other.passed | self.passed & other.codes
+            passed |= self.codes & other.passed
+        return Condition(
+            self.column,
+            codes,
+            max(self.possible, other.possible, key=len),
+            lower,
+            not lower_open,
+            upper,
+            upper_closed,
+            self.blank and other.blank,
+            self.unseen and other.unseen,
+            passed,
+        )
+
+    def __str__(self) -> str:
+        return self._text
+
+    @property
+    def predicate(self) -> str:
+        """The condition without its column: `<= 5`, `= red`, `in {a, b} or missing`."""
+        return self._predicate(*self._bounds())
+
+    @property
+    def has_lower(self) -> bool:
+        return self.lower > -inf or not self.lower_closed
+
+    @property
+    def has_upper(self) -> bool:
+        return self.upper < inf or not self.upper_closed
+
+    @property
+    def has_values(self) -> bool:
+        """Whether any value that is neither blank nor unseen meets it."""
+        if self.codes is not None:
+            return bool(self.codes)
+        touching = self.lower == self.upper and self.lower_closed and self.upper_closed
+        return self.lower < self.upper or touching
+
+    @property
+    def mentions_blank(self) -> bool:
+        """Whether the text says that blanks meet it. It does only if training saw some."""
+        return self.blank and (self.column.has_blanks or not self.has_values)
+
+    @cached_property
+    def _text(self) -> str:
+        lower, upper = self._bounds()
+        if lower is None or upper is None:
+            return f"{self.column.name} {self._predicate(lower, upper)}"
+        sign = "<=" if self.lower_closed else "<"
+        return f"{lower} {sign} {self.column.name} {self._below(upper)}{self._or_missing()}"
+
+    def _bounds(self) -> tuple[str | None, str | None]:
+        """The two ends as text, each None where nothing lies beyond it."""
+        column, codes = self.column, self.codes
+        if not self.has_values:
+            return None, None
+        if codes is None:
+            return (
+                format_cut(column, self.lower) if self.has_lower else None,
+                format_cut(column, self.upper) if self.has_upper else None,
+            )
+        first, last = min(codes), max(codes)
+        if column.kind != "ordered" or first == last or last - first >= len(codes):
+            return None, None
+        possible = self.possible or all_codes(len(column.levels))
+        return (
+            format_level(column.levels[first]) if first > min(possible) else None,
+            format_level(column.levels[last]) if last < max(possible) else None,
+        )
+
+    def _predicate(self, lower: str | None, upper: str | None) -> str:
+        if not self.has_values:
+            if self.blank:
+                return "is missing"
+            return "is a new value" if self.unseen else "has no possible value"
+        parts = [] if lower is None else [f"{'>=' if self.lower_closed else '>'} {lower}"]
+        if upper is not None:
+            parts.append(self._below(upper))
+        if parts:
+            return " and ".join(parts) + self._or_missing()
+        if self.codes is None or (len(self.codes) == len(self.possible) > 1):
+            return "has any value" if self.blank else "is not missing"
+        return self._levels_text(self.codes) + self._or_missing()
+
+    def _below(self, upper: str) -> str:
+        return f"{'<=' if self.upper_closed else '<'} {upper}"
+
+    def _or_missing(self) -> str:
+        return " or missing" if self.mentions_blank else ""
+
+    def _levels_text(self, codes: frozenset[int]) -> str:
+        levels = self.column.levels
+        if len(codes) == 1:
+            return f"= {format_level(levels[min(codes)])}"
+        if 0 < len(self.possible) - len(codes) < len(codes):
+            others = self.possible - codes
+            if len(others) == 1:
+                return f"!= {format_level(levels[min(others)])}"
+            return f"not in {_format_set(levels, others)}"
+        return f"in {_format_set(levels, codes)}"
+
+
+def branch_conditions(test: Test, n_branches: int) -> list[Condition]:
+    """What takes each branch of a test, whatever was asked above it."""
+    return outcome_conditions(test, range(n_branches))
+
+
+def outcome_conditions(test: Test, outcomes: Iterable[int]) -> list[Condition]:
+    """The values for which a test gives each outcome: a branch, STOP or PASS."""
+    if test.branches is None:
+        return [_interval(test, outcome) for outcome in outcomes]
+    groups = _group_codes(test.branches)
+    possible = all_codes(len(test.branches))
+    passed = frozenset(groups.get(PASS, ()))
+    return [
+        Condition(
+            test.column,
+            frozenset(groups.get(outcome, ())),
+            possible,
+            blank=test.blank == outcome,
+            unseen=test.unseen == outcome,
+            passed=passed,
+        )
+        for outcome in outcomes
+    ]
+
+
+def readable_cut(test: Test) -> float | int:
+    """The test's cut; for dates and times, the whole unit that parts them in the same way."""
+    cut = test.cut
+    assert cut is not None
+    if test.column.kind in ("date", "datetime") and isfinite(cut):
+        return ceil(cut) if test.strict else floor(cut)
+    return cut
+
+
+def walk_conditions(model: Model) -> Iterator[tuple[int, Condition | None, dict[int, Condition]]]:
+    """Each node in reading order, with the condition on its edge (None at the root) and the
+    conditions of its whole path, merged by column. Levels that cannot come so far are left out.
+    """
+    n_children, first_child = model.nodes["n_children"].tolist(), model.first_child.tolist()
+    waiting: list[tuple[int, Condition | None, dict[int, Condition]]] = [(0, None, {})]
+    while waiting:
+        node, _, path = entry = waiting.pop()
+        yield entry
+        if not n_children[node]:
+            continue
+        test = model.split_at(node)
+        above = path.get(test.index)
+        edges = merged = branch_conditions(test, n_children[node])
+        if above is not None:
+            merged = [above & edge for edge in edges]
+            edges = narrowed(edges, above)
+        waiting.extend(
+            (first_child[node] + branch, edges[branch], path | {test.index: merged[branch]})
+            for branch in reversed(range(len(edges)))
+        )
+
+
+def edge_conditions(model: Model) -> dict[int, Condition]:
+    """The condition on the edge into each node but the root."""
+    return {node: edge for node, edge, _ in walk_conditions(model) if edge is not None}
+
+
+def format_level(level: Level) -> str:
+    return format_number(level) if isinstance(level, float) else str(level)
+
+
+def format_cut(column: Column, cut: float | int) -> str:
+    if column.kind == "date" and isfinite(cut):
+        return str(np.datetime64(floor(cut), "D"))
+    if column.kind == "datetime" and isfinite(cut):
+        moment = str(np.datetime64(floor(cut), "us")).replace("T", " ")
+        return moment.rstrip("0").rstrip(".")
+    return format_number(cut)
+
+
+@lru_cache(maxsize=64)
+def all_codes(n_levels: int) -> frozenset[int]:
+    return frozenset(range(n_levels))
+
+
+def narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
+    """The edges, less what an earlier test of their column has sent elsewhere."""
+    if above.codes is not None:
+        possible = above.codes | above.passed
+        edges = [
+            replace(edge, codes=possible & (edge.codes or _NO_CODES), possible=possible)
+            for edge in edges
+        ]
+    return [
+        replace(edge, blank=edge.blank and above.blank, unseen=edge.unseen and above.unseen)
+        if (edge.blank and not above.blank) or (edge.unseen and not above.unseen)
+        else edge
+        for edge in edges
+    ]
+
+
+def _interval(test: Test, outcome: int) -> Condition:
+    column, blank = test.column, test.blank == outcome
+    if outcome == test.low:
+        return Condition(
+            column, upper=readable_cut(test), upper_closed=not test.strict, blank=blank
+        )
+    if outcome == 1 - test.low:
+        return Condition(column, lower=readable_cut(test), lower_closed=test.strict, blank=blank)
+    return Condition(column, lower=inf, lower_closed=False, blank=blank)
+
+
+def _group_codes(branches: Ints) -> dict[int, list[int]]:
+    """The rising codes of the levels that take each branch, PASS or STOP."""
+    if len(branches) > 64 and branches.max() < 2:
+        return {b: np.flatnonzero(branches == b).tolist() for b in np.unique(branches).tolist()}
+    groups: dict[int, list[int]] = {}
+    for code, branch in enumerate(branches.tolist()):
+        groups.setdefault(branch, []).append(code)
+    return groups
+
+
+def _format_set(levels: tuple[Level, ...], codes: frozenset[int]) -> str:
+    names = (format_level(levels[code]) for code in sorted(codes))
+    # A comma inside a name would read as two names.
+    return "{" + ", ".join(f'"{name}"' if "," in name else name for name in names) + "}"
