@@ -186,7 +186,7 @@ def test_data_that_cannot_be_read_in_batches(tmp_path):
 def test_the_scratch_file_goes_however_the_fit_ends(tmp_path, monkeypatch, ending):
     pattern, scratch, opened = write_parts(few_valued(5, 300), tmp_path), tmp_path / "scratch", []
     scratch.mkdir()
-    temporary_file, grow = tempfile.TemporaryFile, growing.LevelGrower.grow
+    temporary_file, grow = tempfile.TemporaryFile, growing.BatchGrower.grow
 
     def watched(**options):
         opened.append(temporary_file(dir=scratch, **options))
@@ -199,7 +199,7 @@ def test_the_scratch_file_goes_however_the_fit_ends(tmp_path, monkeypatch, endin
         return grow(grower)
 
     monkeypatch.setattr(tempfile, "TemporaryFile", watched)
-    monkeypatch.setattr(growing.LevelGrower, "grow", ended)
+    monkeypatch.setattr(growing.BatchGrower, "grow", ended)
     if ending:
         with pytest.raises(ending):
             pt.fit(pattern, out_of_core=True)

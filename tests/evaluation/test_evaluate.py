@@ -7,7 +7,7 @@ from sklearn import metrics
 
 import plaintree as pt
 from plaintree.data.load import load_table
-from plaintree.evaluation.cross_validation import deal_folds
+from plaintree.learn.folds import deal_folds
 from tests.corpus import EXAMPLES
 from tests.mixed import mixed_table
 

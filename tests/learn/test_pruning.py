@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 import plaintree as pt
 from plaintree.api.fit import prepare
 from plaintree.kernels import engine
-from plaintree.learn.pipeline import learn_folds
+from plaintree.learners.dispatch import learn_folds
 from tests.learn.tables import assert_same_tree, random_table
 
 ALGORITHMS = ["id3", "c45", "cart", "auto"]

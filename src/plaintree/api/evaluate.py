@@ -12,13 +12,14 @@ from plaintree.data.frames import read_series
 from plaintree.data.table import Table
 from plaintree.data.values import is_many
 from plaintree.errors import PlaintreeError, is_count
-from plaintree.evaluation.cross_validation import Trial, deal_folds
+from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.results import (
     ClassificationEvaluation,
     Evaluation,
     RegressionEvaluation,
     SizeCurve,
 )
+from plaintree.learn.folds import deal_folds
 from plaintree.text import counted
 from plaintree.tree.model import Model
 
@@ -43,7 +44,7 @@ def evaluate(
         test: Data with the target, or a pair (data, labels), to score on instead of folds.
         curve: Whether to add the score at each size of tree, as `size_curve` gives it.
     """
-    from plaintree.learn.pipeline import learn_folds
+    from plaintree.learners.dispatch import learn_folds
 
     plan = _Plan(data, target, folds, test, options)
     models = learn_folds(plan.table, plan.options, plan.training_masks)
@@ -92,7 +93,7 @@ class _Plan:
 
     def learn_sizes(self, sizes: Sequence[int] | None) -> tuple[list[int], list[list[Model]]]:
         """The sizes, and for each the tree of each fold."""
-        from plaintree.learn.pipeline import learn_sizes
+        from plaintree.learners.dispatch import learn_sizes
 
         limit = self.options.max_leaves
         if sizes is None and limit is not None and is_count(limit, 1):
@@ -109,7 +110,7 @@ class _Plan:
         end = leaves.index(leaves[-1]) + 1 if sizes is None else len(limits)
         return limits[:end], sized[:end]
 
-    def trials(self, groups: Sequence[Sequence[Model]]) -> list[Trial]:
+    def trials(self, groups: Sequence[Sequence[Model]]) -> list[HeldOutPredictions]:
         """Each group holds a tree for each fold."""
         if self._test is None:
             table, parts = self.table, [np.flatnonzero(~mask) for mask in self.training_masks]
@@ -119,7 +120,7 @@ class _Plan:
             schema = self.table.schema
             table = load_held_out(self._test, schema, self._given, "test", wanted, required)
             parts = [np.arange(table.n_rows)]
-        return [Trial(table, models, parts, self.options.threads) for models in groups]
+        return [HeldOutPredictions(table, models, parts, self.options.threads) for models in groups]
 
 
 def _fold_numbers(table: Table, folds: Any, seed: int) -> Ints:

@@ -131,7 +131,7 @@ def fit_if_large(
 
 
 def fit_table(table: Table, options: Options) -> Tree:
-    from plaintree.learn.pipeline import learn
+    from plaintree.learners.dispatch import learn
 
     return Tree(learn(table, options))
 
@@ -223,7 +223,7 @@ def gains(data: Any, target: Any = None, **options: Any) -> dict[str, float]:
 
     `options` are those of `fit` that say how to read the data, such as `categorical`.
     """
-    from plaintree.learn.pipeline import root_gains
+    from plaintree.learners.dispatch import root_gains
 
     if learning := sorted(options.keys() & _LEARNING - {"threads"}):
         raise PlaintreeError(f"{learning[0]} does not apply to gains, which grows no tree.")

@@ -154,11 +154,11 @@ def _sample(model: Model, table: Table) -> "Sample":
 
 
 def _scores(model: Model, table: Table) -> "Scorecard":
-    from plaintree.evaluation.cross_validation import Trial
+    from plaintree.evaluation.cross_validation import HeldOutPredictions
     from plaintree.evaluation.results import ClassificationEvaluation, RegressionEvaluation
     from plaintree.render.report import Scorecard
 
-    trial = Trial(table, [model], [np.arange(table.n_rows)])
+    trial = HeldOutPredictions(table, [model], [np.arange(table.n_rows)])
     # The baseline needs only the training target's shares or mean, which the root has kept.
     if classes := model.schema.classes:
         shares = model.rows[0] if table.weights is None else model.weights[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.batch.encoder import HELD_OUT, TRAINING, BatchEncoder, make_encoder
-from plaintree.batch.growing import LevelGrower
+from plaintree.batch.growing import BatchGrower
 from plaintree.batch.node_counter import NodeCounter
 from plaintree.batch.split_search import SplitSearch
 from plaintree.batch.store import Store
@@ -166,8 +166,8 @@ class _Fit:
             raise self._lopsided("all")
         return model
 
-    def _grower(self, recipe: Recipe, roles: int) -> LevelGrower:
-        return LevelGrower(self._counter, SplitSearch(self._encoder, recipe, self._costs), roles)
+    def _grower(self, recipe: Recipe, roles: int) -> BatchGrower:
+        return BatchGrower(self._counter, SplitSearch(self._encoder, recipe, self._costs), roles)
 
     def _lopsided(self, how_many: str) -> PlaintreeError:
         share, n_rows = self._encoder.held_share, self._encoder.n_rows

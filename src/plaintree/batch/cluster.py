@@ -10,10 +10,16 @@ from copy import deepcopy
 from itertools import accumulate
 from typing import Any
 
-from plaintree.batch.counting import CountRequest, Tally, count_chunks, joined_chunks, rows_reaching
+from plaintree.batch.counting import (
+    CountRequest,
+    NodeCounts,
+    count_chunks,
+    joined_chunks,
+    rows_reaching,
+)
 from plaintree.batch.encoder import CHANGED, BatchEncoder
 from plaintree.batch.reading import ParquetReader, read_row_groups
-from plaintree.batch.store import PruneEvent, Report
+from plaintree.batch.store import Answer, Report
 from plaintree.batch.summary import Plan, TableSummary, survey_batch
 from plaintree.data.frames import Frame, open_frame
 from plaintree.data.roles import Roles
@@ -102,21 +108,21 @@ class ClusterStore:
                 chunk.result()
             report(encoder.plan.n_rows / len(chunks))
 
-    def count(self, request: CountRequest, report: Report) -> Tally:
+    def count(self, request: CountRequest, report: Report) -> NodeCounts:
         shared, sums = _value(request), []
         for chunks, n_threads in self._by_worker():
             n_tasks = max(min(n_threads, len(chunks)), -(-len(chunks) // _CHUNKS_A_TASK))
-            tallies = [_task(_count, shared, *chunks[first::n_tasks]) for first in range(n_tasks)]
-            sums.append(_reduced(tallies))
-        tally: Tally = self._compute(_reduced(sums))
+            parts = [_task(_count, shared, *chunks[first::n_tasks]) for first in range(n_tasks)]
+            sums.append(_reduced(parts))
+        counted: NodeCounts = self._compute(_reduced(sums))
         report(request.n_rows)
-        return deepcopy(tally) if not tally.cells.flags.writeable else tally
+        return deepcopy(counted) if not counted.cells.flags.writeable else counted
 
-    def consult(self, request: CountRequest, judge: Callable[[Chunk], PruneEvent]) -> PruneEvent:
+    def consult(self, request: CountRequest, judge: Callable[[Chunk], Answer]) -> Answer:
         shared = _value(request)
         rows = _task(joined_chunks, [_task(rows_reaching, chunk, shared) for chunk in self._chunks])
-        event: PruneEvent = self._compute(_task(operator.call, _value(judge), rows))
-        return event
+        answer: Answer = self._compute(_task(operator.call, _value(judge), rows))
+        return answer
 
     def _by_worker(self) -> list[tuple[list[Any], int]]:
         """Each worker's chunks and threads, so that it adds up its own counts before any are sent.
@@ -175,9 +181,9 @@ def _encode(table: Any, start: int, size: int, encoder: BatchEncoder) -> Chunk:
     return encoder.encode(_frame(table, size), start)
 
 
-def _count(request: CountRequest, *chunks: Chunk) -> Tally:
-    tally = Tally.empty(request)
+def _count(request: CountRequest, *chunks: Chunk) -> NodeCounts:
+    counted = NodeCounts.empty(request)
     with ThreadPool(1) as pool:
         for chunk in chunks:
-            count_chunks([chunk], request, tally, pool)
-    return tally
+            count_chunks([chunk], request, counted, pool)
+    return counted

@@ -36,7 +36,7 @@ class CountRequest:
 
 
 @dataclass(frozen=True)
-class Tally:
+class NodeCounts:
     counts: Floats
     moments: Floats
     extremes: Floats
@@ -53,7 +53,7 @@ class Tally:
             cells=np.zeros((n_places, request.n_cells * histograms, width)),
         )
 
-    def absorb(self, other: "Tally") -> None:
+    def absorb(self, other: "NodeCounts") -> None:
         np.add(self.counts, other.counts, out=self.counts)
         np.add(self.moments, other.moments, out=self.moments)
         np.maximum(self.extremes, other.extremes, out=self.extremes)
@@ -66,7 +66,7 @@ def cell_width(n_labels: int, unweighted: bool) -> int:
 
 
 def count_chunks(
-    chunks: Sequence[Chunk], request: CountRequest, tally: Tally, pool: ThreadPool
+    chunks: Sequence[Chunk], request: CountRequest, tally: NodeCounts, pool: ThreadPool
 ) -> None:
     """Add chunks to a tally. Threads route a chunk each, and then share the columns.
 
@@ -76,7 +76,7 @@ def count_chunks(
     first_cell = request.first_cell + np.uint32(1)
     streams = [_entries(chunk, request) for chunk in chunks]
     for chunk, stream, first in zip(chunks, streams, pool.map(next, streams), strict=True):
-        piece: tuple[Entries, Tally] | None = first
+        piece: tuple[Entries, NodeCounts] | None = first
         while piece is not None:
             entries, sums = piece
             tally.absorb(sums)
@@ -101,7 +101,7 @@ def joined_chunks(chunks: Iterable[Chunk]) -> Chunk:
     return Chunk(*map(np.concatenate, zip(*chunks, strict=True)))
 
 
-def _entries(chunk: Chunk, request: CountRequest) -> Iterator[tuple[Entries, Tally]]:
+def _entries(chunk: Chunk, request: CountRequest) -> Iterator[tuple[Entries, NodeCounts]]:
     """At least one piece. There are more if shared blanks make more entries than rows."""
     # Arrays that have crossed the network may be read-only, which would be another compile.
     routes, chunk = Routes(*map(_own, request.routes)), Chunk(*map(_own, chunk))
@@ -118,7 +118,7 @@ def _entries(chunk: Chunk, request: CountRequest) -> Iterator[tuple[Entries, Tal
         starts = np.zeros(request.n_places + 2, np.int64)
         rows, label = np.empty(count, np.uint32), np.empty(count, np.uint16)
         entries = Entries(starts, rows, label, weight, amount, fractions)
-        sums = Tally.empty(request, histograms=False)
+        sums = NodeCounts.empty(request, histograms=False)
         entry.weigh_entries(
             chunk,
             reached[0][:count],

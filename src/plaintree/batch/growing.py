@@ -24,7 +24,7 @@ _OFF_CENTRE = 100.0  # In standard deviations. Sums about a centre further off h
 _MOST_RECOUNTS = 3
 
 
-class LevelGrower:
+class BatchGrower:
     """Nodes are added in level order. Until a node is counted, its `mean` is a forecast."""
 
     def __init__(self, counter: NodeCounter, scorer: SplitSearch, roles: int) -> None:

@@ -9,9 +9,15 @@ from typing import IO, Any, Protocol, TypeVar
 import numpy as np
 
 from plaintree.arrays import Array
-from plaintree.batch.counting import CountRequest, Tally, count_chunks, joined_chunks, rows_reaching
+from plaintree.batch.counting import (
+    CountRequest,
+    NodeCounts,
+    count_chunks,
+    joined_chunks,
+    rows_reaching,
+)
 from plaintree.batch.encoder import CHANGED, BatchEncoder
-from plaintree.batch.store import PruneEvent, Report
+from plaintree.batch.store import Answer, Report
 from plaintree.batch.summary import Plan, TableSummary, survey_batch
 from plaintree.data.frames import Frame
 from plaintree.data.roles import Roles
@@ -89,14 +95,14 @@ class LocalStore:
             for chunk, (_, start) in zip(chunks, batches, strict=True):
                 self._transfer(self._scratch.write, chunk, start)
 
-    def count(self, request: CountRequest, report: Report) -> Tally:
-        tally = Tally.empty(request)
+    def count(self, request: CountRequest, report: Report) -> NodeCounts:
+        counted = NodeCounts.empty(request)
         for chunks in self._chunks():
-            count_chunks(chunks, request, tally, self._crew)
+            count_chunks(chunks, request, counted, self._crew)
             report(sum(len(chunk.roles) for chunk in chunks))
-        return tally
+        return counted
 
-    def consult(self, request: CountRequest, judge: Callable[[Chunk], PruneEvent]) -> PruneEvent:
+    def consult(self, request: CountRequest, judge: Callable[[Chunk], Answer]) -> Answer:
         chunks = chain.from_iterable(self._chunks())
         return judge(joined_chunks(rows_reaching(chunk, request) for chunk in chunks))
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
-from plaintree.batch.counting import CountRequest, Tally
+from plaintree.batch.counting import CountRequest, NodeCounts
 from plaintree.batch.encoder import HELD_OUT, SAMPLED, TRAINING, BatchEncoder
-from plaintree.batch.store import PruneEvent, Store
+from plaintree.batch.store import Answer, Store
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.kernels.route import STOP, Routes
 from plaintree.learn.losses import HeldOutCounts
@@ -51,14 +51,14 @@ class NodeCounter:
             n_rows=self._encoder.plan.n_rows,
         )
 
-    def ask(self, request: CountRequest) -> Tally:
+    def ask(self, request: CountRequest) -> NodeCounts:
         progress = self._progress
         progress.total = progress.done + request.n_rows * (1 + self.passes_ahead)
         return self._store.count(request, progress.advance)
 
     def consult(
-        self, model: Model, node: int, roles: int, judge: Callable[[Chunk], PruneEvent]
-    ) -> PruneEvent:
+        self, model: Model, node: int, roles: int, judge: Callable[[Chunk], Answer]
+    ) -> Answer:
         """What `judge` makes of the sampled rows at a node."""
         request = self.request(model, np.array([node]), np.empty(0), roles * SAMPLED)
         return self._store.consult(request, judge)

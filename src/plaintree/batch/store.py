@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
-from plaintree.batch.counting import CountRequest, Tally
+from plaintree.batch.counting import CountRequest, NodeCounts
 from plaintree.batch.encoder import BatchEncoder
 from plaintree.batch.summary import Plan, TableSummary
 from plaintree.data.frames import listed
@@ -11,7 +11,7 @@ from plaintree.data.roles import Roles
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.read.source import Source
 
-PruneEvent = TypeVar("PruneEvent")
+Answer = TypeVar("Answer")
 Report = Callable[[float], None]  # Hears of each count of rows that a pass has got through.
 
 
@@ -36,9 +36,9 @@ class Store(Protocol):
 
     def encode(self, encoder: BatchEncoder, report: Report) -> None: ...
 
-    def count(self, request: CountRequest, report: Report) -> Tally: ...
+    def count(self, request: CountRequest, report: Report) -> NodeCounts: ...
 
-    def consult(self, request: CountRequest, judge: Callable[[Chunk], PruneEvent]) -> PruneEvent:
+    def consult(self, request: CountRequest, judge: Callable[[Chunk], Answer]) -> Answer:
         """Show `judge` the few rows that reach the request's one place, where the rows are."""
 
 

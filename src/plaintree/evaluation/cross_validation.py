@@ -1,4 +1,4 @@
-"""Deal rows into folds, and send held-out rows through the trees that never saw them."""
+"""Send held-out rows through the trees that never saw them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,23 +9,13 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.table import Table
 from plaintree.evaluation import metrics
-from plaintree.evaluation.metrics import Interval, Tally
+from plaintree.evaluation.metrics import AnswerGroups, Interval
 from plaintree.tree.model import Model
 from plaintree.tree.router import Routed, Router
 
 
-def deal_folds(table: Table, n_folds: int, seed: int) -> Ints:
-    """A fold for each row. Folds differ by at most one row in size, and in each class."""
-    order = np.random.default_rng(seed).permutation(table.n_rows)
-    if table.schema.classes:
-        order = order[np.argsort(table.target[order], kind="stable")]
-    folds = np.empty(table.n_rows, np.int64)
-    folds[order] = np.arange(table.n_rows) % n_folds
-    return folds
-
-
 @dataclass(frozen=True)
-class Trial:
+class HeldOutPredictions:
     """Trees, and for each the rows of `table` that it is judged on. Together they cover it.
 
     The table's classes are the trees' own, followed by any that training never saw.
@@ -51,7 +41,7 @@ class Trial:
         return errors
 
     @cached_property
-    def tallies(self) -> list[Tally]:
+    def tallies(self) -> list[AnswerGroups]:
         return [self._tally(rows, *way) for rows, way in zip(self.parts, self._routed, strict=True)]
 
     @property
@@ -77,7 +67,7 @@ class Trial:
         Only if no fold holds two classes are they pooled.
         """
         areas = [area for tally in self.tallies if not np.isnan(area := tally.auc())]
-        return float(np.mean(areas)) if areas else Tally.joined(self.tallies).auc()
+        return float(np.mean(areas)) if areas else AnswerGroups.joined(self.tallies).auc()
 
     @cached_property
     def _routed(self) -> list[tuple[Router, Routed]]:
@@ -88,7 +78,7 @@ class Trial:
             routed.append((router, router.route(columns, len(rows), self.threads)))
         return routed
 
-    def _tally(self, rows: Ints, router: Router, routed: Routed) -> Tally:
+    def _tally(self, rows: Ints, router: Router, routed: Routed) -> AnswerGroups:
         model, n_classes = router.model, len(self.table.schema.classes)
         groups = routed.ends.copy()
         groups[routed.blended] = model.n_nodes + np.arange(len(routed.blended))
@@ -101,4 +91,6 @@ class Trial:
         reached = actual.any(axis=1)
         answers = answers[reached]
         padded = np.pad(answers, ((0, 0), (0, n_classes - answers.shape[1])))
-        return Tally(padded, model.choose_labels(answers), actual[reached].astype(np.float64))
+        return AnswerGroups(
+            padded, model.choose_labels(answers), actual[reached].astype(np.float64)
+        )

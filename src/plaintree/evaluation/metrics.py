@@ -14,7 +14,7 @@ _LEAST_PROBABILITY = 1e-15
 
 
 @dataclass(frozen=True)
-class Tally:
+class AnswerGroups:
     """Rows in groups that were given the same answer, such as those that reached one leaf."""
 
     probabilities: Floats  # (groups, classes)
@@ -22,7 +22,7 @@ class Tally:
     actual: Floats  # (groups, classes): the weight of the group's rows in each class.
 
     @classmethod
-    def joined(cls, tallies: "list[Tally]") -> "Tally":
+    def joined(cls, tallies: "list[AnswerGroups]") -> "AnswerGroups":
         return cls(
             np.concatenate([tally.probabilities for tally in tallies]),
             np.concatenate([tally.predicted for tally in tallies]),

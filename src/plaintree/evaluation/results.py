@@ -11,8 +11,8 @@ from plaintree.arrays import Array, Floats
 from plaintree.data.schema import Level
 from plaintree.data.table import Table
 from plaintree.evaluation import metrics
-from plaintree.evaluation.cross_validation import Trial
-from plaintree.evaluation.metrics import Interval, Tally
+from plaintree.evaluation.cross_validation import HeldOutPredictions
+from plaintree.evaluation.metrics import AnswerGroups, Interval
 from plaintree.explain.tabular import Grid, Tabular
 from plaintree.explain.wording import format_mean, format_share, text_bar
 from plaintree.text import format_count
@@ -28,7 +28,7 @@ class SizeCurve(Tabular):
     Each of `sizes` is a limit on leaves; `leaves`, `scores` and `intervals` run beside it.
     """
 
-    def __init__(self, sizes: Sequence[int], trials: Sequence[Trial]) -> None:
+    def __init__(self, sizes: Sequence[int], trials: Sequence[HeldOutPredictions]) -> None:
         self.metric = "accuracy" if trials[0].table.schema.classes else "rmse"
         self.sizes = list(sizes)
         self.leaves = [trial.mean_leaves for trial in trials]
@@ -70,7 +70,7 @@ class Evaluation(Tabular):
     or RMSE; `n_leaves` and `depth` are means over the folds' trees.
     """
 
-    def __init__(self, trial: Trial, method: str, curve: SizeCurve | None) -> None:
+    def __init__(self, trial: HeldOutPredictions, method: str, curve: SizeCurve | None) -> None:
         self.task = trial.table.schema.task
         self.target = trial.table.schema.target
         self.algorithm = trial.models[0].algorithm
@@ -130,11 +130,13 @@ class ClassificationEvaluation(Evaluation):
     `cost` is the mean for a row, or None if no costs were given.
     """
 
-    def __init__(self, trial: Trial, training: Table, method: str, curve: SizeCurve | None) -> None:
+    def __init__(
+        self, trial: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
+    ) -> None:
         super().__init__(trial, method, curve)
         self.classes = list(trial.table.schema.classes)
         self.predictions = label_array(training.schema.classes).take(trial.predictions)
-        tally = Tally.joined(trial.tallies)
+        tally = AnswerGroups.joined(trial.tallies)
         confusion = tally.confusion()
         self.confusion = confusion.astype(np.int64) if trial.table.weights is None else confusion
         right, actual, predicted = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
@@ -151,7 +153,7 @@ class ClassificationEvaluation(Evaluation):
         majority = int(priors.argmax())
         self.majority = self.classes[majority]
         self.baseline = float(actual[majority] / actual.sum())
-        blind = Tally(priors[None] / priors.sum(), np.array([majority]), actual[None])
+        blind = AnswerGroups(priors[None] / priors.sum(), np.array([majority]), actual[None])
         self.baseline_log_loss = blind.log_loss()
         self.cost: float | None = None
         self.baseline_cost: float | None = None
@@ -208,7 +210,9 @@ class ClassificationEvaluation(Evaluation):
 class RegressionEvaluation(Evaluation):
     """`baseline` is the RMSE of always predicting the mean of the training rows."""
 
-    def __init__(self, trial: Trial, training: Table, method: str, curve: SizeCurve | None) -> None:
+    def __init__(
+        self, trial: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
+    ) -> None:
         super().__init__(trial, method, curve)
         actual, weights = trial.table.target, trial.table.weights
         self.rmse = trial.score()

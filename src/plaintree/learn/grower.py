@@ -14,7 +14,7 @@ from plaintree.kernels.layout import CodedTable, GrowParams, OpenNode, RowBuffer
 from plaintree.learn import workspace
 from plaintree.learn.pairs import force_best_pair
 from plaintree.threads import ThreadPool
-from plaintree.tree.edit import in_level_order
+from plaintree.tree.edit import breadth_first
 
 CELLS_WORTH_A_THREAD = 60_000
 _CELLS_PER_CALL = 1_500_000  # Ctrl-C, and a thread that has no work, wait for the running call.
@@ -278,7 +278,7 @@ class Grower:
             n_splits += len(splits)
             n_levels += int(state["n_levels"])
         nodes, counts, splits, levels = (_joined(part) for part in parts)
-        order = in_level_order(nodes["first_child"], nodes["n_children"], stand_in)
+        order = breadth_first(nodes["first_child"], nodes["n_children"], stand_in)
         snapshots = {}
         if self.snapshots:
             seen = enumerate(order.tolist())

@@ -12,7 +12,7 @@ from plaintree.data.table import Table
 from plaintree.kernels import entry, raising
 from plaintree.kernels.raising import PruneStats, RowStack, Training
 from plaintree.threads import ThreadPool
-from plaintree.tree.edit import in_level_order, node_values, rebuild
+from plaintree.tree.edit import breadth_first, node_values, rebuild
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -102,7 +102,7 @@ def prune_pessimistically(
         except _NoRoomError:
             room *= 4
     routes, stats = pruner.routes, pruner.stats
-    order = in_level_order(routes.first_child, routes.n_children)
+    order = breadth_first(routes.first_child, routes.n_children)
     splitters = np.where(
         routes.n_children[order] > 0, model.parent[routes.first_child[order] % n_nodes], order
     )

@@ -38,7 +38,7 @@ def child_sums(model: Model, values: Floats) -> Floats:
 def cut_back(model: Model, split: Mask) -> tuple[Model, Ints]:
     """Keep only the marked splits. Also return the old number of each new node."""
     n_children = model.nodes["n_children"] * split
-    order = in_level_order(model.first_child, n_children)
+    order = breadth_first(model.first_child, n_children)
     return rebuild(model, order, n_children[order]), order
 
 
@@ -87,7 +87,7 @@ def tidied(model: Model) -> Model:
     return replace(model, schema=schema, nodes=nodes, tests=tests, levels=levels)
 
 
-def in_level_order(first_child: Ints, n_children: Ints, stand_in: Ints | None = None) -> Ints:
+def breadth_first(first_child: Ints, n_children: Ints, stand_in: Ints | None = None) -> Ints:
     order = np.empty(len(first_child), np.int64)
     stand_in = np.arange(len(order)) if stand_in is None else stand_in
     return order[

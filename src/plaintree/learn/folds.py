@@ -1,0 +1,52 @@
+"""Decide which rows are held out: for pruning, for auto's size and for evaluation.
+
+`deal_folds` and `deal_holdout` cut up one shuffled order, so a rule about which rows must stay
+together belongs in `_places`. `held_by_position` is for tables that are never seen whole.
+"""
+
+import numpy as np
+
+from plaintree.arrays import Ints, Mask
+from plaintree.data.table import Table
+
+_TARGET_RANGES = 64  # A numeric target is stratified by about this many ranges of equal counts.
+
+
+def deal_folds(
+    table: Table, n_folds: int, seed: int, rows: Ints | None = None, repeat: int = 0
+) -> Ints:
+    """A fold for each of `rows` (None: all). Each `repeat` deals them differently.
+
+    Folds differ by at most one row in size, and in each class or range of the target.
+    """
+    return _places(table, rows, seed, repeat) % n_folds
+
+
+def deal_holdout(table: Table, share: float, seed: int, rows: Ints | None = None) -> Mask:
+    """Which of `rows` are held out: `share` of each class, or of each range of the target."""
+    places = _places(table, rows, seed, repeat=0)
+    held: Mask = np.floor((places + 1) * share) > np.floor(places * share)
+    return held
+
+
+def held_by_position(start: int, count: int, share: float, seed: int) -> Mask:
+    """Which of `count` rows from `start` on are held out, each with the chance `share`.
+
+    Only a row's position in the user's data counts, so any batch can be dealt by itself.
+    """
+    return np.random.Generator(np.random.PCG64(seed + 1).advance(start)).random(count) < share
+
+
+def _places(table: Table, rows: Ints | None, seed: int, repeat: int) -> Ints:
+    """Each row's place in a random order that keeps each class, or range of the target, together.
+
+    Taking every n-th row of that order gives each class its share.
+    """
+    target = table.target if rows is None else table.target[rows]
+    order = np.random.default_rng([seed, repeat]).permutation(len(target))
+    strata = target[order]
+    if not table.schema.classes:
+        strata = np.searchsorted(np.sort(strata[:_TARGET_RANGES]), strata)
+    places = np.empty(len(target), np.int64)
+    places[order[np.argsort(strata.astype(np.int16), kind="stable")]] = np.arange(len(target))
+    return places
