@@ -66,6 +66,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from an earlier release gets the default of each parameter that it lacks."""
+        parameters = signature(type(self)).parameters.values()
+        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+        super().__setstate__(defaults | state)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True

@@ -42,7 +42,8 @@ def test_a_file_is_strict_json_and_reads_back_exactly(tree, path):
     json.loads(path.read_text("utf-8"), parse_constant=pytest.fail)
     saved, loaded = tree._model, pt.load(path)._model
     assert repr(loaded.schema) == repr(saved.schema)
-    for name, value in saved.__getstate__().items():
+    for name in saved.__dataclass_fields__:
+        value = getattr(saved, name)
         for field in getattr(getattr(value, "dtype", None), "names", None) or [None]:
             pair = (getattr(loaded, name), value)
             np.testing.assert_equal(*(each[field] if field else each for each in pair))

@@ -16,6 +16,8 @@ from plaintree.data.load import load_rows
 from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import Level, Task
 from plaintree.errors import PlaintreeError
+from plaintree.tree.document import Document
+from plaintree.tree.file import from_document, load_model, save_model, to_document, upgraded
 from plaintree.tree.model import Model
 from plaintree.tree.router import Routed, Router
 
@@ -32,10 +34,13 @@ class Tree(Showing, Exporting, Explaining):
     """
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model = upgraded(model)  # A pickle from release 0.1.0 calls this with its own model.
 
-    def __reduce__(self) -> tuple[type["Tree"], tuple[Model]]:
-        return type(self), (self._model,)
+    def __getstate__(self) -> Document:
+        return to_document(self._model)
+
+    def __setstate__(self, document: Document) -> None:
+        self._model = from_document(document, "The pickled tree")
 
     def __str__(self) -> str:
         from plaintree.render.text import tree_text
@@ -139,8 +144,6 @@ class Tree(Showing, Exporting, Explaining):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree as one JSON file, which `plaintree.load` reads."""
-        from plaintree.tree.file import save_model
-
         save_model(self._model, path)
 
     def pruning_path(self) -> "PruningPath":
@@ -198,6 +201,4 @@ def label_array(classes: Sequence[Level]) -> Array:
 
 def load(path: str | os.PathLike[str]) -> Tree:
     """Read a tree that `Tree.save` wrote. The file is checked, and no code in it is ever run."""
-    from plaintree.tree.file import load_model
-
     return Tree(load_model(path))

@@ -1,8 +1,11 @@
-"""The model file: one JSON object, with the tree as flat lists. docs/model-file.md describes it."""
+"""A model to and from its document, which a model file and a pickle both hold.
+
+docs/model-file.md describes the format.
+"""
 
 import json
 import os
-from math import isfinite, prod
+from math import prod
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
@@ -13,44 +16,28 @@ from plaintree.data.schema import Column, Kind, Level, Notation, Schema
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES, MAX_NODES
 from plaintree.output import PathLike, write_atomically
+from plaintree.tree.document import (
+    FORMAT,
+    Document,
+    as_json_values,
+    current_version,
+    migrate,
+    old_pickle_document,
+    write_levels,
+    write_records,
+)
 from plaintree.tree.file_checks import DamageError, check_model, require
 from plaintree.tree.model import LEVEL, NODE, TEST, Model
-
-FORMAT = "plaintree"
-VERSION = 1
 
 _INFINITIES = ("inf", "-inf")  # JSON has no such numbers, nor NaN, which is written as null.
 _TYPE_NAMES = {dict: "an object", list: "a list", str: "text", int: "a number", bool: "a boolean"}
 
 
 def save_model(model: Model, path: PathLike) -> None:
-    schema = model.schema
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "algorithm": model.algorithm,
-        "criterion": model.criterion,
-        "target": schema.target,
-        "classes": _write_levels(schema.classes),
-        "columns": [
-            vars(column) | {"levels": _write_levels(column.levels)} for column in schema.columns
-        ],
-        "header": schema.header,
-        "notation": vars(schema.notation),
-        "notes": model.notes,
-        "data_notes": model.data_notes,
-        "costs": None if model.costs is None else _write_array(model.costs),
-        "nodes": _write_records(model.nodes),
-        "tests": _write_records(model.tests),
-        "levels": _write_records(model.levels),
-        "rows": _write_array(model.rows),
-        "weights": None
-        if np.array_equal(model.rows, model.weights)
-        else _write_array(model.weights),
-        "values": _write_array(model.values),
-    }
-    dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-    lines = ",\n".join(f"{dump(key)}: {dump(value)}" for key, value in document.items())
+    dump = json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_write_array
+    ).encode
+    lines = ",\n".join(f"{dump(key)}: {dump(value)}" for key, value in to_document(model).items())
     # Half a surrogate pair, which UTF-8 cannot hold, becomes its JSON escape.
     content = f"{{\n{lines}\n}}\n".encode(errors="backslashreplace")
     if len(content) > MAX_MODEL_BYTES or model.n_nodes > MAX_NODES:
@@ -62,35 +49,63 @@ def load_model(path: PathLike) -> Model:
     document = _read_document(path)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise PlaintreeError(f"{path} is not a plaintree model file.")
+    return from_document(document, str(path), check=True)
+
+
+def to_document(model: Model) -> Document:
+    schema = model.schema
+    description = {
+        "format": FORMAT,
+        "version": current_version(),
+        "algorithm": model.algorithm,
+        "criterion": model.criterion,
+        "target": schema.target,
+        "classes": write_levels(schema.classes),
+        "columns": [
+            vars(column) | {"levels": write_levels(column.levels)} for column in schema.columns
+        ],
+        "header": schema.header,
+        "notation": vars(schema.notation),
+        "notes": model.notes,
+        "data_notes": model.data_notes,
+    }
+    return as_json_values(description) | {
+        "costs": None if model.costs is None else model.costs.ravel(),
+        "nodes": write_records(model.nodes),
+        "tests": write_records(model.tests),
+        "levels": write_records(model.levels),
+        "rows": model.rows.ravel(),
+        "weights": None if np.array_equal(model.rows, model.weights) else model.weights.ravel(),
+        "values": model.values.ravel(),
+    }
+
+
+def from_document(document: Document, source: str, *, check: bool = False) -> Model:
+    """The model in a document of any version. `check` it if someone may have edited it."""
     try:
         version = _get(document, "version", int)
-        if version > VERSION:
+        if version > current_version():
             raise PlaintreeError(
-                f"{path} is in format version {version}, which is newer than this plaintree reads "
-                f"({VERSION}). Upgrade plaintree."
+                f"{source} is in format version {version}, which is newer than this plaintree "
+                f"reads ({current_version()}). Upgrade plaintree."
             )
         require(version >= 1, "there is no such format version")
-        model = _read_model(document)
-        check_model(model)
+        model = _read_model(migrate(document))
+        if check:
+            check_model(model)
     except DamageError as error:
-        raise PlaintreeError(f"{path} is damaged: {error}.") from None
+        raise PlaintreeError(f"{source} is damaged: {error}.") from None
     return model
 
 
-def _write_levels(levels: tuple[Level, ...]) -> list[Any]:
-    return [
-        {"float": str(level)} if isinstance(level, float) and not isfinite(level) else level
-        for level in levels
-    ]
+def upgraded(model: Model) -> Model:
+    """The model itself or, if it came out of a pickle from release 0.1.0, today's form of it."""
+    state = vars(model).get("old_pickle")
+    return from_document(old_pickle_document(state), "The pickled tree") if state else model
 
 
-def _write_records(records: Array) -> dict[str, list[Any]]:
-    return {name: _write_array(records[name]) for name in records.dtype.names or ()}
-
-
-def _write_array(array: Array) -> list[Any]:
-    """Row by row. Whole numbers are written as integers, which are shorter and far quicker."""
-    flat = array.ravel()
+def _write_array(flat: Array) -> list[Any]:
+    """Whole numbers are written as integers, which are shorter and far quicker."""
     if flat.dtype.kind != "f":
         return list(flat.tolist())
     whole = (np.abs(flat) < 2**53) & (flat == np.trunc(flat))
@@ -196,6 +211,10 @@ def _get(parent: dict[str, Any], name: str, kind: type) -> Any:
     return parent[name]
 
 
+def _get_cells(parent: dict[str, Any], name: str) -> Any:
+    return parent[name] if isinstance(parent.get(name), np.ndarray) else _get(parent, name, list)
+
+
 def _read_texts(parent: dict[str, Any], name: str) -> tuple[str, ...]:
     texts = _get(parent, name, list)
     require(set(map(type, texts)) <= {str}, f"{name!r} holds something that is not text")
@@ -215,7 +234,7 @@ def _read_levels(parent: dict[str, Any], name: str) -> tuple[Level, ...]:
 
 def _read_records(document: dict[str, Any], name: str, dtype: np.dtype[Any]) -> Array:
     lists, fields = _get(document, name, dict), dtype.names or ()
-    count = len(_get(lists, fields[0], list))
+    count = len(_get_cells(lists, fields[0]))
     require(name != "nodes" or count <= MAX_NODES, f"it has over {MAX_NODES:,} nodes")
     records = np.zeros(count, dtype)
     for field in fields:
@@ -226,8 +245,10 @@ def _read_records(document: dict[str, Any], name: str, dtype: np.dtype[Any]) -> 
 def _read_array(
     parent: dict[str, Any], name: str, dtype: np.dtype[Any], shape: tuple[int, ...]
 ) -> Array:
-    cells = _get(parent, name, list)
+    cells = _get_cells(parent, name)
     require(len(cells) == prod(shape), f"{name!r} has {len(cells):,} entries, not {prod(shape):,}")
+    if isinstance(cells, np.ndarray):
+        return np.array(cells, dtype).reshape(shape)
     kinds = set(map(type, cells))
     if dtype.kind == "f":
         texts = {cell for cell in cells if type(cell) is str} if str in kinds else set()

@@ -101,8 +101,13 @@ class Model:
     notes: tuple[str, ...] = ()  # What the learner has to say; shown with the tree.
     data_notes: tuple[str, ...] = ()  # What reading the table changed or left out.
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+    def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
+        """For sending to a worker, without the cached arrays. A `Tree` pickles as a document."""
+        return Model, tuple(getattr(self, name) for name in self.__dataclass_fields__)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Only a pickle from release 0.1.0 comes here. `file.upgraded` makes a model of it."""
+        vars(self)["old_pickle"] = state
 
     @property
     def n_nodes(self) -> int:
