@@ -8,7 +8,7 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.batch.encoder import BatchEncoder
 from plaintree.batch.pairs import Forced, PairSearch
-from plaintree.kernels import entry, grow, layout, open_node, search
+from plaintree.kernels import choose, entry, grow, layout, open_node
 from plaintree.kernels.layout import COUNT, COUNT_SLACK, NO_SCORE, WEIGHT, RowBuffers
 from plaintree.learn import workspace
 from plaintree.learn.freeze import Freezer
@@ -113,7 +113,7 @@ class SplitSearch:
                 winner, found[:], listed[:] = forced
         if winner < 0:
             return None
-        floor = search.competitor_floor(params, described, found[winner]["gain"])
+        floor = choose.competitor_floor(params, described, found[winner]["gain"])
         split = self._keep(winner)
         competitors = self._best(layout.N_COMPETITORS, floor, tolerance)
         weights, amounts = self._by_branch(split[0], cells, unweighted)

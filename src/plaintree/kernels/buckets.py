@@ -122,7 +122,7 @@ def scan_buckets(
     left: Floats,
     whole: Floats,
     logs: Floats,
-    entropy: bool,
+    criterion: int,
     minimum: float,
     tolerance: float,
 ) -> tuple[float, int, float, int]:
@@ -135,7 +135,7 @@ def scan_buckets(
         add_sums(left, buckets[order[index]], 1.0)
         if min(left[COUNT], whole[COUNT] - left[COUNT]) >= minimum - COUNT_SLACK:
             n_cuts += 1
-            score = split_score(left, whole, entropy, logs)
+            score = split_score(left, whole, criterion, logs)
             if score > best + tolerance:
                 best, best_index, best_weight = score, index, left[WEIGHT]
     return best, best_index, best_weight, n_cuts
@@ -143,7 +143,7 @@ def scan_buckets(
 
 @kernel
 def score_multiway(
-    buckets: Floats, logs: Floats, entropy: bool, minimum: float, every_branch: bool
+    buckets: Floats, logs: Floats, criterion: int, minimum: float, every_branch: bool
 ) -> tuple[float, float]:
     """The score of a branch for each bucket, and the sum of n log n over their weights."""
     n_large = 0
@@ -153,6 +153,6 @@ def score_multiway(
         return NO_SCORE, 0.0
     score, sizes = 0.0, 0.0
     for index in range(len(buckets)):
-        score += node_score(buckets[index], entropy, logs)
+        score += node_score(buckets[index], criterion, logs)
         sizes += n_log_n(buckets[index, WEIGHT], logs)
     return score, sizes

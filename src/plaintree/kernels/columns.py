@@ -1,6 +1,7 @@
 """The two passes over the open node's columns: for its split, and for that split's surrogates."""
 
 from plaintree.kernels.buckets import drain_histogram, fill_histograms, gather_run
+from plaintree.kernels.choose import competitor_floor
 from plaintree.kernels.layout import (
     BLANKS,
     COUNT,
@@ -15,7 +16,6 @@ from plaintree.kernels.marks import kernel
 from plaintree.kernels.runs import count_below
 from plaintree.kernels.search import (
     NATURAL,
-    competitor_floor,
     locate_cut,
     reset_split,
     search_cuts,

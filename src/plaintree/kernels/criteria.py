@@ -1,4 +1,8 @@
-"""Entropy, Gini and squared error, all as scores of sums (see `layout`)."""
+"""The criteria that score a split. `layout` defines sums and scores.
+
+To add one, name it here and give it a case in `node_score` and `split_score`. It then works
+everywhere, by trying every cut. The ceilings below only let a search skip hopeless cuts.
+"""
 
 from math import log, log2
 from typing import Any
@@ -9,7 +13,27 @@ from plaintree.arrays import Floats
 from plaintree.kernels.layout import WEIGHT
 from plaintree.kernels.marks import kernel
 
-_SAG = 1 / (8 * log(2))
+ENTROPY, GAIN_RATIO, GINI, SQUARED_ERROR = range(4)
+CRITERIA = {
+    "entropy": ENTROPY,
+    "gain_ratio": GAIN_RATIO,
+    "gini": GINI,
+    "squared_error": SQUARED_ERROR,
+}
+
+_SAG = 1 / (8 * log(2))  # Bounds how far n log2 n dips below a straight line between two points.
+
+
+@kernel
+def uses_entropy(criterion: int) -> bool:
+    """Gain ratio scores a split by entropy too. It differs in the choice among columns."""
+    return (criterion == ENTROPY) | (criterion == GAIN_RATIO)
+
+
+@kernel
+def uses_squares(criterion: int) -> bool:
+    """Gini impurity is the squared error of a 0 or 1 for each class, so one formula serves both."""
+    return (criterion == GINI) | (criterion == SQUARED_ERROR)
 
 
 @kernel
@@ -26,17 +50,17 @@ def square_over(squares: float, weight: float) -> float:
 
 
 @kernel
-def node_score(sums: Floats, entropy: bool, logs: Floats) -> Any:
-    score = 0.0
+def node_score(sums: Floats, criterion: int, logs: Floats) -> Any:
+    score, entropy = 0.0, uses_entropy(criterion)
     for label in range(len(sums) + WEIGHT):
         score += n_log_n(sums[label], logs) if entropy else sums[label] * sums[label]
     return score - n_log_n(sums[WEIGHT], logs) if entropy else square_over(score, sums[WEIGHT])
 
 
 @kernel
-def split_score(left: Floats, whole: Floats, entropy: bool, logs: Floats) -> Any:
+def split_score(left: Floats, whole: Floats, criterion: int, logs: Floats) -> Any:
     """The score of `left` plus that of the rest of `whole`."""
-    low, high = 0.0, 0.0
+    low, high, entropy = 0.0, 0.0, uses_entropy(criterion)
     low_weight, high_weight = left[WEIGHT], whole[WEIGHT] - left[WEIGHT]
     for label in range(len(whole) + WEIGHT):
         here, there = left[label], whole[label] - left[label]

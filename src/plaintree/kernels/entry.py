@@ -3,13 +3,13 @@
 from plaintree.kernels import (
     batch_counts,
     budget,
+    choose,
     grow,
     partition,
     raising,
     ranking,
     route,
     route_fast,
-    search,
     shape,
 )
 from plaintree.kernels.engine import compiled
@@ -21,7 +21,7 @@ weigh_entries = compiled(batch_counts.weigh_entries)
 fill_risks = compiled(budget.fill_risks)
 spend_leaves = compiled(budget.spend_leaves)
 advance = compiled(grow.advance)
-best_gain = compiled(grow.best_gain)
+best_gain = compiled(choose.best_gain)
 fill_lookup = compiled(partition.fill_lookup)
 prune_subtree = compiled(raising.prune_subtree)
 interleave = compiled(ranking.interleave)
@@ -35,7 +35,7 @@ route_rows = compiled(route.route_rows)
 spread_rows = compiled(route.spread_rows)
 open_exits = compiled(route_fast.open_exits)
 route_block = compiled(route_fast.route_block)
-choose_column = compiled(search.choose_column)
+choose_column = compiled(choose.choose_column)
 add_upward = compiled(shape.add_upward)
 level_order = compiled(shape.level_order)
 paying_splits = compiled(shape.paying_splits)

@@ -7,6 +7,7 @@ and runs the three that pass over the columns on several threads.
 from typing import Any
 
 from plaintree.arrays import Array
+from plaintree.kernels.choose import best_gain, choose_column, competitor_floor
 from plaintree.kernels.columns import part_of, search_columns
 from plaintree.kernels.layout import (
     FREE,
@@ -30,7 +31,7 @@ from plaintree.kernels.layout import (
 from plaintree.kernels.marks import kernel
 from plaintree.kernels.open_node import weigh_node
 from plaintree.kernels.partition import assign_branches, move_runs, place_rows, weigh_branches
-from plaintree.kernels.search import LOOKUP, choose_column, competitor_floor
+from plaintree.kernels.search import LOOKUP
 
 OPEN, SEARCH, CHOOSE, FIND_SURROGATES, ROUTE, PLACE, MOVE = range(7)
 # Phases that need the caller. It goes on with OPEN, PLACE and CHOOSE after the first three.
@@ -76,17 +77,6 @@ def open_node(
         opened.total,
     )
     return SEARCH if node["reason"] == NOT_A_LEAF else OPEN
-
-
-@kernel
-def best_gain(found: Array, column_order: Array, floor: float, tolerance: float) -> int:
-    """The first column with the highest gain above `floor`, or -1."""
-    best = -1
-    for turn in range(len(found)):
-        if found[column_order[turn]]["gain"] > floor + tolerance:
-            best = column_order[turn]
-            floor = found[best]["gain"]
-    return best
 
 
 @kernel

@@ -28,6 +28,7 @@ RANK_STEP = 2  # Between distinct numbers. No cut falls between ranks that are a
 WEIGHT = -2  # Indices into sums.
 COUNT = -1
 COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
+NO_DEPTH_LIMIT = 1 << 30
 NO_SCORE = -np.inf
 N_COMPETITORS = 3  # Runners-up kept at each split.
 UNPLACED = 2  # The label of a row that a two-way split cannot place.
@@ -112,31 +113,30 @@ def ahead(array: Array, index: int) -> Any:
 
 
 class GrowParams(NamedTuple):
-    """What a recipe asks of the grower. Sizes count rows, whatever they weigh."""
+    """What a learner asks of the grower. Sizes count rows, whatever they weigh."""
 
-    entropy: bool  # Otherwise squares: Gini for classes, squared error for numbers.
-    ratio: bool  # Choose among columns by gain ratio.
-    blanks: int
-    max_depth: int
-    min_split: float
-    min_side: float  # Rows on each side of a cut or a subset.
-    min_branch: float  # Rows in a branch of a multiway split...
-    every_branch: bool  # ...in each that is not empty, or in any two.
-    side_share: float  # A cut also needs this share of the known rows on each side...
-    side_cap: float  # ...but no more than this many.
-    min_gain: float  # For each unit of weight. Below zero, a zero gain is enough.
-    min_risk: float  # A node that errs by no more than this is a leaf.
-    tolerance: float  # As a share of the node's weight, or of its squared error.
-    average_slack: float  # How far under the average gain a ratio's column may be.
-    cut_penalty: float  # Bits charged for each doubling of the cuts tried.
-    subset_penalty: float  # The same for subsets.
-    exact_levels: int  # With three classes or more, try every subset of this many levels.
-    surrogates: int
-    close_competitors_depth: (
-        int  # From this depth, a competitor must gain half of what the winner does.
-    )
-    pair_rows: float  # In a node of so many rows, ask for a search of pairs...
-    pair_bits: float  # ...when no gain is worth this many bits.
+    criterion: int = 0  # One of `criteria.CRITERIA`.
+    blanks: int = SHARE
+    max_depth: int = NO_DEPTH_LIMIT
+    min_split: float = 0.0
+    min_side: float = 1.0  # Rows on each side of a cut or a subset.
+    min_branch: float = 0.0  # Rows in a branch of a multiway split...
+    every_branch: bool = True  # ...in each that is not empty, or in any two.
+    side_share: float = 0.0  # A cut also needs this share of the known rows on each side...
+    side_cap: float = 0.0  # ...but no more than this many.
+    min_gain: float = 0.0  # For each unit of weight. Below zero, a zero gain is enough.
+    min_risk: float = 0.0  # A node that errs by no more than this is a leaf.
+    # Gains this close are tied. It is a share of the node's weight, or of its squared error.
+    tolerance: float = 1e-11
+    average_slack: float = 0.0  # How far under the average gain a ratio's column may be.
+    cut_penalty: float = 0.0  # Bits taken off a gain for each doubling of the cuts tried.
+    subset_penalty: float = 0.0  # The same for subsets.
+    exact_levels: int = 0  # With three classes or more, try every subset of this many levels.
+    surrogates: int = 0
+    # From this depth, a competitor must gain half of what the winner does.
+    close_competitors_depth: int = NO_DEPTH_LIMIT
+    pair_rows: float = np.inf  # In a node of so many rows, ask for a search of pairs...
+    pair_bits: float = 0.0  # ...when no gain is worth this many bits.
 
 
 class CodedTable(NamedTuple):

@@ -18,6 +18,8 @@ from plaintree.kernels.criteria import (
     split_score,
     square_over,
     squares_ceiling,
+    uses_entropy,
+    uses_squares,
 )
 from plaintree.kernels.layout import (
     CLASS_MASK,
@@ -130,14 +132,16 @@ def scan_block(
     whole: Floats,
     terms: Floats,
     logs: Floats,
-    entropy: bool,
+    criterion: int,
     best: float,
     tolerance: float,
 ) -> tuple[float, int, float]:
     """Try a cut after each key but the last, with `left` already on the low side.
 
     Return the score that beats `best`, the index before its cut (-1 if none) and its low weight.
+    Entropy and squares are updated as each row moves, which spares a loop over the classes.
     """
+    entropy, squares = uses_entropy(criterion), uses_squares(criterion)
     low, high, low_weight, total = 0.0, 0.0, left[WEIGHT], whole[WEIGHT]
     for label in range(len(whole) + WEIGHT):
         here, there = left[label], whole[label] - left[label]
@@ -158,10 +162,13 @@ def scan_block(
             low += term - terms[label]
             terms[label] = term
             score = low - n_log_n(low_weight, logs) - n_log_n(total - low_weight, logs)
-        else:
+        elif squares:
             low += moved * (2 * here - moved)
             high -= moved * (2 * there + moved)
             score = square_over(low, low_weight) + square_over(high, total - low_weight)
+        else:
+            left[WEIGHT] = low_weight
+            score = split_score(left, whole, criterion, logs)
         if score > best + tolerance and may_cut(key, following[index]):
             best, best_index, best_weight = score, index, low_weight
     return best, best_index, best_weight
@@ -187,12 +194,13 @@ def mark_blocks(
     terms: Floats,
     marks: Floats,
     logs: Floats,
-    entropy: bool,
+    criterion: int,
     size: int,
     least_gain: float,
 ) -> tuple[int, Any]:
     """Fill marks[1:] from marks[0]. Return the count of blocks and the best score at an end."""
     n_blocks, start, best, before = 0, 0, NO_SCORE, marks[0][:_END]
+    entropy = uses_entropy(criterion)
     stale = True  # Whether `terms` has fallen behind `before`.
     while start < len(run) - 1:
         end = block_end(run, start, size)
@@ -209,8 +217,9 @@ def mark_blocks(
             stale = False
             score, ceiling = entropy_ceiling(before, after, whole, terms, logs)
         else:
-            score = split_score(after, whole, entropy, logs)
-            ceiling = squares_ceiling(before, after, whole, travel)
+            score = split_score(after, whole, criterion, logs)
+            bounded = uses_squares(criterion)
+            ceiling = squares_ceiling(before, after, whole, travel) if bounded else np.inf
         score = score if may_cut(run[end - 1], run[end]) else NO_SCORE
         mark[_END], mark[_SCORE] = end, score
         mark[_CEILING] = ceiling if may_cut(run[start], run[end - 1]) else NO_SCORE
@@ -228,7 +237,7 @@ def scan_run(
     terms: Floats,
     marks: Floats,
     logs: Floats,
-    entropy: bool,
+    criterion: int,
     tolerance: float,
     base: float,
     least_gain: float,
@@ -251,7 +260,7 @@ def scan_run(
         # Where logarithms come from a table, the closer ceiling is as cheap.
         screen = 0.0 if len(logs) else max(least_gain - _TIES_IN_A_ROW * tolerance, 0.0)
         n_blocks, seen = mark_blocks(
-            run, weight, amount, whole, terms, marks, logs, entropy, size, screen
+            run, weight, amount, whole, terms, marks, logs, criterion, size, screen
         )
         floor = max(floor, seen)
     best, best_index, best_weight = -np.inf, -1, 0.0
@@ -267,7 +276,7 @@ def scan_run(
                 whole,
                 terms,
                 logs,
-                entropy,
+                criterion,
                 best,
                 tolerance,
             )

@@ -1,9 +1,7 @@
-"""Find each column's best split of the open node, and choose among the columns."""
+"""Find each column's best split of the open node."""
 
 from math import log2
 from typing import Any
-
-import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.buckets import scan_buckets, score_multiway
@@ -99,7 +97,7 @@ def search_cuts(
     whole, tolerance = total if learn else known, state["tolerance"]
     minimum = max(params.min_side, min(params.side_share * known[COUNT], params.side_cap))
     best, best_index, best_weight, n_cuts = NO_SCORE, -1, 0.0, 0
-    base = node_score(whole, params.entropy, logs)
+    base = node_score(whole, params.criterion, logs)
     for blanks_low in range(2 if learn else 1):
         set_sums(left, blanks, float(blanks_low))
         if len(run):
@@ -120,7 +118,7 @@ def search_cuts(
                 sums[TERMS],
                 marks,
                 logs,
-                params.entropy,
+                params.criterion,
                 tolerance,
                 base,
                 floor,
@@ -135,7 +133,7 @@ def search_cuts(
                 left,
                 whole,
                 logs,
-                params.entropy,
+                params.criterion,
                 minimum,
                 tolerance,
             )
@@ -145,7 +143,9 @@ def search_cuts(
             split["blank"] = 1 - blanks_low if learn else -1
     if learn and min(known[COUNT], blanks[COUNT]) >= minimum - COUNT_SLACK:
         n_cuts += 1
-        score = node_score(known, params.entropy, logs) + node_score(blanks, params.entropy, logs)
+        score = node_score(known, params.criterion, logs) + node_score(
+            blanks, params.criterion, logs
+        )
         if score > best + tolerance:
             best, best_index, best_weight = score, len(run) + len(buckets) - 1, known[WEIGHT]
             split["blank"] = 1
@@ -193,7 +193,7 @@ def search_levels(
         return
     if kind == MULTIWAY:
         score, sizes = score_multiway(
-            buckets[:count], logs, params.entropy, params.min_branch, params.every_branch
+            buckets[:count], logs, params.criterion, params.min_branch, params.every_branch
         )
     else:
         set_sums(buckets[count], sums[BLANKS], 1.0)
@@ -206,7 +206,7 @@ def search_levels(
             sides,
             keys,
             logs,
-            params.entropy,
+            params.criterion,
             params.min_side,
             state["tolerance"],
             params.exact_levels,
@@ -224,7 +224,7 @@ def search_levels(
         doublings = n_groups - 1 + log2(1 - 0.5 ** min(n_groups - 1.0, 60.0))
         penalty = params.subset_penalty * state["bit"] * doublings
     if score > NO_SCORE:
-        gain = score - node_score(whole, params.entropy, logs)
+        gain = score - node_score(whole, params.criterion, logs)
         settle_split(split, gain, penalty, sizes, total, whole, logs)
 
 
@@ -242,55 +242,3 @@ def split_off_blanks(
 def sum_known(total: Floats, sums: Floats) -> None:
     set_sums(sums[KNOWN], total, 1.0)
     add_sums(sums[KNOWN], sums[BLANKS], -1.0)
-
-
-@kernel
-def competitor_floor(params: GrowParams, state: Any, best: float) -> float:
-    """Deep in a large tree only close competitors are kept, so the rest need no exact cut."""
-    return max(best, 0.0) / 2 if state["depth"] >= params.close_competitors_depth else 0.0
-
-
-@kernel
-def choose_column(
-    params: GrowParams,
-    columns: Array,
-    column_order: Array,
-    found: Array,
-    weight: float,
-    tolerance: float,
-) -> Any:
-    """The winner among `found`, (columns,); -1 if no column will do. Ties go to the first."""
-    floor = params.min_gain * weight + (-tolerance if params.min_gain else tolerance)
-    if params.ratio:
-        total, count = 0.0, 0
-        for turn in range(len(found)):
-            column = column_order[turn]
-            if columns[column]["averaged"] and is_candidate(found[column], tolerance):
-                total += found[column]["gain"]
-                count += 1
-        if count == 0:
-            return -1
-        floor = max(floor, total / count - params.average_slack * weight - tolerance)
-    best, winner = NO_SCORE, np.int64(-1)
-    for turn in range(len(found)):
-        split = found[column_order[turn]]
-        if split["gain"] > NO_SCORE and split["gain"] >= floor:
-            merit = merit_of(split, params.ratio)
-            if merit > best + tolerance:
-                best, winner = merit, np.int64(column_order[turn])
-    return winner
-
-
-@kernel
-def is_candidate(split: Any, tolerance: float) -> Any:
-    """A cut that cannot pay its penalty is no split at all; a category may gain nothing."""
-    if split["n_cuts"] > 0 or split["penalty"] > 0:
-        return split["gain"] > tolerance
-    return split["gain"] > NO_SCORE
-
-
-@kernel
-def merit_of(split: Any, ratio: bool) -> Any:
-    if ratio:
-        return split["gain"] / split["information"] if split["information"] > 0 else 0.0
-    return split["gain"]

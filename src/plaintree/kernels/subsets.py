@@ -41,7 +41,7 @@ def try_every_subset(
     left: Floats,
     sides: Array,
     logs: Floats,
-    entropy: bool,
+    criterion: int,
     minimum: float,
     tolerance: float,
 ) -> float:
@@ -55,7 +55,7 @@ def try_every_subset(
         subset ^= 1 << moved
         add_sums(left, buckets[moved], 1.0 if subset >> moved & 1 else -1.0)
         if min(left[COUNT], whole[COUNT] - left[COUNT]) >= minimum - COUNT_SLACK:
-            score = split_score(left, whole, entropy, logs)
+            score = split_score(left, whole, criterion, logs)
             if score > best + tolerance:
                 best, best_subset = score, subset
     for index in range(len(buckets)):
@@ -92,7 +92,7 @@ def search_subsets(
     sides: Array,
     keys: Floats,
     logs: Floats,
-    entropy: bool,
+    criterion: int,
     minimum: float,
     tolerance: float,
     exact_levels: int,
@@ -103,7 +103,7 @@ def search_subsets(
     """
     n_classes, left, best_left = len(whole) + WEIGHT, sums[LEFT], sums[BEST_LEFT]
     if n_classes > 2 and len(buckets) <= exact_levels:
-        return try_every_subset(buckets, whole, left, sides, logs, entropy, minimum, tolerance)
+        return try_every_subset(buckets, whole, left, sides, logs, criterion, minimum, tolerance)
     best = NO_SCORE
     for attempt in range(n_classes + _REFINEMENTS if n_classes > 2 else 1):
         if n_classes > 2 and attempt < n_classes and whole[attempt] * n_classes < whole[WEIGHT] / 2:
@@ -114,7 +114,7 @@ def search_subsets(
         order_along(buckets, sums[DIRECTION], order, keys)
         clear(left)
         score, last, _, _ = scan_buckets(
-            buckets, order, left, whole, logs, entropy, minimum, tolerance
+            buckets, order, left, whole, logs, criterion, minimum, tolerance
         )
         if score > best + tolerance:
             best = score

@@ -6,10 +6,10 @@ from math import inf, log2
 from typing import Literal
 
 from plaintree.data.table import Table
-from plaintree.kernels.layout import LEARN, MULTIWAY, SHARE, SUBSET, SURROGATE, GrowParams
+from plaintree.kernels import criteria
+from plaintree.kernels.layout import LEARN, MULTIWAY, SUBSET, SURROGATE, GrowParams
 from plaintree.options import Options, Pruner
 
-_ROUNDING = 1e-11
 _J48_TOLERANCE = 1e-6
 _J48_AVERAGE_SLACK = 1e-3
 _J48_SIDE_SHARE, _J48_SIDE_CAP = 0.1, 25.0
@@ -49,29 +49,7 @@ class Recipe:
     collapse: bool = False  # Undo subtrees that remove no training error, pruned or not.
 
 
-_DEFAULTS = GrowParams(
-    entropy=True,
-    ratio=False,
-    blanks=SHARE,
-    max_depth=NO_DEPTH_LIMIT,
-    min_split=0.0,
-    min_side=1.0,
-    min_branch=0.0,
-    every_branch=True,
-    side_share=0.0,
-    side_cap=0.0,
-    min_gain=0.0,
-    min_risk=0.0,
-    tolerance=_ROUNDING,
-    average_slack=0.0,
-    cut_penalty=0.0,
-    subset_penalty=0.0,
-    exact_levels=0,
-    surrogates=0,
-    close_competitors_depth=NO_DEPTH_LIMIT,
-    pair_rows=inf,
-    pair_bits=0.0,
-)
+_DEFAULTS = GrowParams()
 
 
 def _id3(table: Table, options: Options, criterion: str) -> Recipe:
@@ -157,8 +135,7 @@ def recipe_for(table: Table, options: Options) -> Recipe:
     limits = {name: getattr(options, name) for name in ("max_depth", "min_split")}
     return with_params(
         recipe,
-        entropy=criterion in ("entropy", "gain_ratio"),
-        ratio=criterion == "gain_ratio",
+        criterion=criteria.CRITERIA[criterion],
         **{name: limit for name, limit in limits.items() if limit is not None},
         **({"min_gain": options.min_gain} if options.min_gain else {}),
     )
@@ -166,7 +143,7 @@ def recipe_for(table: Table, options: Options) -> Recipe:
 
 def with_close_competitors(recipe: Recipe, n_rows: int, trial: bool = False) -> Recipe:
     """Exact gains for hopeless columns are a large table's main cost. Gain ratio needs them all."""
-    if n_rows < ROWS_FOR_CLOSE_COMPETITORS or recipe.params.ratio:
+    if n_rows < ROWS_FOR_CLOSE_COMPETITORS or recipe.params.criterion == criteria.GAIN_RATIO:
         return recipe
     return with_params(recipe, close_competitors_depth=0 if trial else _CLOSE_COMPETITORS_DEPTH)
 

@@ -7,6 +7,7 @@ from math import ceil, inf, log2
 import numpy as np
 
 from plaintree.data.table import Table
+from plaintree.kernels.criteria import ENTROPY
 from plaintree.kernels.layout import MULTIWAY, SQUARES_PER_BIT
 from plaintree.learn import pruning
 from plaintree.learn.context import FitContext, Sample
@@ -108,9 +109,9 @@ def best_trees(
 def growers(recipe: Recipe, sample: Sample, options: Options) -> list[Recipe]:
     """The steadier first. The second may give a rare class or an extreme value a small leaf."""
     recipe = for_sample(recipe, sample, options)
-    sharper = with_params(recipe, ratio=False, side_share=0)
+    sharper = with_params(recipe, side_share=0)
     if recipe.criterion != "squared_error":
-        return [recipe, replace(sharper, criterion="entropy")]
+        return [recipe, replace(with_params(sharper, criterion=ENTROPY), criterion="entropy")]
     rows = options.min_leaf or min(max(sample.size // 20, 2), _ROWS_PER_MEAN)
     return [with_params(recipe, min_side=rows), sharper]
 

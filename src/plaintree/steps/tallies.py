@@ -8,7 +8,7 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.schema import Column
 from plaintree.data.table import Table
-from plaintree.kernels.criteria import node_score, split_score
+from plaintree.kernels.criteria import node_score, split_score, uses_entropy
 from plaintree.kernels.layout import COUNT, COUNT_SLACK, WEIGHT
 from plaintree.learn import fit_log
 from plaintree.learn.recipes import Recipe
@@ -38,11 +38,11 @@ class Tallies:
         self.total = self._tally(np.zeros(len(node.rows), np.int64), 1)[0]
 
     def group(self, label: str, tally: Floats) -> Group:
-        sums, entropy = tally[1:], self.recipe.params.entropy
+        sums, criterion = tally[1:], self.recipe.params.criterion
         weight, impurity = float(sums[WEIGHT]), 0.0
         if weight > 0:
-            base = 0.0 if entropy else weight if self.classes else tally[0]
-            impurity = max(0.0, float(base - node_score(sums, entropy, _NO_LOGS)) / weight)
+            base = 0.0 if uses_entropy(criterion) else weight if self.classes else tally[0]
+            impurity = max(0.0, float(base - node_score(sums, criterion, _NO_LOGS)) / weight)
         counts = dict(zip(self.classes, sums.tolist(), strict=False))
         mean = None if self.classes or weight <= 0 else self.mean + float(sums[0]) / weight
         return Group(label, float(sums[COUNT]), weight, counts, mean, impurity)
@@ -170,14 +170,14 @@ class Tallies:
         lows = np.cumsum(tallies[:-2], axis=0) + tallies[-1] * (found.blank == 0)
         highs = np.cumsum(tallies[-2:0:-1], axis=0)[::-1] + tallies[-1] * (found.blank == 1)
         whole = (lows[0] + highs[0])[1:]
-        before = node_score(whole, params.entropy, _NO_LOGS)
+        before = node_score(whole, params.criterion, _NO_LOGS)
         cuts = [
             Cut(
                 _value_text(column, distinct[index]),
                 _value_text(column, distinct[index + 1]),
                 self.group("below", low),
                 self.group("above", high),
-                float(split_score(low[1:], whole, params.entropy, _NO_LOGS) - before)
+                float(split_score(low[1:], whole, params.criterion, _NO_LOGS) - before)
                 / float(self.total[WEIGHT]),
                 index == best,
             )

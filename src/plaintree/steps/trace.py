@@ -6,6 +6,7 @@ import numpy as np
 
 from plaintree.data.table import Table
 from plaintree.explain.wording import joined
+from plaintree.kernels.criteria import GAIN_RATIO
 from plaintree.kernels.layout import MULTIWAY, SHARE, GrowParams
 from plaintree.learn.checks import checked
 from plaintree.learn.fit_log import FitLog, NodeLog
@@ -100,7 +101,7 @@ def _node_steps(
     tolerance = params.tolerance * (1.0 if schema.classes else group.impurity)
     candidates = [tallies.candidate(found) for found in seen.candidates]
     average = None
-    if params.ratio:
+    if params.criterion == GAIN_RATIO:
         average, candidates = _held_to_average(params, seen, candidates, tolerance)
     tried = {found.column for found in seen.candidates}
     untried = {i: tallies.is_constant(i) for i in range(len(schema.columns)) if i not in tried}
@@ -136,7 +137,7 @@ def _with_winner(
 ) -> NodeSteps:
     winner, *surrogates = (test.column.name for test in grown.tests_at(node))
     scores = {
-        name: each.gain_ratio if recipe.params.ratio else each.net_gain
+        name: each.gain_ratio if recipe.params.criterion == GAIN_RATIO else each.net_gain
         for name, each in steps.candidates.items()
         if each.eligible or name == winner
     }
