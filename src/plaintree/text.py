@@ -1,6 +1,7 @@
 """Numbers and counts as words."""
 
 from collections.abc import Sequence
+from math import inf, log10
 
 import numpy as np
 
@@ -31,3 +32,37 @@ def enumerated(names: Sequence[str], limit: int | None = None) -> str:
     if limit is not None and len(names) > limit + 1:
         names = [*names[:limit], f"{len(names) - limit:,} more"]
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+
+
+def format_share(share: float, places: int = 1, *, aligned: bool = False) -> str:
+    """A percentage. Only certainty reads as 100%, and only impossibility as 0%."""
+    least = 0.01 / 10**places
+    if 1e-12 < share <= least / 2:
+        return f"<{least:.{places}%}"
+    if 1 - least / 2 <= share < 1 - 1e-12:
+        return f">{1 - least:.{places}%}"
+    text = f"{share:.{places}%}"
+    return text if aligned else text.replace(".0%", "%")
+
+
+def format_mean(mean: float, spread: float = 0.0) -> str:
+    """Four figures, or as many more as it takes to show a difference of the size of `spread`."""
+    figures = 4 if spread else 6
+    if 0 < spread < abs(mean) < inf:
+        figures = min(max(figures, int(log10(abs(mean)) - log10(spread)) + 3), 15)
+    return to_figures(mean, figures)
+
+
+def format_spread(spread: float) -> str:
+    return to_figures(spread, 3)
+
+
+def to_figures(number: float, figures: int) -> str:
+    if 10 ** (figures - 1) <= abs(number) < 1e15:
+        return f"{number:,.0f}"
+    return f"{number + 0.0:,.{figures}g}"
+
+
+def text_bar(value: float, longest: float, cells: int = 24) -> str:
+    whole, eighths = divmod(round(8 * cells * value / longest) if value > 0 else 0, 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()

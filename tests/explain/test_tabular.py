@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from plaintree.errors import PlaintreeError
-from plaintree.explain.tabular import Grid, Tabular, visible
+from plaintree.explain.tabular import Tabular, TextTable, visible
 from plaintree.text import format_count
 from tests.export.models import HOSTILE
 
@@ -18,8 +18,8 @@ class Words(Tabular):
     def __init__(self, words):
         self.words = words
 
-    def _grid(self):
-        return Grid(["word", "n"], [[word, str(len(word))] for word in self.words], right=[1])
+    def _text_table(self):
+        return TextTable(["word", "n"], [[word, str(len(word))] for word in self.words], right=[1])
 
     def _columns(self):
         return {"word": self.words, "n": [-len(word) for word in self.words]}

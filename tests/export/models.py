@@ -52,7 +52,7 @@ def build(columns, root, classes=("a", "b"), costs=None, target="y", weights=1):
     nodes["n_children"] = [len(node.children) for node in order]
     nodes["n_tests"] = [len(node.tests) for node in order]
     nodes["fallback"] = [node.fallback for node in order]
-    nodes["share"], nodes["rival_column"] = shares, -1
+    nodes["share"], nodes["competitor_column"] = shares, -1
     tests, levels = [], []
     for *fields, listed in (test for node in order for test in node.tests):
         tests.append((*fields, len(levels), len(listed), 1.0))

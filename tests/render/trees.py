@@ -59,7 +59,7 @@ def made_up(seed, n_splits=12, n_classes=3, chain=False):
     n_nodes = 1
     while len(nodes) < n_nodes:
         node = np.zeros((), NODE)
-        node["fallback"], node["rival_column"], node["spread"] = STOP, -1, chance.random()
+        node["fallback"], node["competitor_column"], node["spread"] = STOP, -1, chance.random()
         is_last = len(nodes) == n_nodes - 1
         if n_splits and (is_last or (not chain and chance.random() < 0.6)):
             n_splits -= 1

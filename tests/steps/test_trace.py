@@ -128,10 +128,10 @@ def test_c45_is_charged_for_the_cuts_that_are_listed():
     table = messy(0)
     table["echo"][:2] = 0.125, 0.125001  # Too close for a cut.
     charged = [
-        (each.n_cuts, each.n_choices, each.penalty * node.group.weight)
+        (each.n_cuts, each.n_choices, each.charge * node.group.weight)
         for node in pt.steps(table, algorithm="c45")
         for each in node.candidates.values()
-        if each.penalty
+        if each.charge
     ]
     assert charged
     assert all(n == choices and log2(n) == pytest.approx(bits) for n, choices, bits in charged)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from plaintree.render.compose import View
-    from plaintree.render.distributions import Sample
+    from plaintree.render.distributions import RoutedRows
     from plaintree.render.picture import Picture
     from plaintree.render.report import Scorecard
 
@@ -68,7 +68,7 @@ class Showing:
         if highlight is not None:
             view = replace(view, answering=_answering(model, highlight))
         if (table := _known_rows(model, data, options)) is not None:
-            view = replace(view, sample=_sample(model, table))
+            view = replace(view, given_rows=_routed_rows(model, table))
         picture = Picture(model, view)
         if ax is not None:
             picture.draw(ax)
@@ -147,10 +147,10 @@ def _known_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Table | 
     return None
 
 
-def _sample(model: Model, table: Table) -> "Sample":
-    from plaintree.render.distributions import Sample
+def _routed_rows(model: Model, table: Table) -> "RoutedRows":
+    from plaintree.render.distributions import RoutedRows
 
-    return Sample(table, Router(model).route(table.columns, table.n_rows).ends)
+    return RoutedRows(table, Router(model).route(table.columns, table.n_rows).ends)
 
 
 def _scores(model: Model, table: Table) -> "Scorecard":
@@ -163,8 +163,8 @@ def _scores(model: Model, table: Table) -> "Scorecard":
     if classes := model.schema.classes:
         shares = model.rows[0] if table.weights is None else model.weights[0]
         training = Table(model.schema, (), np.arange(len(classes)), shares)
-        grids = ClassificationEvaluation(trial, training, "", None)._grids()
+        tables = ClassificationEvaluation(trial, training, "", None)._text_tables()
     else:
         training = Table(model.schema, (), model.values[0])
-        grids = RegressionEvaluation(trial, training, "", None)._grids()
-    return Scorecard(table.n_rows, table.notes, *grids)
+        tables = RegressionEvaluation(trial, training, "", None)._text_tables()
+    return Scorecard(table.n_rows, table.notes, *tables)

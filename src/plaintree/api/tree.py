@@ -85,7 +85,7 @@ class Tree(Showing, Exporting, Explaining):
     @property
     def depth(self) -> int:
         """The most splits on any path; 0 for a single leaf."""
-        return len(self._model.tiers) - 1
+        return self._model.depth
 
     @property
     def notes(self) -> list[str]:

@@ -82,13 +82,13 @@ class NodeCounter:
         if model.schema.classes:
             return model
         errors, squares = tally.moments.T.copy()
-        for tier in model.tiers[:0:-1]:
-            parent = model.parent[tier]
-            gap = means[tier] - means[parent]
+        for span in model.nodes_by_depth[:0:-1]:
+            parent = model.parent[span]
+            gap = means[span] - means[parent]
             np.add.at(
-                squares, parent, squares[tier] + gap * (2 * errors[tier] + gap * weight[tier])
+                squares, parent, squares[span] + gap * (2 * errors[span] + gap * weight[span])
             )
-            np.add.at(errors, parent, errors[tier] + gap * weight[tier])
+            np.add.at(errors, parent, errors[span] + gap * weight[span])
         shift = errors / weight
         nodes["spread"] = np.sqrt(np.maximum(squares / weight - shift**2, 0))
         return replace(model, values=(means + shift)[:, None])

@@ -13,9 +13,8 @@ from plaintree.data.table import Table
 from plaintree.evaluation import metrics
 from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.metrics import AnswerGroups, Interval
-from plaintree.explain.tabular import Grid, Tabular
-from plaintree.explain.wording import format_mean, format_share, text_bar
-from plaintree.text import format_count
+from plaintree.explain.tabular import Tabular, TextTable
+from plaintree.text import format_count, format_mean, format_share, text_bar
 from plaintree.tree.conditions import format_level
 
 _MOST_CLASSES_IN_A_MATRIX = 30
@@ -45,7 +44,7 @@ class SizeCurve(Tabular):
             "high": high,
         }
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         name, show = ("Accuracy", _percent) if self.metric == "accuracy" else ("RMSE", _figure)
         full = 1.0 if self.metric == "accuracy" else max(self.scores) or 1.0
         points = zip(self.sizes, self.leaves, self.scores, self.intervals, strict=True)
@@ -60,7 +59,7 @@ class SizeCurve(Tabular):
             for size, leaves, score, ends in points
         ]
         headers = ("At most", "Leaves", name, "95% interval", "")
-        return Grid(headers, rows, (0, 1, 2), f"{name} by the size of the tree")
+        return TextTable(headers, rows, (0, 1, 2), f"{name} by the size of the tree")
 
 
 class Evaluation(Tabular):
@@ -76,7 +75,7 @@ class Evaluation(Tabular):
         self.algorithm = trial.models[0].algorithm
         self.n_rows = trial.table.n_rows
         self.n_leaves = trial.mean_leaves
-        self.depth = float(np.mean([len(model.tiers) - 1 for model in trial.models]))
+        self.depth = float(np.mean([model.depth for model in trial.models]))
         self.fold_scores = [trial.score(rows) for rows in trial.parts]
         self.predictions: Array = trial.predictions
         self.curve = curve
@@ -89,34 +88,38 @@ class Evaluation(Tabular):
         """The single numbers, by the names of their attributes."""
 
     def __str__(self) -> str:
-        return "\n\n".join(grid.to_text() for grid in self._grids())
+        return "\n\n".join(grid.to_text() for grid in self._text_tables())
 
     def _repr_html_(self) -> str:
         return self.to_html()
 
     def to_html(self) -> str:
-        return "\n".join(grid.to_html() for grid in self._grids())
+        return "\n".join(grid.to_html() for grid in self._text_tables())
 
     def to_markdown(self) -> str:
-        return "\n\n".join(grid.to_markdown() for grid in self._grids())
+        return "\n\n".join(grid.to_markdown() for grid in self._text_tables())
 
     def _columns(self) -> Mapping[str, Sequence[Any]]:
         return {"score": list(self.scores), "value": list(self.scores.values())}
 
-    def _details(self) -> list[Grid]:
+    def _details(self) -> list[TextTable]:
         return []
 
-    def _grids(self) -> list[Grid]:
-        return [self._grid(), *self._details(), *([self.curve._grid()] if self.curve else [])]
+    def _text_tables(self) -> list[TextTable]:
+        return [
+            self._text_table(),
+            *self._details(),
+            *([self.curve._text_table()] if self.curve else []),
+        ]
 
-    def _summary(self, rows: list[tuple[str, str, str, str]], baseline: str) -> Grid:
+    def _summary(self, rows: list[tuple[str, str, str, str]], baseline: str) -> TextTable:
         sizes = [
             ("Leaves", _leaves(self.n_leaves), "1", ""),
             ("Depth", _leaves(self.depth), "0", ""),
         ]
         headers = ("", "Tree", "Baseline", "95% interval")
         notes = [f"The baseline always predicts {baseline}.", *self._notes]
-        return Grid(headers, [*rows, *sizes], (1, 2), self._title, notes)
+        return TextTable(headers, [*rows, *sizes], (1, 2), self._title, notes)
 
     def _named(self, *names: str) -> dict[str, float]:
         values = {name: getattr(self, name) for name in (*names, "n_leaves", "depth")}
@@ -173,7 +176,7 @@ class ClassificationEvaluation(Evaluation):
     def _by_class(self, values: Array) -> dict[Level, float]:
         return dict(zip(self.classes, values.tolist(), strict=True))
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         present = [each for each, weight in self.support.items() if weight]
         blind = (self.majority in present) / len(present)
         interval = " to ".join(map(_percent, self.accuracy_interval))
@@ -187,7 +190,7 @@ class ClassificationEvaluation(Evaluation):
             rows.append(("Cost a row", _figure(self.cost), _figure(self.baseline_cost), ""))
         return self._summary(rows, f"{format_level(self.majority)}, the commonest class")
 
-    def _details(self) -> list[Grid]:
+    def _details(self) -> list[TextTable]:
         names = list(map(format_level, self.classes))
         shares = (self.precision, self.recall, self.f1)
         by_class = [
@@ -198,12 +201,12 @@ class ClassificationEvaluation(Evaluation):
         headers = ("Class", "Precision", "Recall", "F1", amount)
         if len(names) > _MOST_CLASSES_IN_A_MATRIX:
             note = "The confusion matrix is too wide to show; it is in `confusion`."
-            return [Grid(headers, by_class, range(1, 5), notes=[note])]
+            return [TextTable(headers, by_class, range(1, 5), notes=[note])]
         counts = zip(names, self.confusion.tolist(), strict=True)
         matrix = [(name, *map(format_count, row)) for name, row in counts]
         return [
-            Grid(headers, by_class, range(1, 5)),
-            Grid(("Actual \\ predicted", *names), matrix, range(1, len(names) + 1)),
+            TextTable(headers, by_class, range(1, 5)),
+            TextTable(("Actual \\ predicted", *names), matrix, range(1, len(names) + 1)),
         ]
 
 
@@ -229,7 +232,7 @@ class RegressionEvaluation(Evaluation):
     def scores(self) -> dict[str, float]:
         return self._named("rmse", "baseline", "mae", "r2")
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         interval = " to ".join(map(_figure, self.rmse_interval))
         rows = [
             ("RMSE", _figure(self.rmse), _figure(self.baseline), interval),

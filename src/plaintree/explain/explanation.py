@@ -9,10 +9,17 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.data.schema import BLANK, UNSEEN, Level
-from plaintree.explain.tabular import Grid, Tabular
-from plaintree.explain.wording import by_class, format_mean, format_share, format_spread, mean_scale
+from plaintree.explain.tabular import Tabular, TextTable
+from plaintree.explain.wording import by_class, mean_scale
 from plaintree.kernels.route import BLEND, PASS, apply_test, choose_branch
-from plaintree.text import counted, enumerated, format_count
+from plaintree.text import (
+    counted,
+    enumerated,
+    format_count,
+    format_mean,
+    format_share,
+    format_spread,
+)
 from plaintree.tree.conditions import (
     Condition,
     branch_conditions,
@@ -100,7 +107,7 @@ class Explanation(Tabular):
         names = Step.__dataclass_fields__
         return {name: [getattr(step, name) for step in self.steps] for name in names}
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         model = self._model
         ends = sorted(self.ends, key=lambda end: -end.part)[:_PATHS_SHOWN]
         on_the_way = {node for end in ends for node in model.path(end.node)}
@@ -119,7 +126,7 @@ class Explanation(Tabular):
         answer = f"P({format_level(self.prediction)})" if self.probabilities else "mean"
         headers = ["path", "this row", *(["part"] if self.blended else []), "rows", answer]
         notes = [*dict.fromkeys(step.note for step in steps if step.note), *self._evidence(ends)]
-        return Grid(headers, rows, range(2, len(headers)), self._headline(), notes)
+        return TextTable(headers, rows, range(2, len(headers)), self._headline(), notes)
 
     def _headline(self) -> str:
         target = self._model.schema.target

@@ -7,9 +7,9 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.errors import PlaintreeError
-from plaintree.explain.tabular import Grid, Tabular
-from plaintree.explain.wording import impurity_name, text_bar
-from plaintree.text import enumerated
+from plaintree.explain.tabular import Tabular, TextTable
+from plaintree.explain.wording import impurity_name
+from plaintree.text import enumerated, text_bar
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -56,7 +56,7 @@ class Importances(Tabular, Mapping[str, float]):
             columns["deviation"] = [self.deviations[name] for name in self]
         return columns | {"splits": [self.n_splits[name] for name in self]}
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         shown = [name for name, value in self.items() if value or self.n_splits[name]]
         unused = [name for name in self if not self[name] and not self.n_splits[name]]
         longest = max(self.values(), default=0.0)
@@ -72,7 +72,7 @@ class Importances(Tabular, Mapping[str, float]):
         ]
         headers = ["column", "importance", "deviation" if shuffled else "splits", ""]
         notes = [f"In no split: {enumerated(unused, 12)}."] if unused else []
-        return Grid(headers, rows, (1, 2), self.title, notes)
+        return TextTable(headers, rows, (1, 2), self.title, notes)
 
 
 def importances(model: Model) -> Importances:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from plaintree.explain.importances import split_falls
 from plaintree.explain.records import Records
-from plaintree.explain.tabular import Grid
+from plaintree.explain.tabular import TextTable
 from plaintree.explain.wording import impurity_name
 from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.model import Model
@@ -32,7 +32,7 @@ class Interactions(Records[Interaction]):
         self._n_found = n_found
         self._criterion = criterion
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         rows = [
             [
                 f"{pair.first} + {pair.second}",
@@ -46,7 +46,9 @@ class Interactions(Records[Interaction]):
         if len(self) < self._n_found:
             notes.append(f"These are the strongest {len(self):,} of {self._n_found:,} pairs.")
         title = f"Each pair's share of the fall in {impurity_name(self._criterion)}"
-        return Grid(["pair", "strength", "splits", "strongest split"], rows, (1, 2), title, notes)
+        return TextTable(
+            ["pair", "strength", "splits", "strongest split"], rows, (1, 2), title, notes
+        )
 
 
 def interactions(model: Model, top: int | None = None) -> Interactions:

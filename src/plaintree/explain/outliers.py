@@ -8,9 +8,9 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Level
 from plaintree.explain.records import Records
-from plaintree.explain.tabular import Grid
-from plaintree.explain.wording import format_mean, format_share, joined, mean_scale
-from plaintree.text import format_count
+from plaintree.explain.tabular import TextTable
+from plaintree.explain.wording import joined, mean_scale
+from plaintree.text import format_count, format_mean, format_share
 from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -42,7 +42,7 @@ class Outliers(Records[Outlier]):
         self._n_rows = n_rows
         self._first_row = first_row
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         rows = [
             [
                 str(each.row),
@@ -63,7 +63,7 @@ class Outliers(Records[Outlier]):
         note = f"Rows are counted from {self._first_row}."
         if not self:
             title, note = "", "Every row has the answer that its leaf expects."
-        return Grid(headers, rows, (0, 2, 3, 4) if classifies else range(5), title, [note])
+        return TextTable(headers, rows, (0, 2, 3, 4) if classifies else range(5), title, [note])
 
 
 def outliers(

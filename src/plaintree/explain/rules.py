@@ -9,9 +9,9 @@ import numpy as np
 from plaintree.arrays import Array, Ints, Mask
 from plaintree.data.schema import Level, Schema
 from plaintree.errors import PlaintreeError, suggestion
-from plaintree.explain.tabular import Grid, Tabular, visible
-from plaintree.explain.wording import format_mean, format_share, format_spread, joined, mean_scale
-from plaintree.text import counted, format_count
+from plaintree.explain.tabular import Tabular, TextTable, visible
+from plaintree.explain.wording import joined, mean_scale
+from plaintree.text import counted, format_count, format_mean, format_share, format_spread
 from plaintree.tree.conditions import Condition, format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, STOP, Model
 
@@ -140,7 +140,7 @@ class Rules(Tabular, Sequence[Rule]):
             return scores | {"spread": format_spread}
         return scores | {"confidence": format_share, "lift": "{:.2f}".format}
 
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         columns = self._columns()
         del columns["node"]
         columns["then"] = [rule.outcome for rule in self._rules]
@@ -149,7 +149,7 @@ class Rules(Tabular, Sequence[Rule]):
         cells = (map(shows.get(name, str), values) for name, values in columns.items())
         right = [place for place, name in enumerate(columns) if name in shows]
         headers = [f"then {self._model.schema.target}" if h == "then" else h for h in columns]
-        return Grid(headers, list(zip(*cells, strict=True)), right, notes=self.notes)
+        return TextTable(headers, list(zip(*cells, strict=True)), right, notes=self.notes)
 
     def _columns(self) -> dict[str, list[Any]]:
         fields = {"rule": "number", "node": "node", "if": "condition", "then": "prediction"}

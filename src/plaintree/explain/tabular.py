@@ -57,7 +57,7 @@ def escape_html(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     """Cells of plain, unescaped text. `right` holds the positions of the right-aligned columns."""
 
     headers: Sequence[str]
@@ -117,7 +117,7 @@ class Tabular(ABC):
     """A result that is a table. A subclass says what to show and which numbers lie behind it."""
 
     @abstractmethod
-    def _grid(self) -> Grid:
+    def _text_table(self) -> TextTable:
         """The table as a person reads it."""
 
     @abstractmethod
@@ -125,19 +125,19 @@ class Tabular(ABC):
         """The table's values, unrounded, by column."""
 
     def __str__(self) -> str:
-        return self._grid().to_text()
+        return self._text_table().to_text()
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return self._grid().to_html(_NOTEBOOK_ROWS)
+        return self._text_table().to_html(_NOTEBOOK_ROWS)
 
     def to_html(self) -> str:
-        return self._grid().to_html()
+        return self._text_table().to_html()
 
     def to_markdown(self) -> str:
-        return self._grid().to_markdown()
+        return self._text_table().to_markdown()
 
     def to_csv(self) -> str:
         """Comma-separated text. Text that a spreadsheet would run as a formula gains a `'`."""

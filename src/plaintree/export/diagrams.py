@@ -8,10 +8,10 @@ import numpy as np
 
 from plaintree.errors import PlaintreeError, warn
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import format_share, node_mean
+from plaintree.explain.wording import node_mean
 from plaintree.render import palette
 from plaintree.render.folding import leaves_below
-from plaintree.text import counted, format_count
+from plaintree.text import counted, format_count, format_share
 from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import Model
 

@@ -51,16 +51,16 @@ class Freezer:
         nodes = np.zeros(len(grown), NODE)
         for name in ("n_children", "n_tests", "share", "spread"):
             nodes[name] = grown[name]
-        nodes["fallback"], nodes["rival_column"], nodes["rival_cut"] = STOP, -1, np.nan
+        nodes["fallback"], nodes["competitor_column"], nodes["competitor_cut"] = STOP, -1, np.nan
         sharing = self.recipe.params.blanks == layout.SHARE
         nodes["fallback"][inner] = BLEND if sharing else grown["heaviest"][inner]
         nodes["gain"][inner] = growth.splits["gain"][first] / weight[inner]
         if len(competitors):
             at = np.repeat(inner, n_competitors), ranges(0 * first, n_competitors)
             lost = splits[len(chosen) :]
-            nodes["rival_column"][at] = self.data.columns["index"][lost["column"]]
-            nodes["rival_gain"][at] = lost["gain"] / weight[at[0]]
-            nodes["rival_cut"][at] = cuts[len(chosen) :]
+            nodes["competitor_column"][at] = self.data.columns["index"][lost["column"]]
+            nodes["competitor_gain"][at] = lost["gain"] / weight[at[0]]
+            nodes["competitor_cut"][at] = cuts[len(chosen) :]
         heaviest = np.repeat(grown["heaviest"][inner], n_tests)
         tests, levels = self._tests(splits[: len(chosen)], cuts[: len(chosen)], heaviest, growth)
         tests["agreement"][np.cumsum(n_tests) - n_tests] = 1.0

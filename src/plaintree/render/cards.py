@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import format_mean, format_share, format_spread, node_mean
+from plaintree.explain.wording import node_mean
 from plaintree.render import palette
 from plaintree.render.fonts import Typesetter
+from plaintree.render.labels import amount, answer_text, row_count
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
 from plaintree.render.scene import Box, Part, Shape
-from plaintree.render.wording import amount, answer_text, row_count
+from plaintree.text import format_mean, format_share, format_spread
 from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
 

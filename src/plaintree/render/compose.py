@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plaintree.explain.wording import format_share
 from plaintree.render.cards import Cards
-from plaintree.render.distributions import Sample, split_charts
+from plaintree.render.distributions import RoutedRows, split_charts
 from plaintree.render.folding import leaves_below, shown_children
 from plaintree.render.fonts import Typesetter
 from plaintree.render.layout import tidy
@@ -14,6 +13,7 @@ from plaintree.render.legend import legend, paragraph, reading_guide
 from plaintree.render.palette import INK
 from plaintree.render.ribbons import Course, Ribbons
 from plaintree.render.scene import Box, Part, Placed, Scene
+from plaintree.text import format_share
 from plaintree.tree.conditions import Condition, edge_conditions
 from plaintree.tree.model import Model
 
@@ -37,7 +37,7 @@ class View:
     sideways: bool | None = None  # None: whichever comes out larger on a slide.
     title: str | None = None
     answering: Sequence[tuple[int, float]] = ()
-    sample: Sample | None = None
+    given_rows: RoutedRows | None = None
 
 
 class _Tier(NamedTuple):
@@ -84,7 +84,7 @@ class _Drawing:
         self._ends = {node for node, _ in view.answering}
         self._ribbons = Ribbons(cards)
         self._tags = {node: cards.condition(conditions[node]) for node in shown if node}
-        self._cards = self._draw_cards(cards, view.sample)
+        self._cards = self._draw_cards(cards, view.given_rows)
         breadths = {node: self._extent(card)[0] for node, (_, card) in self._cards.items()}
         for node, tag in self._tags.items():
             breadths[node] = max(breadths[node], self._extent(tag)[0])
@@ -105,9 +105,11 @@ class _Drawing:
             ribbons += self._ribbons_from(node, start + self._extent(card)[1])
         return sorted(ribbons, key=lambda ribbon: not ribbon.faded) + fronts
 
-    def _draw_cards(self, cards: Cards, sample: Sample | None) -> dict[int, tuple[str, Part]]:
+    def _draw_cards(
+        self, cards: Cards, given_rows: RoutedRows | None
+    ) -> dict[int, tuple[str, Part]]:
         n_leaves = leaves_below(self._model)
-        charts = {} if sample is None else split_charts(cards, sample, self._shown)
+        charts = {} if given_rows is None else split_charts(cards, given_rows, self._shown)
         drawn = {}
         for node, children in self._shown.items():
             breadth = self._ribbons.breadth(node)
@@ -191,7 +193,7 @@ def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
     if view.title:
         headings.append(paragraph(setter, view.title, _TITLE_SIZE, limit, INK, bold=True))
     notes = [reading_guide(cards)]
-    if view.sample is not None:
+    if view.given_rows is not None:
         notes.append("Each chart shows the question's column among the given rows.")
     if view.answering:
         notes.append(_verdict(cards, view.answering))

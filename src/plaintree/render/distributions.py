@@ -28,7 +28,7 @@ _TAIL = 1  # The percent at each end that is drawn in the outermost bin, lest it
 
 
 @dataclass(frozen=True)
-class Sample:
+class RoutedRows:
     """Rows, and the node where each ends."""
 
     table: Table
@@ -44,12 +44,14 @@ class _Axis(NamedTuple):
     labels: list[tuple[float, str]]
 
 
-def split_charts(cards: Cards, sample: Sample, shown: Mapping[int, range]) -> dict[int, Part]:
+def split_charts(
+    cards: Cards, given_rows: RoutedRows, shown: Mapping[int, range]
+) -> dict[int, Part]:
     """A chart for each question on show that some row with a known value reaches."""
-    model, table = cards.model, sample.table
+    model, table = cards.model, given_rows.table
     charts = {}
     limits = float(table.target.min()), float(table.target.max())
-    for node, rows in _rows_by_question(model, sample.ends, shown):
+    for node, rows in _rows_by_question(model, given_rows.ends, shown):
         test = model.split_at(node)
         values = table.columns[test.index][rows].astype(np.float64)
         is_known = values >= 0 if test.column.has_levels else np.isfinite(values)
@@ -83,8 +85,8 @@ def _rows_by_question(
     rank = np.empty(model.n_nodes, np.int64)
     rank[list(model.walk())] = np.arange(model.n_nodes)
     last = rank.copy()
-    for tier in reversed(model.tiers[1:]):
-        np.maximum.at(last, model.parent[tier], last[tier].copy())
+    for nodes in reversed(model.nodes_by_depth[1:]):
+        np.maximum.at(last, model.parent[nodes], last[nodes].copy())
     order = np.argsort(rank[ends], kind="stable")
     ranks = rank[ends][order]
     for node in shown:

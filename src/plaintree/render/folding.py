@@ -17,8 +17,8 @@ def readable_depth(model: Model) -> int | None:
     if model.n_leaves <= LEAVES_SHOWN_WHOLE:
         return None
     tips = 1
-    for depth, tier in enumerate(model.tiers[:_DEPTH_WHEN_FOLDED]):
-        tips += int(np.maximum(model.nodes["n_children"][tier] - 1, 0).sum())
+    for depth, nodes in enumerate(model.nodes_by_depth[:_DEPTH_WHEN_FOLDED]):
+        tips += int(np.maximum(model.nodes["n_children"][nodes] - 1, 0).sum())
         if tips > _TIPS_WHEN_FOLDED:
             return max(depth, 1)
     return _DEPTH_WHEN_FOLDED
@@ -40,6 +40,6 @@ def shown_children(
 
 def leaves_below(model: Model) -> Ints:
     counts: Ints = (model.nodes["n_children"] == 0).astype(np.int64)
-    for tier in reversed(model.tiers[1:]):
-        np.add.at(counts, model.parent[tier], counts[tier].copy())
+    for nodes in reversed(model.nodes_by_depth[1:]):
+        np.add.at(counts, model.parent[nodes], counts[nodes].copy())
     return counts

@@ -119,7 +119,7 @@ def _tests(model: Model) -> list[dict[str, Any]]:
 
 
 def _splits(model: Model, node: int) -> list[tuple[str, float]]:
-    """The split that won, then its rivals, each with its gain."""
+    """The split that won, then its competitors, each with its gain."""
     test = model.split_at(node)
     winner = Competitor(test.column, float(model.nodes["gain"][node]), test.cut)
     return [

@@ -12,8 +12,7 @@ import jinja2
 from plaintree.data.schema import UNSEEN
 from plaintree.explain.importances import importances
 from plaintree.explain.rules import rules
-from plaintree.explain.tabular import Grid, visible
-from plaintree.explain.wording import format_share, format_spread
+from plaintree.explain.tabular import TextTable, visible
 from plaintree.render import palette
 from plaintree.render.cards import Cards
 from plaintree.render.compose import View, compose
@@ -21,7 +20,7 @@ from plaintree.render.fonts import Typesetter
 from plaintree.render.legend import reading_guide
 from plaintree.render.page_data import page_data
 from plaintree.render.svg import font_list
-from plaintree.text import counted, enumerated, format_count
+from plaintree.text import counted, enumerated, format_count, format_share, format_spread
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model
 
@@ -38,9 +37,9 @@ class Scorecard:
 
     n_rows: int
     notes: Sequence[str]
-    summary: Grid
-    by_class: Grid | None = None
-    confusion: Grid | None = None
+    summary: TextTable
+    by_class: TextTable | None = None
+    confusion: TextTable | None = None
 
 
 def report_html(model: Model, view: View, scores: Scorecard | None = None) -> str:
@@ -93,7 +92,7 @@ def _facts(model: Model) -> list[str]:
     return [
         f"{model.schema.task.title()} by {_ALGORITHM_NAMES.get(model.algorithm, model.algorithm)}",
         counted(model.n_leaves, "leaf", "leaves"),
-        f"depth {len(model.tiers) - 1:,}",
+        f"depth {model.depth:,}",
         counted(float(model.rows[0].sum()), "training row"),
     ]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from plaintree.explain.tabular import display_width, pad, visible
-from plaintree.explain.wording import format_share, format_spread, node_mean, to_figures
-from plaintree.text import counted, format_count
+from plaintree.explain.wording import node_mean
+from plaintree.text import counted, format_count, format_share, format_spread, to_figures
 from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, Model
 
@@ -28,7 +28,7 @@ def headline(model: Model) -> str:
     leaves = counted(model.n_leaves, "leaf", "leaves")
     return (
         f"{model.schema.task.capitalize()} tree for {visible(model.schema.target)} "
-        f"({model.algorithm}): {leaves}, depth {len(model.tiers) - 1:,}"
+        f"({model.algorithm}): {leaves}, depth {model.depth:,}"
     )
 
 

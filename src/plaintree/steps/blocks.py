@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from plaintree.explain.tabular import Grid
+from plaintree.explain.tabular import TextTable
 from plaintree.steps.formula import Math
 
 
@@ -32,7 +32,7 @@ class Equation:
 class Bars:
     """A table with a bar for each row."""
 
-    grid: Grid
+    table: TextTable
     lengths: Sequence[float]
     chosen: int | None
 
@@ -63,4 +63,4 @@ class Panel:
     chosen: bool = False
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | Grid | Bars | Curve | Listing | Panel
+Block: TypeAlias = Heading | Paragraph | Equation | TextTable | Bars | Curve | Listing | Panel

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cache
 from math import log2
 
-from plaintree.explain.tabular import Grid
-from plaintree.explain.wording import by_class, format_mean
+from plaintree.explain.tabular import TextTable
+from plaintree.explain.wording import by_class
 from plaintree.steps.blocks import Bars, Block, Curve, Heading, Listing, Paragraph
 from plaintree.steps.method import method
 from plaintree.steps.pruning import pruning
 from plaintree.steps.sums import Sums
 from plaintree.steps.worked import Candidate, NodeSteps, WorkedFit
-from plaintree.text import counted, enumerated, format_count
+from plaintree.text import counted, enumerated, format_count, format_mean
 from plaintree.tree.conditions import format_level
 
 _COLUMNS_WORKED = 40
@@ -111,8 +111,8 @@ def _passed_over(node: NodeSteps, n_unworked: int) -> Iterator[Block]:
 
 def _comparison(sums: Sums, node: NodeSteps, ranked: list[Candidate]) -> Iterator[Block]:
     figures = {"gain": "gain"}
-    if any(each.penalty for each in ranked):
-        figures |= {"penalty": "penalty", "net gain": "net_gain"}
+    if any(each.charge for each in ranked):
+        figures |= {"charge": "charge", "net gain": "net_gain"}
     if sums.by_ratio:
         figures |= {"split info": "split_information", "ratio": "gain_ratio"}
     if node.average_gain is not None and len(ranked) > 1:
@@ -136,7 +136,7 @@ def _comparison(sums: Sums, node: NodeSteps, ranked: list[Candidate]) -> Iterato
     ]
     names = [each.column for each in ranked]
     yield Bars(
-        Grid(["column", *figures, ""], rows, range(1, len(figures) + 1)),
+        TextTable(["column", *figures, ""], rows, range(1, len(figures) + 1)),
         [
             _score(sums, each) if float(sums.rounded(each.gain).replace(",", "")) else 0
             for each in ranked
@@ -147,7 +147,7 @@ def _comparison(sums: Sums, node: NodeSteps, ranked: list[Candidate]) -> Iterato
 
 def _choice(sums: Sums, node: NodeSteps, winner: Candidate) -> str:
     score = "gain ratio" if sums.by_ratio else "gain"
-    if not sums.by_ratio and any(each.penalty for each in node.candidates.values()):
+    if not sums.by_ratio and any(each.charge for each in node.candidates.values()):
         score = "net gain"
     figure = sums.rounded(_score(sums, winner))
     opening = f"Split on {winner.column}"
@@ -217,7 +217,7 @@ def _why_not_split(sums: Sums, node: NodeSteps) -> str:
         return "No column can tell these rows apart."
     if limits.get("min_gain", 0) > 0:
         return f"No split gains as much as min_gain = {limits['min_gain']:g}."
-    if any(each.penalty for each in node.candidates.values()):
+    if any(each.charge for each in node.candidates.values()):
         return "No split gains more than it is charged."
     return "No split gains anything."
 

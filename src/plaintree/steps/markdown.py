@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from plaintree.explain.tabular import Grid, escape_markdown
+from plaintree.explain.tabular import TextTable, escape_markdown
 from plaintree.steps.blocks import (
     Bars,
     Block,
@@ -36,7 +36,7 @@ def _markdown(block: Block) -> str:
                 return f"$$\n{left.latex}{broken[0]}\n$$"
             body = " \\\\\n".join(f"&{line}" for line in broken)
             return f"$$\n\\begin{{aligned}}\n{left.latex} {body}\n\\end{{aligned}}\n$$"
-        case Grid():
+        case TextTable():
             return block.to_markdown()
         case Bars():
             return with_text_bars(block).to_markdown()

@@ -39,9 +39,9 @@ def method(sums: Sums) -> Iterator[Block]:
         "by its share of the rows. The gain is what the split takes away."
     )
     yield Equation(f.word("Gain"), [[f.word(sums.name), f.MINUS + f.word("Remainder")]])
-    if any(each.penalty for node in working.nodes for each in node.candidates.values()):
+    if any(each.charge for node in working.nodes for each in node.candidates.values()):
         yield Paragraph(
-            "A column with many splits to pick from can gain by luck, so its gain pays a penalty "
+            "A column with many splits to pick from can gain by luck, so its gain pays a charge "
             "that grows with their count and shrinks with the rows. What is left is its net gain."
         )
     if sums.by_ratio:

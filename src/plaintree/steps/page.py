@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable
 from itertools import groupby
 
-from plaintree.explain.tabular import Grid, escape_html
+from plaintree.explain.tabular import TextTable, escape_html
 from plaintree.render.palette import ACCENT, INK, PAPER, class_colours
 from plaintree.steps.blocks import (
     Bars,
@@ -105,7 +105,7 @@ def _html(block: Block) -> str:
             # A formula cannot wrap, so each term is one of its own.
             terms = "".join(f"<math>{term.mathml}</math>" for term in (left, *lines(sides, 0)))
             return f'<div class="equation">{terms}</div>'
-        case Grid():
+        case TextTable():
             return f'<div class="table">{block.to_html()}</div>'
         case Bars():
             return _bars(block)
@@ -119,11 +119,11 @@ def _html(block: Block) -> str:
 
 
 def _bars(bars: Bars) -> str:
-    grid, longest = bars.grid, max(bars.lengths, default=0.0)
+    table, longest = bars.table, max(bars.lengths, default=0.0)
 
     def line(tag: str, row: Iterable[str], bar: str, chosen: bool = False) -> str:
         *cells, remark = (
-            f'<{tag} style="text-align:{"right" if place in grid.right else "left"}">'
+            f'<{tag} style="text-align:{"right" if place in table.right else "left"}">'
             f"{escape_html(cell)}</{tag}>"
             for place, cell in enumerate(row)
         )
@@ -137,10 +137,10 @@ def _bars(bars: Bars) -> str:
             f'<div class="bar" style="width:{length / longest:.1%}"></div>' if length > 0 else "",
             place == bars.chosen,
         )
-        for place, (row, length) in enumerate(zip(grid.rows, bars.lengths, strict=True))
+        for place, (row, length) in enumerate(zip(table.rows, bars.lengths, strict=True))
     )
-    table = f"<thead>{line('th', grid.headers, '')}</thead><tbody>{''.join(rows)}</tbody>"
-    return f'<div class="table"><table>{table}</table></div>'
+    markup = f"<thead>{line('th', table.headers, '')}</thead><tbody>{''.join(rows)}</tbody>"
+    return f'<div class="table"><table>{markup}</table></div>'
 
 
 def _curve(curve: Curve) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from plaintree.explain.tabular import Grid
+from plaintree.explain.tabular import TextTable
 from plaintree.steps.blocks import Block, Heading, Paragraph
 from plaintree.steps.sums import Sums
 from plaintree.steps.worked import Pruned, WorkedFit
@@ -69,7 +69,7 @@ def _reason(working: WorkedFit, method: str) -> str:
     return f"{reason}.{rider}"
 
 
-def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
+def _table(sums: Sums, verdicts: list[Pruned]) -> TextTable:
     largest = sorted(range(len(verdicts)), key=lambda place: -verdicts[place].rows)
     shown = [verdicts[place] for place in sorted(largest[:_SPLITS_SHOWN])]
     worked = {node.number for node in sums.working.nodes}
@@ -97,4 +97,4 @@ def _table(sums: Sums, verdicts: list[Pruned]) -> Grid:
     notes = [f"And {counted(more, 'smaller split')}."] if more else []
     if "leaf" in names:
         notes.append(f"The figures are {_ERRORS[verdicts[0].method]}.")
-    return Grid(headers, rows, (0, *range(2, len(names) + 3)), notes=notes)
+    return TextTable(headers, rows, (0, *range(2, len(names) + 3)), notes=notes)

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from math import floor, isclose, log2, log10
 
 from plaintree.data.schema import Level
-from plaintree.explain.tabular import Grid
-from plaintree.explain.wording import format_mean
+from plaintree.explain.tabular import TextTable
 from plaintree.steps import formula as f
 from plaintree.steps.blocks import Block, Equation, Panel, Paragraph
 from plaintree.steps.formula import Math
 from plaintree.steps.worked import Candidate, Cut, Group, NodeSteps, WorkedFit
-from plaintree.text import counted, enumerated, format_count
+from plaintree.text import counted, enumerated, format_count, format_mean
 from plaintree.tree.conditions import format_level
 
 _CLASS_COLUMNS = 8  # More classes than this share one column of a table.
@@ -82,7 +81,7 @@ class Sums:
             yield self._table(node, candidate.column, candidate.values)
             yield Paragraph("The best way to put these in two groups is:")
 
-    def _cuts(self, node: NodeSteps, cuts: Sequence[Cut]) -> Grid:
+    def _cuts(self, node: NodeSteps, cuts: Sequence[Cut]) -> TextTable:
         classes = _classes_at(node)
         split_up = 0 < len(classes) <= 4
 
@@ -102,9 +101,9 @@ class Sums:
         ]
         sides = ["below", "above"] if split_up else [f"{self.size} below", f"{self.size} above"]
         notes = [f"Each side shows {' : '.join(map(format_level, classes))}."] if split_up else []
-        return Grid(["cut between", *sides, "gain", ""], rows, (1, 2, 3), notes=notes)
+        return TextTable(["cut between", *sides, "gain", ""], rows, (1, 2, 3), notes=notes)
 
-    def _table(self, node: NodeSteps, column: str, groups: Sequence[Group]) -> Grid:
+    def _table(self, node: NodeSteps, column: str, groups: Sequence[Group]) -> TextTable:
         classes = _classes_at(node)
         apart = len(classes) <= _CLASS_COLUMNS
 
@@ -131,7 +130,7 @@ class Sums:
         headers = [column, *names, self.size, self.measure, *([] if apart else ["class counts"])]
         more = len(groups) - len(rows)
         notes = [f"And {counted(more, 'more value')}."] if more else []
-        return Grid(headers, rows, range(1, len(names) + 3), notes=notes)
+        return TextTable(headers, rows, range(1, len(names) + 3), notes=notes)
 
     def _example(self, candidate: Candidate) -> Iterator[Block]:
         for group in [each for each in candidate.branches if each.impurity > 0][:1]:
@@ -160,20 +159,20 @@ class Sums:
         yield Equation(f.word("Gain"), [[fall], [self._number(candidate.gain)]])
 
     def _charge(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
-        if candidate.penalty > 0:
-            penalty = self._number(candidate.penalty)
-            sides = [[penalty]]
+        if candidate.charge > 0:
+            charge = self._number(candidate.charge)
+            sides = [[charge]]
             choices, weight = candidate.n_choices, node.group.weight
-            # With weights, or in regression, the penalty is scaled and has no such short form.
-            if 1 < choices < 1e9 and isclose(log2(choices) / weight, candidate.penalty):
+            # With weights, or in regression, the charge is scaled and has no such short form.
+            if 1 < choices < 1e9 and isclose(log2(choices) / weight, candidate.charge):
                 sides.insert(0, [f.fraction(f.log2(_count(choices)), _count(weight))])
             yield Equation(f.word("Charge"), sides)
-            net = self._number(candidate.gain) + f.MINUS + penalty
+            net = self._number(candidate.gain) + f.MINUS + charge
             yield Equation(f.word("Net gain"), [[net], [self._number(candidate.net_gain)]])
 
     def _ratio(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
-        if candidate.penalty and candidate.net_gain <= 0:
-            yield Paragraph("The gain does not cover the penalty.")
+        if candidate.charge and candidate.net_gain <= 0:
+            yield Paragraph("The gain does not cover the charge.")
             return
         sizes = [each.weight for each in (*candidate.branches, candidate.blanks) if each]
         information = self._number(candidate.split_information)

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from textwrap import indent
 
-from plaintree.explain.tabular import Grid, display_width, visible
-from plaintree.explain.wording import text_bar
+from plaintree.explain.tabular import TextTable, display_width, visible
 from plaintree.steps.blocks import (
     Bars,
     Block,
@@ -17,6 +16,7 @@ from plaintree.steps.blocks import (
     Paragraph,
 )
 from plaintree.steps.formula import lines
+from plaintree.text import text_bar
 
 _WIDTH = 88
 _CURVE_ROWS, _CURVE_COLUMNS = 6, 33
@@ -43,7 +43,7 @@ def _text(block: Block) -> str:
             margin = "\n" + " " * (2 + len(left.text))
             broken = lines(sides, _WIDTH - len(margin))
             return "  " + left.text + margin.join(line.text for line in broken)
-        case Grid():
+        case TextTable():
             return indent(block.to_text(), "  ")
         case Bars():
             return _text(with_text_bars(block))
@@ -55,14 +55,14 @@ def _text(block: Block) -> str:
             return f"  [{visible(title)}]\n{indent(to_text(blocks), '  ')}"
 
 
-def with_text_bars(bars: Bars) -> Grid:
+def with_text_bars(bars: Bars) -> TextTable:
     """The table with its bars as a column, ahead of the last, which holds remarks."""
-    grid, longest = bars.grid, max(bars.lengths, default=0.0)
+    table, longest = bars.table, max(bars.lengths, default=0.0)
     rows = [
         [*row[:-1], text_bar(length, longest), row[-1]]
-        for row, length in zip(grid.rows, bars.lengths, strict=True)
+        for row, length in zip(table.rows, bars.lengths, strict=True)
     ]
-    return replace(grid, headers=[*grid.headers, ""], rows=rows)
+    return replace(table, headers=[*table.headers, ""], rows=rows)
 
 
 def curve_text(curve: Curve) -> str:

@@ -39,9 +39,9 @@ class Candidate:
     known: Group  # The rows that the branches share out.
     blanks: Group | None  # The rest, which the score leaves out.
     gain: float
-    penalty: float  # For having been picked from many cuts or groupings.
+    charge: float  # The learner's penalty for picking it from many cuts or groupings.
     split_information: float
-    n_choices: int = 0  # The cuts or groupings that the penalty is for.
+    n_choices: int = 0  # The cuts or groupings that the charge is for.
     threshold: float | int | None = None  # In the units of `Column`.
     cuts: list[Cut] = field(default_factory=list)  # Evenly spread, if there were very many.
     n_cuts: int = 0  # The thresholds that leave enough rows on each side.
@@ -56,7 +56,7 @@ class Candidate:
 
     @property
     def net_gain(self) -> float:
-        return self.gain - self.penalty
+        return self.gain - self.charge
 
     @property
     def gain_ratio(self) -> float:
@@ -94,7 +94,7 @@ class NodeSteps:
 
     @property
     def gains(self) -> dict[str, float]:
-        """Each candidate's gain before any penalty, best first."""
+        """Each candidate's gain before any charge, best first."""
         ranked = sorted(self.candidates.values(), key=lambda each: -round(each.gain, 12))
         return {each.column: each.gain for each in ranked}
 

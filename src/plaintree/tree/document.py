@@ -68,4 +68,9 @@ def write_levels(levels: tuple[Level, ...]) -> list[Any]:
 
 
 def write_records(records: Array) -> dict[str, Array]:
-    return {name: records[name].ravel() for name in records.dtype.names or ()}
+    return {key_of(field): records[field].ravel() for field in records.dtype.names or ()}
+
+
+def key_of(field: str) -> str:
+    """A record's field as the format spells it, which calls a competitor a rival."""
+    return field.replace("competitor_", "rival_")

@@ -49,8 +49,14 @@ def rebuild(model: Model, order: Ints, n_children: Ints, splitters: Ints | None 
     nodes["n_children"] = n_children
     if splitters is not order:
         nodes["share"] = model.nodes["share"][order]
-    blank = {"n_tests": 0, "fallback": STOP, "gain": 0, "rival_column": -1, "rival_gain": 0}
-    for name, value in (blank | {"rival_cut": np.nan}).items():
+    blank = {
+        "n_tests": 0,
+        "fallback": STOP,
+        "gain": 0,
+        "competitor_column": -1,
+        "competitor_gain": 0,
+    }
+    for name, value in (blank | {"competitor_cut": np.nan}).items():
         nodes[name][leaf] = value
     return replace(
         model,
@@ -78,10 +84,16 @@ def tidied(model: Model) -> Model:
         if column.kind == "integer":
             nodes = nodes.copy()
             own = (tests["column"] == index) & np.isfinite(tests["cut"])
-            rival = (nodes["rival_column"] == index) & np.isfinite(nodes["rival_cut"])
-            used = np.unique(np.concatenate([tests["cut"][own], nodes["rival_cut"][rival]]))
+            competitor = (nodes["competitor_column"] == index) & np.isfinite(
+                nodes["competitor_cut"]
+            )
+            used = np.unique(
+                np.concatenate([tests["cut"][own], nodes["competitor_cut"][competitor]])
+            )
             tests["cut"][own] = np.searchsorted(used, tests["cut"][own])
-            nodes["rival_cut"][rival] = np.searchsorted(used, nodes["rival_cut"][rival])
+            nodes["competitor_cut"][competitor] = np.searchsorted(
+                used, nodes["competitor_cut"][competitor]
+            )
             columns[index] = replace(column, levels=tuple(column.levels[int(i)] for i in used))
     schema = replace(model.schema, columns=tuple(columns))
     return replace(model, schema=schema, nodes=nodes, tests=tests, levels=levels)

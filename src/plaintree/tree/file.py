@@ -21,6 +21,7 @@ from plaintree.tree.document import (
     Document,
     as_json_values,
     current_version,
+    key_of,
     migrate,
     old_pickle_document,
     write_levels,
@@ -238,7 +239,7 @@ def _read_records(document: dict[str, Any], name: str, dtype: np.dtype[Any]) -> 
     require(name != "nodes" or count <= MAX_NODES, f"it has over {MAX_NODES:,} nodes")
     records = np.zeros(count, dtype)
     for field in fields:
-        records[field] = _read_array(lists, field, dtype[field].base, records[field].shape)
+        records[field] = _read_array(lists, key_of(field), dtype[field].base, records[field].shape)
     return records
 
 

@@ -32,7 +32,7 @@ def check_model(model: Model) -> None:
     with np.errstate(all="ignore"):
         _check_tests(model)
         _check_listed_levels(model)
-        _check_rivals(model)
+        _check_competitors(model)
         _check_amounts(model)
 
 
@@ -125,12 +125,14 @@ def _highest_in_spans(values: Ints, first: Ints, count: Ints) -> Ints:
     return highest
 
 
-def _check_rivals(model: Model) -> None:
-    columns = model.nodes["rival_column"]
-    require((columns >= -1) & (columns < len(model.schema.columns)), "a rival is no known column")
+def _check_competitors(model: Model) -> None:
+    columns = model.nodes["competitor_column"]
+    require(
+        (columns >= -1) & (columns < len(model.schema.columns)), "a competitor is no known column"
+    )
     named = columns >= 0
-    require(np.isfinite(model.nodes["rival_gain"][named]), "a gain is not a number")
-    _check_cuts(model.schema, columns[named], model.nodes["rival_cut"][named])
+    require(np.isfinite(model.nodes["competitor_gain"][named]), "a gain is not a number")
+    _check_cuts(model.schema, columns[named], model.nodes["competitor_cut"][named])
 
 
 def _check_amounts(model: Model) -> None:

@@ -27,13 +27,10 @@ NODE = np.dtype(
         ("share", "f8"),  # This node's part of a row that its parent blends.
         ("spread", "f8"),  # Regression: the weighted standard deviation of the target.
         ("gain", "f8"),  # The split's fall in impurity per unit of weight, as it was chosen.
-        (
-            "rival_column",
-            "i4",
-            N_COMPETITORS,
-        ),  # The runners-up, best first; -1 where there is none.
-        ("rival_gain", "f8", N_COMPETITORS),
-        ("rival_cut", "f8", N_COMPETITORS),  # NaN for a split on levels.
+        # The best splits that lost, best first. The column is -1 where there is none.
+        ("competitor_column", "i4", N_COMPETITORS),
+        ("competitor_gain", "f8", N_COMPETITORS),
+        ("competitor_cut", "f8", N_COMPETITORS),  # NaN for a split on levels.
     ]
 )
 TEST = np.dtype(
@@ -133,17 +130,23 @@ class Model:
         return np.concatenate([[-1], np.repeat(np.arange(self.n_nodes), self.nodes["n_children"])])
 
     @cached_property
-    def tiers(self) -> list[slice]:
+    def nodes_by_depth(self) -> list[slice]:
         """The nodes at each depth, from the root down."""
         ends = self.first_child + self.nodes["n_children"]
-        tiers = [slice(0, 1)]
-        while (done := tiers[-1].stop) < self.n_nodes:
-            tiers.append(slice(done, int(ends[done - 1])))
-        return tiers
+        spans = [slice(0, 1)]
+        while (done := spans[-1].stop) < self.n_nodes:
+            spans.append(slice(done, int(ends[done - 1])))
+        return spans
+
+    @property
+    def depth(self) -> int:
+        """The most splits on any path; 0 for a single leaf."""
+        return len(self.nodes_by_depth) - 1
 
     @cached_property
     def depths(self) -> Ints:
-        return np.repeat(np.arange(len(self.tiers)), [t.stop - t.start for t in self.tiers])
+        sizes = [span.stop - span.start for span in self.nodes_by_depth]
+        return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
     def labels(self) -> Ints:
@@ -221,7 +224,7 @@ class Model:
 
     def competitors_at(self, node: int) -> list[Competitor]:
         record = self.nodes[node]
-        fields = (record[name].tolist() for name in ("rival_column", "rival_gain", "rival_cut"))
+        fields = (record[f"competitor_{name}"].tolist() for name in ("column", "gain", "cut"))
         columns = self.schema.columns
         return [
             Competitor(

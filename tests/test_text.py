@@ -3,7 +3,7 @@
 import pytest
 
 import plaintree as pt
-from plaintree.explain.wording import format_share
+from plaintree.text import format_share
 
 
 def test_a_leaf_has_one_mean_in_every_output():
