@@ -18,7 +18,7 @@ import pytest
 import plaintree as pt
 from plaintree.cli import main
 from plaintree.cli.options import BATCHES, FITTING
-from plaintree.read import ReadOptions, typed
+from plaintree.read import ReadOptions, parquet
 from tests import corpus
 from tests.read.support import small_blocks, write
 
@@ -135,7 +135,7 @@ def test_predict_in_batches_agrees_with_python(run, tmp_path, monkeypatch, suffi
     }[suffix]()
     tree = pt.fit(LOANS, algorithm="id3", max_depth=5)
     tree.save(tmp_path / "m.json")
-    monkeypatch.setattr(typed, "_BATCH_CELLS", 1)
+    monkeypatch.setattr(parquet, "BATCH_CELLS", 1)
     with small_blocks(2000):
         scored = run("predict", tmp_path / "m.json", path, "--proba")
     found = pd.read_csv(io.StringIO(scored.out))

@@ -9,7 +9,7 @@ import pytest
 
 from plaintree import PlaintreeError
 from plaintree.limits import MAX_CELL_CHARACTERS, MAX_COLUMNS
-from plaintree.read import ReadOptions, delimited, read_file, survey
+from plaintree.read import ReadOptions, delimited, inference, read_file
 from tests.read.support import read, small_blocks, write
 
 CLEAN = "town,age,paid\nLeeds,31,yes\nYork,,no\nLeeds,45,no\n"
@@ -97,7 +97,7 @@ def test_clean_numbers_never_reach_python(tmp_path):
     path = write(tmp_path, "a,b,c,d\r\n" + rows)
     with (
         mock.patch.object(delimited, "parse", side_effect=AssertionError),
-        mock.patch.object(survey, "number_form", wraps=survey.number_form) as rule,
+        mock.patch.object(inference, "number_form", wraps=inference.number_form) as rule,
     ):
         columns, _ = read(path)
     assert columns["b"] == [n / 8 for n in range(20_000)]

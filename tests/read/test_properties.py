@@ -22,7 +22,8 @@ from hypothesis import strategies as st
 
 from plaintree import PlaintreeError
 from plaintree.data.schema import Column, Schema
-from plaintree.read import ReadOptions, read_pieces
+from plaintree.read import ReadOptions
+from plaintree.read.pieces import read_pieces
 from plaintree.read.writing import csv_text, inert
 from tests.read.support import read, small_blocks, write
 from tests.read.test_formats import ARFF

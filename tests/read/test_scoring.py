@@ -6,7 +6,8 @@ import pytest
 
 from plaintree import PlaintreeError
 from plaintree.data.schema import Column, Schema
-from plaintree.read import ReadOptions, read_file, read_pieces
+from plaintree.read import ReadOptions, read_file
+from plaintree.read.pieces import read_pieces
 from tests.read.support import small_blocks, values, write
 
 SCHEMA = Schema(

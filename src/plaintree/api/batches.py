@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from plaintree.batch.lazy import is_dask_frame
-from plaintree.data.load import is_path
-from plaintree.data.schema import Notation
+from plaintree.data.load import is_path, refuse_unknown
 from plaintree.errors import PlaintreeError, warn
 from plaintree.options import Options
-from plaintree.read.paths import fits_in_memory, matching_files
+from plaintree.read import ReadOptions, TableReader, open_table
+from plaintree.read.parquet import ParquetTable
+from plaintree.read.paths import fits_in_memory
 from plaintree.tree.model import Model
 
 if TYPE_CHECKING:
     from plaintree.batch.encoder import BatchEncoder
     from plaintree.batch.store import Store
-    from plaintree.read.source import Source
 
 BATCHING = ("out_of_core", "scheduler", "bins")
 _TYPING = ("task", "weights", "categorical", "ordered", "ignore")
@@ -53,10 +53,12 @@ def fit_in_batches(
 
     check_ranges(replace(options, holdout=None))  # Before any long pass.
     scheduler, reading = batching.get("scheduler"), _reading(encoding)
-    with _store(data, scheduler, options.threads, reading) as (store, notation):
+    with _store(data, scheduler, options.threads, reading) as (store, reader):
         roles = settle_roles(store.header, target, **_typing(encoding))
         model = learn_in_batches(store, roles, options, batching.get("bins"), surveyed)
-    return replace(model, schema=replace(model.schema, notation=notation))
+    if reader is None:
+        return model
+    return replace(model, schema=replace(model.schema, notation=reader.notation))
 
 
 def whole_table(
@@ -67,28 +69,11 @@ def whole_table(
         raise PlaintreeError(
             "Only fit takes a Dask frame, and only in batches. To load one, call its compute()."
         )
-    if not is_path(data) or len(names := matching_files(data)) == 1:
-        return (names[0] if is_path(data) else data), encoding
-    from plaintree.batch.joining import joined
-    from plaintree.batch.reading import open_sources, reader_of
-    from plaintree.data.roles import settle_roles
-
-    with open_sources(names, _reading(encoding)) as sources:
-        reader, typing = reader_of(sources, threads), _typing(encoding)
-        frame = joined(reader, settle_roles(reader.header, target, **typing))
-        return replace(frame, notation=_notation(sources[0], threads)), typing
-
-
-def _notation(source: "Source", threads: int | None) -> Notation:
-    from plaintree.read import open_grid
-    from plaintree.read.training import opening_notation
-
-    is_text = source.file_format() == "csv"
-    return opening_notation(open_grid(source, threads=threads)) if is_text else Notation()
+    return data, encoding
 
 
 def _is_too_large(data: Any, encoding: Mapping[str, Any]) -> bool:
-    if not is_path(data) or fits_in_memory(matching_files(data), _reading(encoding)):
+    if not is_path(data) or fits_in_memory(data, _read_options(_reading(encoding))):
         return False
     warn("The table would not fit in memory, so it is read in batches (out_of_core).")
     return True
@@ -97,19 +82,17 @@ def _is_too_large(data: Any, encoding: Mapping[str, Any]) -> bool:
 @contextmanager
 def _store(
     data: Any, scheduler: str | None, threads: int | None, reading: Mapping[str, Any]
-) -> Iterator[tuple["Store", Notation]]:
+) -> Iterator[tuple["Store", TableReader | None]]:
     from plaintree.batch.local import local_store
-    from plaintree.batch.reading import ParquetReader, open_sources, reader_of
 
     if is_dask_frame(data):
         if reading:
             raise PlaintreeError(f"{next(iter(reading))} applies only to data in a file.")
         with _cluster_store(data, scheduler, threads) as store:
-            yield store, Notation()
+            yield store, None
         return
-    with open_sources(matching_files(data), reading) as sources:
-        reader = reader_of(sources, threads)
-        if scheduler is not None and not isinstance(reader, ParquetReader):
+    with open_table(data, _read_options(reading), threads) as reader:
+        if scheduler is not None and not isinstance(reader, ParquetTable):
             raise PlaintreeError(
                 "scheduler: a cluster reads only Parquet files, since a CSV file's types are "
                 "settled from top to bottom. Convert it, or pass dask.dataframe.read_csv(...)."
@@ -120,7 +103,7 @@ def _store(
             if on_cluster
             else local_store(reader, threads)
         ) as store:
-            yield store, _notation(sources[0], threads)
+            yield store, reader
 
 
 @contextmanager
@@ -131,6 +114,11 @@ def _cluster_store(data: Any, scheduler: str | None, threads: int | None) -> Ite
         raise PlaintreeError("threads does not apply to Dask, whose workers have their own.")
     with connected(scheduler) as client, closing(ClusterStore(data, client)) as store:
         yield store
+
+
+def _read_options(reading: Mapping[str, Any]) -> ReadOptions:
+    refuse_unknown(reading, [field.name for field in fields(ReadOptions)])
+    return ReadOptions(**reading)
 
 
 def _typing(encoding: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,13 +18,13 @@ from plaintree.batch.counting import (
     rows_reaching,
 )
 from plaintree.batch.encoder import CHANGED, BatchEncoder
-from plaintree.batch.reading import ParquetReader, read_row_groups
 from plaintree.batch.store import Answer, Report
 from plaintree.batch.summary import Plan, TableSummary, survey_batch
 from plaintree.data.frames import Frame, open_frame
 from plaintree.data.roles import Roles
 from plaintree.errors import PlaintreeError
 from plaintree.kernels.batch_counts import Chunk
+from plaintree.read.parquet import ParquetTable, read_row_groups
 from plaintree.threads import ThreadPool
 
 try:
@@ -64,7 +64,7 @@ class ClusterStore:
     def __init__(self, data: Any, client: Any) -> None:
         self._data, self._client = data, client
         self._chunks: list[Any] = []
-        is_files = isinstance(data, ParquetReader)
+        is_files = isinstance(data, ParquetTable)
         self.header: Sequence[str] = data.header if is_files else list(map(str, data.columns))
 
     def close(self) -> None:
@@ -72,7 +72,7 @@ class ClusterStore:
         self._chunks.clear()
 
     def measure(self, roles: Roles, report: Report) -> int:
-        if isinstance(self._data, ParquetReader):
+        if isinstance(self._data, ParquetTable):
             parts = list(self._data.parts())
             tables = [
                 _task(read_row_groups, *map(_value, (*part[:2], roles.needed))) for part in parts

@@ -1,4 +1,4 @@
-"""From a survey to a schema and bins, by the params that type a table in memory; then to codes."""
+"""From a survey to a schema and bins, by the rules that type a table in memory; then to codes."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,6 @@ from plaintree.batch.summary import (
     TableSummary,
     batch_weights,
     chances,
-    mixed_forms,
     rows_to_keep,
 )
 from plaintree.data import encode
@@ -29,6 +28,7 @@ from plaintree.errors import PlaintreeError
 from plaintree.kernels import entry
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
+from plaintree.read.concatenate import mixed_forms
 from plaintree.text import counted
 
 TRAINING, HELD_OUT = 1, 2  # Bits of `Chunk.roles`.

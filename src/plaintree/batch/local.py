@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import IO, Any, Protocol, TypeVar
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from plaintree.data.frames import Frame
 from plaintree.data.roles import Roles
 from plaintree.errors import PlaintreeError
 from plaintree.kernels.batch_counts import Chunk
+from plaintree.read import TableReader
 from plaintree.threads import ThreadPool
 
 Item = TypeVar("Item")
@@ -32,22 +33,8 @@ _ENTRY_BYTES = 32  # What counting a row takes, besides the row.
 _MOST_AT_ONCE = 8  # Batches or chunks in memory, whatever the count of threads.
 
 
-class Reader(Protocol):
-    """A table that can be read from the top any number of times."""
-
-    @property
-    def header(self) -> Sequence[str]: ...
-
-    @property
-    def notes(self) -> Sequence[str]: ...
-
-    def measure(self, roles: Roles, report: Report) -> int: ...
-
-    def frames(self) -> Iterator[Frame]: ...
-
-
 @contextmanager
-def local_store(reader: Reader, threads: int | None) -> Iterator["LocalStore"]:
+def local_store(reader: TableReader, threads: int | None) -> Iterator["LocalStore"]:
     """The scratch file has no name, so the system frees it however the process ends."""
     with _scratch_errors():
         scratch = tempfile.TemporaryFile(prefix="plaintree-", buffering=0)  # noqa: SIM115
@@ -61,8 +48,8 @@ class LocalStore:
     It is read, not mapped, so that it never counts as the process's memory.
     """
 
-    def __init__(self, reader: Reader, scratch: IO[bytes], pool: ThreadPool) -> None:
-        self._reader, self._scratch, self._crew = reader, scratch, pool
+    def __init__(self, reader: TableReader, scratch: IO[bytes], pool: ThreadPool) -> None:
+        self._reader, self._scratch, self._pool = reader, scratch, pool
         self._at_once = min(pool.size, _MOST_AT_ONCE)
 
     @property
@@ -83,7 +70,7 @@ class LocalStore:
         survey = TableSummary()
         for batches in _rounds(self._batches(report), self._at_once):
             jobs = [(frame, start, plan, survey.overflowed()) for frame, start in batches]
-            for each in self._crew.map(lambda job: survey_batch(*job), jobs):
+            for each in self._pool.map(lambda job: survey_batch(*job), jobs):
                 survey.absorb(each)
         return conclude(survey)
 
@@ -91,14 +78,14 @@ class LocalStore:
         self._encoder = encoder
         self._row_bytes = [array.nbytes for array in encoder.new_chunk(1)]
         for batches in _rounds(self._batches(report), self._at_once):
-            chunks = self._crew.map(lambda batch: encoder.encode(*batch), batches)
+            chunks = self._pool.map(lambda batch: encoder.encode(*batch), batches)
             for chunk, (_, start) in zip(chunks, batches, strict=True):
                 self._transfer(self._scratch.write, chunk, start)
 
     def count(self, request: CountRequest, report: Report) -> NodeCounts:
         counted = NodeCounts.empty(request)
         for chunks in self._chunks():
-            count_chunks(chunks, request, counted, self._crew)
+            count_chunks(chunks, request, counted, self._pool)
             report(sum(len(chunk.roles) for chunk in chunks))
         return counted
 

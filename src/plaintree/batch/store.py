@@ -6,10 +6,8 @@ from typing import Protocol, TypeVar
 from plaintree.batch.counting import CountRequest, NodeCounts
 from plaintree.batch.encoder import BatchEncoder
 from plaintree.batch.summary import Plan, TableSummary
-from plaintree.data.frames import listed
 from plaintree.data.roles import Roles
 from plaintree.kernels.batch_counts import Chunk
-from plaintree.read.source import Source
 
 Answer = TypeVar("Answer")
 Report = Callable[[float], None]  # Hears of each count of rows that a pass has got through.
@@ -40,13 +38,3 @@ class Store(Protocol):
 
     def consult(self, request: CountRequest, judge: Callable[[Chunk], Answer]) -> Answer:
         """Show `judge` the few rows that reach the request's one place, where the rows are."""
-
-
-def check_same_columns(
-    source: Source, names: Sequence[str], first: Source, header: Sequence[str]
-) -> None:
-    """Files that make up one table may have their columns in any order."""
-    if odd := sorted(set(names) ^ set(header)):
-        raise source.refusal(
-            f"Its columns are not those of {first.name}: only one of them has {listed(odd)}."
-        )

@@ -1,6 +1,6 @@
 """Sum up each column of a batch. Surveys merge, and the result is the same for any batches."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -12,9 +12,8 @@ from plaintree.data.frames import Frame
 from plaintree.data.load import checked_weights
 from plaintree.data.roles import Roles
 from plaintree.data.schema import Level
-from plaintree.data.series import Labels, Numbers, Series
-from plaintree.data.values import MICROSECONDS_A_DAY, quoted
-from plaintree.errors import PlaintreeError
+from plaintree.data.series import Labels, Numbers, Series, count_rows
+from plaintree.data.values import MICROSECONDS_A_DAY
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 
 _SAMPLE_ROWS, _SAMPLE_A_BIN = 200_000, 100
@@ -151,21 +150,13 @@ def batch_weights(frame: Frame, start: int, roles: Roles) -> Floats | None:
 
 def rows_to_keep(target: Series, weights: Floats | None) -> Mask:
     blank = blanks_of(target)
-    n_rows = len(target.codes if isinstance(target, Labels) else target.values)
-    keep = np.ones(n_rows, np.bool_) if blank is None else ~blank
+    keep = np.ones(count_rows(target), np.bool_) if blank is None else ~blank
     return keep if weights is None else keep & (weights > 0)
 
 
 def chances(start: int, count: int, stream: int) -> Floats:
     """A random number for each row, which depends only on the row's position in the table."""
     return np.random.Generator(np.random.PCG64(stream).advance(start)).random(count)
-
-
-def mixed_forms(name: str, forms: Sequence[str]) -> PlaintreeError:
-    return PlaintreeError(
-        f"Column {quoted(name)} has different types in different parts of the data "
-        f"({', '.join(forms)}). Give it one type, or name it in categorical or ignore."
-    )
 
 
 def _count(mask: Mask | None) -> int:

@@ -12,7 +12,8 @@ from plaintree.data.match import blank_column, match_column, unseen_message
 from plaintree.data.schema import Level
 from plaintree.data.values import quoted
 from plaintree.errors import warn
-from plaintree.read import ReadOptions, read_pieces
+from plaintree.read import ReadOptions
+from plaintree.read.pieces import read_pieces
 from plaintree.text import format_number
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model

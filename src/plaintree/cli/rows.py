@@ -12,9 +12,9 @@ from plaintree.data.series import Labels, Series
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.read import ReadOptions
+from plaintree.read.by_schema import SchemaConverter, known_columns, match_names
 from plaintree.read.cells import Texts
 from plaintree.read.conventions import CellFault, Conventions
-from plaintree.read.scoring import ColumnReader, known_columns, match_names
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -30,7 +30,7 @@ def parse_row(cells: list[str], schema: Schema, **reading: Any) -> dict[str, Any
             raise PlaintreeError(f"--row gives column {quoted(name)} twice.")
         if name in columns:
             try:
-                reader = ColumnReader(columns[name], options, learned)
+                reader = SchemaConverter(columns[name], options, learned)
                 typed = partial(_as_typed, learned.decimals.get(name))
                 row[name] = _only_value(reader.convert(Texts.of([text]), typed))
             except CellFault as fault:

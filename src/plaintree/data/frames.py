@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from plaintree.arrays import Array
 from plaintree.data.schema import Notation, Schema
-from plaintree.data.series import Labels, Numbers, Series, Sheet
+from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, is_many, quoted
 from plaintree.data.vectors import library_of, read_vector
 from plaintree.errors import PlaintreeError, suggestion
@@ -32,6 +32,10 @@ class Frame:
     fetch: Callable[[int], Any]
     notes: Sequence[str] = ()
     notation: Notation = field(default_factory=Notation)
+
+    @staticmethod
+    def of(columns: Mapping[str, Series], n_rows: int) -> "Frame":
+        return _frame(columns, n_rows, list(columns.values()).__getitem__)
 
     def read(self, name: str) -> Series:
         return read_series(self.fetch(self.positions[name]), f"column {quoted(name)}")
@@ -83,9 +87,7 @@ def open_frame(
     return frame
 
 
-def _frame(
-    names: Iterable[object], n_rows: int, fetch: Callable[[int], Any], notes: Sequence[str] = ()
-) -> Frame:
+def _frame(names: Iterable[object], n_rows: int, fetch: Callable[[int], Any]) -> Frame:
     texts = list(map(str, names))
     if len(texts) > MAX_COLUMNS:
         raise PlaintreeError(f"The data has {len(texts):,} columns; the limit is {MAX_COLUMNS:,}.")
@@ -93,15 +95,12 @@ def _frame(
     if len(positions) < len(texts):
         repeated = [name for name, count in Counter(texts).items() if count > 1]
         raise PlaintreeError(f"Duplicate column names: {listed(repeated)}. Rename them.")
-    return Frame(positions, n_rows, fetch, notes)
+    return Frame(positions, n_rows, fetch)
 
 
 def _named(data: Any) -> Frame | None:
     if isinstance(data, Frame):
         return data
-    if isinstance(data, Sheet):
-        fetch = list(data.columns.values()).__getitem__
-        return replace(_frame(data.columns, data.n_rows, fetch, data.notes), notation=data.notation)
     if isinstance(data, np.ndarray):
         fields = data.dtype.names
         return _from_columns({name: data[name] for name in fields}) if fields else None

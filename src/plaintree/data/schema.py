@@ -59,7 +59,7 @@ class Schema:
     target: str
     classes: tuple[Level, ...] = ()
     header: tuple[str, ...] = ()  # Every column of the training data; it names a bare array's.
-    notation: Notation = field(default_factory=Notation, compare=False)
+    notation: Notation = field(default_factory=Notation, hash=False)  # It holds dicts.
 
     @property
     def task(self) -> Task:

@@ -1,11 +1,11 @@
 """Typed columns as a reader hands them over, before any is chosen as the target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from plaintree.arrays import Array, Ints, Mask
-from plaintree.data.schema import Level, Notation
+from plaintree.data.schema import Level
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,5 @@ class Named:
     series: Series
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """Named columns of one length, with notes on what reading them changed or left out."""
-
-    columns: dict[str, Series]
-    n_rows: int
-    notes: list[str] = field(default_factory=list)
-    notation: Notation = field(default_factory=Notation)
+def count_rows(series: Series) -> int:
+    return len(series.codes if isinstance(series, Labels) else series.values)

@@ -1,13 +1,15 @@
 """The one reader of files: delimited text, Excel, Parquet, JSON Lines and ARFF.
 
-Text and worksheets are read in three steps, which can each be taken alone:
+`reader` is the way in. Text and worksheets then take three steps, whatever their size:
 
-1. `open_grid` settles the dialect and the header (`dialect`, `heading`); it gives the cells.
-2. A `TypeInference` of a column's distinct values, or a model's schema, decides its reading.
-3. The reading converts any batch (`readings`).
+1. `delimited` or `excel` settles the dialect and the header, and gives untyped `cells`.
+2. All of a column's values settle its type (`inferred_table`), or a model does (`by_schema`).
+3. The column's converter (`converters`) turns any batch of its cells into numbers or labels.
+
+`parquet`, `json_lines` and `arff` need none of that, since their values have types.
 """
 
 from plaintree.read.options import ReadOptions
-from plaintree.read.reader import Piece, open_grid, read_file, read_pieces
+from plaintree.read.reader import TableReader, open_table, read_file
 
-__all__ = ["Piece", "ReadOptions", "open_grid", "read_file", "read_pieces"]
+__all__ = ["ReadOptions", "TableReader", "open_table", "read_file"]

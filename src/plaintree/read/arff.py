@@ -10,8 +10,9 @@ from typing import Literal
 import numpy as np
 
 from plaintree.data.codes import code_type
+from plaintree.data.frames import Frame
 from plaintree.data.schema import BLANK
-from plaintree.data.series import Labels, Numbers, Series, Sheet
+from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import EXACT_IN_A_FLOAT, MICROSECONDS_A_DAY, microseconds, quoted
 from plaintree.errors import suggestion
 from plaintree.limits import MAX_COLUMNS
@@ -88,7 +89,7 @@ class _Attribute:
         return Numbers(values / MICROSECONDS_A_DAY, "date")
 
 
-def read_arff(source: Source) -> tuple[Sheet, list[list[str]]]:
+def read_arff(source: Source) -> tuple[Frame, list[list[str]]]:
     """The table, and its rows as they were written."""
     with source.open_text() as text:
         tokenised = ((number, _tokens(source, number, line)) for number, line in enumerate(text, 1))
@@ -105,7 +106,7 @@ def read_arff(source: Source) -> tuple[Sheet, list[list[str]]]:
                 cell = f"{quoted(str(row[position]))} in column {quoted(attribute.name)}"
                 raise source.refusal(f"{cell} {error}", number) from None
         columns[attribute.name] = attribute.series(encoded)
-    return Sheet(columns, len(records)), [row for _, row in records]
+    return Frame.of(columns, len(records)), [row for _, row in records]
 
 
 def _tokens(source: Source, number: int, line: str) -> list[str]:

@@ -15,9 +15,9 @@ from plaintree.arrays import Array, Mask
 from plaintree.data.series import Numbers
 from plaintree.data.values import EXACT_IN_A_FLOAT
 from plaintree.limits import MAX_CELL_CHARACTERS
+from plaintree.read.bare_numbers import Plain
 from plaintree.read.cells import Batch, Cells, Record, Texts, is_empty
-from plaintree.read.plain import Plain
-from plaintree.read.records import is_spaced
+from plaintree.read.python_csv import is_spaced
 from plaintree.read.spellings import NO_VALUE
 
 _NULLS = sorted(

@@ -7,7 +7,6 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from plaintree.arrays import Ints
-from plaintree.data.codes import as_floats, code_type, look_up
 from plaintree.data.series import Numbers
 from plaintree.read.conventions import Conventions
 from plaintree.read.source import Source
@@ -63,6 +62,7 @@ class Grid(Protocol):
     names: list[str]  # Empty where the header has no name.
     notes: list[str]
     conventions: Conventions  # What the dialect, and the cells that come as numbers, imply.
+    mark: str  # The decimal mark under which text comes as numbers; empty if there is none.
 
     def batches(
         self, wanted: Sequence[int], as_text: Collection[int] = ()
@@ -72,25 +72,3 @@ class Grid(Protocol):
 
 def is_empty(cell: Cell) -> bool:
     return isinstance(cell, str) and not cell.strip()
-
-
-def join_texts(pieces: Sequence[Texts]) -> Texts:
-    seen: dict[Cell, int] = {}
-    recodings = [[seen.setdefault(value, len(seen)) for value in each.values] for each in pieces]
-    narrow = code_type(len(seen))
-    codes = [
-        look_up(np.array(recoding, narrow), piece.codes)
-        for piece, recoding in zip(pieces, recodings, strict=True)
-    ]
-    return Texts(np.concatenate([np.empty(0, narrow), *codes]), list(seen))
-
-
-def join_numbers(pieces: Sequence[Numbers]) -> Numbers:
-    """Whole numbers stay whole unless a piece has fractions."""
-    if any(piece.values.dtype.kind == "f" for piece in pieces):
-        return Numbers(np.concatenate([as_floats(piece) for piece in pieces]))
-    values = np.concatenate([piece.values for piece in pieces])
-    if all(piece.blank is None for piece in pieces):
-        return Numbers(values)
-    blanks = [np.zeros(len(p.values), np.bool_) if p.blank is None else p.blank for p in pieces]
-    return Numbers(values, blank=np.concatenate(blanks))

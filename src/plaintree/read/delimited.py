@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from plaintree.data.values import quoted
+from plaintree.read.bare_numbers import Plain, as_plain_numbers, find_plain_columns
 from plaintree.read.cells import Batch, Record, is_empty
 from plaintree.read.conventions import Conventions
 from plaintree.read.dialect import settle_layout
-from plaintree.read.plain import Plain, as_plain_numbers, find_plain_columns
-from plaintree.read.records import blocks, count_lines, parse, unclosed_quote
+from plaintree.read.python_csv import blocks, count_lines, parse, unclosed_quote
 from plaintree.read.source import Source
 from plaintree.text import counted
 from plaintree.threads import all_cores
@@ -39,9 +39,9 @@ class Delimited:
         )
         self._threads = min(threads or all_cores(), _MOST_THREADS)
         self._plain: dict[int, Plain] = {}
-        self._mark = ""
+        self.mark = ""
         if not layout.is_small:
-            self._plain, self._mark, self.conventions = find_plain_columns(
+            self._plain, self.mark, self.conventions = find_plain_columns(
                 layout.sample, len(self.names), self.conventions, source.options
             )
 
@@ -68,7 +68,7 @@ class Delimited:
                 for position in plain:
                     cells = batch.columns[position]
                     batch.columns[position] = as_plain_numbers(
-                        cells, self._mark, self.source.options
+                        cells, self.mark, self.source.options
                     )
                 yield batch
         if unfinished:
@@ -88,7 +88,7 @@ class Delimited:
 
         widths = Counter(len(row) for row in layout.sample if len(row) >= len(self.names))
         width = max(widths, key=widths.__getitem__, default=len(self.names))
-        parser = BlockParser(layout.delimiter, len(self.names), width, wanted, plain, self._mark)
+        parser = BlockParser(layout.delimiter, len(self.names), width, wanted, plain, self.mark)
 
         def attempt(block: bytes) -> tuple[bytes, int, Callable[..., Batch] | None]:
             n_lines = count_lines(block)

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from plaintree.read.heading import find_heading
-from plaintree.read.records import blocks, count_lines, parse, unclosed_quote
+from plaintree.read.python_csv import blocks, count_lines, parse, unclosed_quote
 from plaintree.read.source import Source
 
 SAMPLE_BYTES = 1 << 16

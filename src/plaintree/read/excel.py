@@ -11,8 +11,8 @@ from plaintree.data.values import EXACT_IN_A_FLOAT, quoted
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.read.cells import Batch, Cell, Cells, Record, Texts, is_empty
 from plaintree.read.conventions import Conventions
+from plaintree.read.converters import spread_numbers
 from plaintree.read.heading import find_heading
-from plaintree.read.readings import spread_numbers
 from plaintree.read.source import Source
 from plaintree.text import counted
 
@@ -23,7 +23,7 @@ class Worksheet:
     def __init__(self, source: Source, expected: Collection[str] = ()) -> None:
         title, rows, self.notes = _load(source)
         self.source = replace(source, name=f"{source.name}, sheet {quoted(title)}", unit="row")
-        self.conventions = Conventions()
+        self.conventions, self.mark = Conventions(), ""
         records: list[Record] = [
             (number, cells)
             for number, row in enumerate(rows, 1)

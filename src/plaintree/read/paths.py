@@ -1,13 +1,16 @@
 """Which files a path or a pattern names, and whether their table would fit in memory."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from glob import glob, has_magic
 from pathlib import Path
 
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_ROWS_IN_MEMORY
+from plaintree.read.options import ReadOptions
+from plaintree.read.parquet import open_parquet
+from plaintree.read.source import open_source
 
 _BYTES_A_CELL = 32  # As read, as a sort key, and as a copy of that for cross-validation.
 _BYTES_A_ROW = 64
@@ -30,12 +33,13 @@ def matching_files(path: str | os.PathLike[str]) -> list[str]:
     return files or [name]
 
 
-def fits_in_memory(names: Sequence[str], read_options: dict[str, object]) -> bool:
+def fits_in_memory(path: str | os.PathLike[str], options: ReadOptions) -> bool:
     """True also of whatever cannot be read in batches, or measured without being used up."""
+    names = matching_files(path)
     paths = [Path(os.path.expanduser(name)) for name in names]  # noqa: PTH111
     if not all(map(os.path.isfile, paths)) or sum(p.stat().st_size for p in paths) < _ALWAYS_FITS:
         return True
-    shapes = [_shape(name, read_options) for name in names]
+    shapes = [_shape(name, options) for name in names]
     needed = sum(rows * (_BYTES_A_ROW + _BYTES_A_CELL * columns) for rows, columns in shapes)
     n_rows = sum(rows for rows, _ in shapes)
     return n_rows <= MAX_ROWS_IN_MEMORY and needed <= _SHARE_OF_MEMORY * memory_size()
@@ -54,12 +58,9 @@ def _memory_limits() -> Iterator[int]:
             yield int(Path(limit).read_text(encoding="ascii"))
 
 
-def _shape(name: str, read_options: dict[str, object]) -> tuple[float, float]:
+def _shape(name: str, options: ReadOptions) -> tuple[float, float]:
     """Rows and columns. Those of text are a guess from its opening."""
-    from plaintree.batch.reading import open_sources
-    from plaintree.read.typed import open_parquet
-
-    with open_sources([name], read_options) as (source,):
+    with open_source(name, options) as source:
         file_format = source.file_format()
         if file_format == "parquet":
             with open_parquet(source) as file:

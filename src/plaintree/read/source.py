@@ -8,12 +8,13 @@ import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
 
+from plaintree.data.frames import listed
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.output import PathLike
 from plaintree.read.options import FileFormat, ReadOptions
@@ -55,6 +56,13 @@ class Source:
     def refusal(self, reason: str, line: int | None = None) -> PlaintreeError:
         place = self.name if line is None else f"{self.name}, {self.unit} {line}"
         return PlaintreeError(f"{place}: {reason}")
+
+    def check_columns(self, names: Iterable[str], first: "Source", header: Iterable[str]) -> None:
+        """Files that make up one table have the same columns as the first, in any order."""
+        if odd := sorted(set(names) ^ set(header)):
+            raise self.refusal(
+                f"Its columns are not those of {first.name}: only one of them has {listed(odd)}."
+            )
 
     def undecodable(self, line: int | None = None) -> PlaintreeError:
         return self.refusal(

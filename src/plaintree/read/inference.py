@@ -8,10 +8,16 @@ from typing import TypeVar
 from plaintree.data.schema import Level
 from plaintree.read.cells import Cell
 from plaintree.read.conventions import CellFault, Conventions
+from plaintree.read.converters import (
+    Blanks,
+    Converter,
+    DateConverter,
+    LabelConverter,
+    NumberConverter,
+)
 from plaintree.read.dates import FIRST_SHORT_YEAR, Moment, read_moment
 from plaintree.read.numbers import MARKS, NumberForm, is_code, is_sign, may_mix, number_form
 from plaintree.read.options import ReadOptions
-from plaintree.read.readings import Blanks, DateReading, LabelReading, NumberReading, Reading
 from plaintree.read.spellings import fold, merge_spellings
 from plaintree.text import enumerated, format_number
 
@@ -50,10 +56,6 @@ class TypeInference:
         self._tidied = list(map(self._blanks.value, cells))
         self._values = [value for value in dict.fromkeys(self._tidied) if value is not None]
 
-    @property
-    def is_blank(self) -> bool:
-        return all(self._blanks.text(cell) is None for cell in self._cells)
-
     @cached_property
     def conventions(self) -> Conventions:
         """What this column proves about the file."""
@@ -65,12 +67,12 @@ class TypeInference:
             return Conventions.of(moments=self._moments.values())
         return Conventions()
 
-    def decide(self, file: Conventions) -> Reading:
+    def decide(self, file: Conventions) -> Converter:
         """Raises `CellFault` where the column is ambiguous."""
         if self._categorical:
             return self._as_codes() or self._as_labels()
         if not self._values:
-            return NumberReading(".", self._blanks)
+            return NumberConverter(".", self._blanks)
         return self._as_numbers(file) or self._as_dates(file) or self._as_labels()
 
     @cached_property
@@ -103,7 +105,7 @@ class TypeInference:
                     return {}
         return parsed
 
-    def _as_numbers(self, file: Conventions) -> NumberReading | None:
+    def _as_numbers(self, file: Conventions) -> NumberConverter | None:
         forms = self._forms
         kinds = set(forms.values())
         if not forms or self._holds_codes(has_fractions=any(form.has_mark for form in kinds)):
@@ -135,7 +137,7 @@ class TypeInference:
             self.notes.append(f"Read {self.name!r} as numbers, without the {affix!r}.")
         self.mark = mark
         self.unit = affix or max(form.affix for form in fitting)
-        return NumberReading(mark or ".", self._blanks)
+        return NumberConverter(mark or ".", self._blanks)
 
     def _holds_codes(self, *, has_fractions: bool) -> bool:
         """One 02134 among whole numbers makes them codes; a stray 007 among fractions is 7."""
@@ -162,7 +164,7 @@ class TypeInference:
             )
         return mark
 
-    def _as_dates(self, file: Conventions) -> DateReading | None:
+    def _as_dates(self, file: Conventions) -> DateConverter | None:
         moments = self._moments
         if len(moments) < len(self._values):
             if not all(moment.whole_month for moment in moments.values()):  # Seasons: 2011-12.
@@ -178,7 +180,7 @@ class TypeInference:
                 f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
             )
         has_times = any(moment.microseconds for moment in moments.values())
-        return DateReading(
+        return DateConverter(
             "datetime" if has_times else "date", day_first is not False, self._blanks
         )
 
@@ -223,7 +225,7 @@ class TypeInference:
             "categories, or ignore (--ignore).",
         )
 
-    def _as_codes(self) -> LabelReading | None:
+    def _as_codes(self) -> LabelConverter | None:
         """Categories that are plain numbers become numbers, and so are sorted as numbers."""
         if not self._values or len(self._forms) < len(self._values):
             return None
@@ -234,9 +236,9 @@ class TypeInference:
             if isinstance(value, str) and value not in (shortest, f"{shortest}.0"):
                 return None
             levels[value] = int(number) if shortest.lstrip("-").isdigit() else number
-        return LabelReading(lambda cell: levels[self._blanks.value(cell)])
+        return LabelConverter(lambda cell: levels[self._blanks.value(cell)])
 
-    def _as_labels(self) -> LabelReading:
+    def _as_labels(self) -> LabelConverter:
         texts = list(map(self._blanks.text, self._cells))
         distinct = {text for text in texts if text is not None}
         merged: dict[str, str] = {}
@@ -254,4 +256,4 @@ class TypeInference:
             text = self._blanks.text(cell)
             return None if text is None else merged.get(text, text)
 
-        return LabelReading(level_of)
+        return LabelConverter(level_of)

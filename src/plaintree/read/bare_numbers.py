@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 
 from plaintree.read.cells import Cells, Texts
 from plaintree.read.conventions import Conventions, Unsettled
+from plaintree.read.converters import Blanks, NumberConverter
 from plaintree.read.numbers import MARKS, is_code, number_form
 from plaintree.read.options import ReadOptions
-from plaintree.read.readings import Blanks, NumberReading
 from plaintree.read.spellings import NO_VALUE
 
 Plain: TypeAlias = Literal["whole", "fractions"]
@@ -57,7 +57,7 @@ def as_plain_numbers(cells: Cells, mark: str, options: ReadOptions) -> Cells:
     assert isinstance(cells, Texts)
     texts = _values([str(cell) for cell in cells.values])
     if all(_are_plain(texts, each) for each in mark or MARKS):
-        return NumberReading(mark or ".", Blanks(options)).convert(cells)
+        return NumberConverter(mark or ".", Blanks(options)).convert(cells)
     return cells
 
 

@@ -44,7 +44,7 @@ class Blanks:
 
 
 @dataclass(frozen=True)
-class NumberReading:
+class NumberConverter:
     mark: str
     blanks: Blanks
 
@@ -80,7 +80,7 @@ class NumberReading:
 
 
 @dataclass(frozen=True)
-class DateReading:
+class DateConverter:
     kind: Literal["date", "datetime"]
     day_first: bool
     blanks: Blanks
@@ -106,7 +106,7 @@ class DateReading:
 
 
 @dataclass(frozen=True)
-class LabelReading:
+class LabelConverter:
     level_of: Callable[[Cell], Level | None]  # None for a blank.
 
     def convert(self, cells: Cells) -> Labels:
@@ -117,7 +117,7 @@ class LabelReading:
         return Labels(recode(cells.codes, recoding, len(seen)), list(seen))
 
 
-Reading: TypeAlias = NumberReading | DateReading | LabelReading
+Converter: TypeAlias = NumberConverter | DateConverter | LabelConverter
 
 
 def spread_numbers(numbers: Sequence[int | float | None], cells: Texts) -> Numbers:

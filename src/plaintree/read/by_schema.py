@@ -1,29 +1,31 @@
-"""Read a grid for scoring: the model's schema, not the cells, decides each column's type."""
+"""Read a file for scoring: the model's schema, not the cells, decides each column's type."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property, reduce
 from operator import or_
 from typing import TypeVar
 
 from plaintree.data.frames import Frame
 from plaintree.data.schema import Column, Level, Notation, Schema
-from plaintree.data.series import Numbers, Series, Sheet
-from plaintree.read.cells import Batch, Cell, Cells, Grid, Texts
+from plaintree.data.series import Numbers, Series
+from plaintree.read.cells import Batch, Cell, Cells, Texts
 from plaintree.read.conventions import CellFault, Conventions
+from plaintree.read.converters import Blanks, DateConverter, LabelConverter, NumberConverter
 from plaintree.read.dates import Moment, read_moment
+from plaintree.read.inference import TypeInference
 from plaintree.read.numbers import NumberForm, number_form
 from plaintree.read.options import ReadOptions
-from plaintree.read.readings import Blanks, DateReading, LabelReading, NumberReading
-from plaintree.read.rows import Rows
+from plaintree.read.source import Source
 from plaintree.read.spellings import fold, spelling_key, tidy
-from plaintree.read.survey import TypeInference
-from plaintree.read.training import column_names
+from plaintree.read.text_file import TextFile, column_names, located
 from plaintree.read.units import UnitCheck
 
 Way = TypeVar("Way", str, bool)  # A decimal mark, or an order of day and month.
 
 
-class ColumnReader:
+class SchemaConverter:
     """Converts one column, batch after batch, and remembers what its cells have proved."""
 
     def __init__(
@@ -53,12 +55,12 @@ class ColumnReader:
     def convert(self, cells: Cells, file: Callable[[], Conventions]) -> Series:
         """`file` is asked only for cells with two meanings that the column has not yet settled."""
         if self.column.has_levels:
-            return LabelReading(self._level_of).convert(cells)
+            return LabelConverter(self._level_of).convert(cells)
         unclear = self.observe(cells)
         kind = self.column.kind
         if kind == "date" or kind == "datetime":
-            return DateReading(kind, self._order(unclear, file), self._blanks).convert(cells)
-        reading = NumberReading(self._mark(unclear, file), self._blanks)
+            return DateConverter(kind, self._order(unclear, file), self._blanks).convert(cells)
+        reading = NumberConverter(self._mark(unclear, file), self._blanks)
         numbers, affixes = reading.with_affixes(cells)
         self._units.check(numbers, affixes)
         return numbers
@@ -118,78 +120,82 @@ class ColumnReader:
         return {key: spelt[0] for key, spelt in levels.items() if len(spelt) == 1}
 
 
-class Scoring:
-    """A grid, read by a schema. Without a header, its columns stand as they did in training."""
+class ScoredFile:
+    """Text or a worksheet, read by a schema. Without a header, columns stand as in training."""
 
-    def __init__(self, grid: Grid, schema: Schema) -> None:
-        self.grid, self.rows = grid, Rows(grid)
-        known = known_columns(schema)
-        self.header = grid.names
-        if grid.source.options.header is False:
+    def __init__(self, source: Source, schema: Schema, threads: int | None = None) -> None:
+        known, learned = known_columns(schema), schema.notation
+        options = source.options.with_missing(learned.missing)
+        self.file = file = TextFile(replace(source, options=options), threads, known)
+        self.header = file.grid.names
+        if options.header is False:
             inputs = [name for name in schema.header if name != schema.target]
-            layouts = (schema.header, inputs, schema.names, grid.names)
-            self.header = list(next(each for each in layouts if len(each) == len(grid.names)))
-        self.names = match_names(column_names(self.header), known)
-        learned, in_workbook = schema.notation, grid.source.file_format() == "excel"
-        self._readers = {
-            position: ColumnReader(known[name], grid.source.options, learned, in_workbook)
-            for position, name in enumerate(self.names)
+            layouts = (schema.header, inputs, schema.names, self.header)
+            self.header = list(next(each for each in layouts if len(each) == len(self.header)))
+        names = match_names(column_names(self.header), known)
+        file.positions = {name: position for position, name in enumerate(names)}
+        self._converters = {
+            name: SchemaConverter(known[name], options, learned, file.is_workbook)
+            for name in names
             if name in known
         }
         self._as_text = {
-            position
-            for position, reader in self._readers.items()
-            if reader.column.kind not in ("number", "integer")
+            name
+            for name in self._converters
+            if known[name].kind not in ("number", "integer")
             # The fast parser would take 1.234 for a fraction without asking.
-            or (not grid.conventions.marks and learned.decimals.get(reader.column.name) == ",")
+            or (not file.grid.conventions.marks and learned.decimals.get(name) == ",")
         }
 
     def frame(self) -> Frame:
         """The whole table. A column is converted, and can be refused, only when it is read."""
-        cells = self.rows.gather(range(len(self.names)), self._as_text)
-        for position, reader in self._readers.items():
-            reader.observe(cells[position])
-        conventions = self._conventions()
-        return Frame(
-            {name: position for position, name in enumerate(self.names)},
-            self.rows.n_rows,
-            lambda position: self._convert(position, cells[position], lambda: conventions),
-            self.rows.notes,
-        )
+        cells = self.file.load(self._as_text)
+        conventions = self._observe([cells])
+        return self._frame(cells, self.file.n_rows, lambda: conventions)
 
-    def batches(self, wanted: Collection[str]) -> Iterator[tuple[Sheet, Batch]]:
-        """The wanted columns that the table has, in bounded memory."""
-        positions = [position for position in self._readers if self.names[position] in wanted]
-        for batch in self.rows.batches(positions, self._as_text):
-            columns = {
-                self.names[position]: self._convert(position, cells, lambda: self._read_ahead)
-                for position, cells in batch.columns.items()
-            }
-            yield Sheet(columns, batch.n_rows), batch
+    def batches(self, wanted: Collection[str]) -> Iterator[tuple[Frame, Batch]]:
+        """At least one batch, in bounded memory. Only its `wanted` columns can be read."""
+        names = [name for name in self._converters if name in wanted]
+        for cells, batch in self.file.batches(names, self._as_text):
+            yield self._frame(cells, batch.n_rows, lambda: self._read_ahead), batch
+        if not self.file.n_rows:
+            yield self._frame(dict.fromkeys(names, Texts.of([])), 0, Conventions), Batch.of([], [])
 
-    def _convert(self, position: int, cells: Cells, file: Callable[[], Conventions]) -> Series:
-        name = self.names[position]
-        try:
-            if position in self._readers:
-                return self._readers[position].convert(cells, file)
-            if isinstance(cells, Texts):  # Weights, or a target under another name.
-                survey = TypeInference(name, cells.values, cells.counts, self.grid.source.options)
-                return survey.decide(file()).convert(cells)
-            return cells
-        except CellFault as fault:
-            raise self.rows.located(position, name, fault) from None
+    def _frame(
+        self, cells: dict[str, Cells], n_rows: int, file: Callable[[], Conventions]
+    ) -> Frame:
+        names = list(self.file.positions)
 
-    def _conventions(self) -> Conventions:
-        return reduce(or_, (each.proven for each in self._readers.values()), self.grid.conventions)
+        def convert(position: int) -> Series:
+            name = names[position]
+            column = cells[name]
+            try:
+                if name in self._converters:
+                    return self._converters[name].convert(column, file)
+                if isinstance(column, Numbers):
+                    return column
+                # Weights, or a target under another name: the schema does not have their type.
+                options = self.file.source.options
+                inference = TypeInference(name, column.values, column.counts, options)
+                return inference.decide(file()).convert(column)
+            except CellFault as fault:
+                raise located(fault, name, [self.file]) from None
+
+        return Frame(self.file.positions, n_rows, convert, self.file.notes)
+
+    def _observe(self, batches: Iterable[dict[str, Cells]]) -> Conventions:
+        """What the file and these batches prove."""
+        for batch in batches:
+            for name in batch.keys() & self._converters.keys():
+                self._converters[name].observe(batch[name])
+        proofs = (each.proven for each in self._converters.values())
+        return reduce(or_, proofs, self.file.grid.conventions)
 
     @cached_property
     def _read_ahead(self) -> Conventions:
-        """What the whole file proves, from a pass of its own."""
-        positions = [n for n, reader in self._readers.items() if not reader.column.has_levels]
-        for batch in self.grid.batches(positions, self._as_text):
-            for position, cells in batch.columns.items():
-                self._readers[position].observe(cells)
-        return self._conventions()
+        """What the whole file proves, from a pass of its own beside the one that is under way."""
+        names = [name for name, each in self._converters.items() if not each.column.has_levels]
+        return self._observe(copy(self.file).columns(names, self._as_text))
 
 
 def known_columns(schema: Schema) -> dict[str, Column]:
