@@ -1,9 +1,12 @@
-"""Numbers and counts as words."""
+"""Numbers and counts as words, and words as lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import inf, log10
+from typing import TypeVar
 
 import numpy as np
+
+Piece = TypeVar("Piece")
 
 
 def format_number(number: float | int) -> str:
@@ -66,3 +69,18 @@ def to_figures(number: float, figures: int) -> str:
 def text_bar(value: float, longest: float, cells: int = 24) -> str:
     whole, eighths = divmod(round(8 * cells * value / longest) if value > 0 else 0, 8)
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+def fill_lines(
+    pieces: Iterable[Piece], width: Callable[[Piece], float], limit: float
+) -> list[list[Piece]]:
+    """The pieces in order, as many to a line as fit. One that is too wide stands alone."""
+    lines: list[list[Piece]] = []
+    used = 0.0
+    for piece in pieces:
+        used += (own := width(piece))
+        if not lines or used > limit:
+            lines.append([])
+            used = own
+        lines[-1].append(piece)
+    return lines

@@ -1,7 +1,6 @@
 import pytest
 
 import plaintree as pt
-from plaintree.cli import main
 from tests.corpus import EXAMPLES
 
 
@@ -11,16 +10,13 @@ def tree():
 
 
 @pytest.fixture
-def run(tree, tmp_path, capsys, monkeypatch):
+def run(run, tree, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tree.save("model.json")
 
     def on_the_model(line, status=0):
         command, *options = line.split()
-        with pytest.raises(SystemExit) as ended:
-            main([command, "model.json", *options])
-        assert (ended.value.code or 0) == status
-        return capsys.readouterr()
+        return run(command, "model.json", *options, status=status)
 
     return on_the_model
 

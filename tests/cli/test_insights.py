@@ -3,20 +3,16 @@ import csv
 import pytest
 
 import plaintree as pt
-from plaintree.cli import main
 from tests.explain.samples import LOANS, TENNIS
 
 
 @pytest.fixture
-def command(capsys):
-    def run(*arguments, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(list(map(str, arguments)))
-        printed = capsys.readouterr()
-        assert (ended.value.code or 0) == status, printed.err
-        return printed.err if status else printed.out
+def command(run):
+    def printed(*arguments, status=0):
+        result = run(*arguments, status=status)
+        return result.err if status else result.out
 
-    return run
+    return printed
 
 
 @pytest.fixture

@@ -69,11 +69,9 @@ class Explanation(Tabular):
     `probabilities` is by class, and empty in regression.
     """
 
-    def __init__(
-        self, model: Model, steps: list[Step], ends: list[tuple[int, float]], values: Floats
-    ) -> None:
+    def __init__(self, model: Model, steps: list[Step], ends: list[tuple[int, float]]) -> None:
         self._model = model
-        classes = model.schema.classes
+        classes, values = model.schema.classes, model.blended(ends)
         self.steps = steps
         self.ends = [
             End(node, part, float(model.rows[node].sum()), _per_class(model, model.rows[node]))
@@ -180,18 +178,13 @@ def explain(router: Router, row: Any, text_of: Callable[[int], str]) -> Explanat
     """Explain one row. `row[slot]` is the encoded value of column `model.used_columns[slot]`,
     and `text_of(slot)` is that value as the user would write it.
     """
-    model = router.model
-    ends = router.blend(row)
-    values = np.zeros(model.values.shape[1])
-    for node, part in ends:
-        values += part * model.values[node]
     steps: list[Step] = []
     waiting = _steps_from(router, 0, 1.0, row, text_of)[::-1]
     while waiting:
         steps.append(step := waiting.pop())
         if step.how != "stop":
             waiting.extend(reversed(_steps_from(router, step.node, step.part, row, text_of)))
-    return Explanation(model, steps, ends, values)
+    return Explanation(router.model, steps, router.blend(row))
 
 
 def _steps_from(
@@ -212,7 +205,7 @@ def _steps_from(
     name = model.schema.columns[model.used_columns[slot]].name
     cause = _cause(row[slot], routes.coded[first], placed=decider == first and branch >= 0)
     text = None if cause == "blank" else text_of(slot)
-    trouble = {
+    reason = {
         "blank": f"{name} is blank",
         "unseen": f"Training never saw {name} = {text}",
         "absent": f"No training row at this point had {name} = {text}",
@@ -221,7 +214,7 @@ def _steps_from(
 
     def step(to: int, how: How, outcome: str, share: float = 1, by: str | None = None) -> Step:
         condition = "" if how == "stop" else str(_edges[model][to])
-        note = f"{trouble}, {outcome}." if trouble else ""
+        note = f"{reason}, {outcome}." if reason else ""
         return Step(name, text, condition, to, how, cause, by, part * share, note)
 
     if branch == BLEND:
@@ -239,14 +232,14 @@ def _steps_from(
     if decider == first:
         such = "blanks" if cause == "blank" else "new values"
         return [step(child, "split", f"and this split sends {such} to {edge}")]
-    stand_in = model.test(decider)
-    met = branch_conditions(stand_in, len(children))[branch]
+    surrogate = model.test(decider)
+    met = branch_conditions(surrogate, len(children))[branch]
     outcome = (
         f"so the surrogate {met} stands in for {edge}: this row has "
         f"{text_of(routes.slot[decider])}, and the two tests agree on "
-        f"{format_share(stand_in.agreement)} of the training rows there"
+        f"{format_share(surrogate.agreement)} of the training rows there"
     )
-    return [step(child, "surrogate", outcome, by=stand_in.column.name)]
+    return [step(child, "surrogate", outcome, by=surrogate.column.name)]
 
 
 def _cause(value: float, coded: bool, placed: bool) -> Cause | None:

@@ -123,7 +123,7 @@ def permutation_importances(
 def split_falls(model: Model) -> Floats:
     """(nodes,): the weighted impurity that each node's split removes; zero at a leaf.
 
-    It comes from the nodes' own counts. The gain stored with a split may hold a charge, and
+    It comes from the nodes' own counts. The gain stored with a split may hold a penalty, and
     describes other rows once pruning has raised the split.
     """
     splits = np.flatnonzero(model.nodes["n_children"])
@@ -157,9 +157,8 @@ def _class_impurity(weights: Floats, criterion: str) -> Floats:
 
 def _by_column(model: Model, values: Floats) -> dict[str, float]:
     """Add up a value of each node by the column that it splits on."""
-    splits = model.nodes["n_children"] > 0
-    columns = model.tests["column"][model.first_test[splits]]
-    sums = np.bincount(columns, values[splits], len(model.schema.columns))
+    inner = model.nodes["n_children"] > 0
+    sums = np.bincount(model.splits["column"], values[inner], len(model.schema.columns))
     return dict(zip(model.schema.names, sums.tolist(), strict=True))
 
 

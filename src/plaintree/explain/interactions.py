@@ -61,7 +61,7 @@ def interactions(model: Model, top: int | None = None) -> Interactions:
     for node, _, path in walk_conditions(model):
         if not shares[node]:
             continue
-        column = int(model.tests["column"][model.first_test[node]])
+        column = model.column_at(node)
         above = [other for other in path if other != column]
         for other in above:
             key, credit = frozenset((other, column)), shares[node] / len(above)

@@ -9,7 +9,7 @@ from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Level
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import TextTable
-from plaintree.explain.wording import joined, mean_scale
+from plaintree.explain.wording import conjunction, mean_scale
 from plaintree.text import format_count, format_mean, format_share
 from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import Model
@@ -37,7 +37,6 @@ class Outliers(Records[Outlier]):
 
     def __init__(self, found: Sequence[Outlier], model: Model, n_rows: int, first_row: int) -> None:
         super().__init__(found)
-        self._schema = model.schema
         self._model = model
         self._n_rows = n_rows
         self._first_row = first_row
@@ -56,9 +55,9 @@ class Outliers(Records[Outlier]):
             ]
             for each in self
         ]
-        classifies = bool(self._schema.classes)
+        classifies = bool(self._model.schema.classes)
         expected, unit = ("probability", "bits") if classifies else ("predicted", "deviations")
-        headers = ["row", self._schema.target, expected, unit, "leaf rows", "path"]
+        headers = ["row", self._model.schema.target, expected, unit, "leaf rows", "path"]
         title = f"The most surprising {len(self):,} of {self._n_rows:,} rows"
         note = f"Rows are counted from {self._first_row}."
         if not self:
@@ -96,7 +95,7 @@ def outliers(
     candidates = np.flatnonzero(odd)
     ranked = candidates[np.argsort(-surprise[candidates], kind="stable")[:top]].tolist()
     wanted = set(routed.ends[ranked].tolist())
-    paths = {n: joined(path.values()) for n, _, path in walk_conditions(model) if n in wanted}
+    paths = {n: conjunction(path.values()) for n, _, path in walk_conditions(model) if n in wanted}
     blended = set(routed.blended.tolist())
 
     def record(row: int) -> Outlier:

@@ -1,6 +1,6 @@
 """A tree as if/then rules, one for each leaf."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, overload
 
@@ -9,8 +9,9 @@ import numpy as np
 from plaintree.arrays import Array, Ints, Mask
 from plaintree.data.schema import Level, Schema
 from plaintree.errors import PlaintreeError, suggestion
-from plaintree.explain.tabular import Tabular, TextTable, visible
-from plaintree.explain.wording import joined, mean_scale
+from plaintree.explain.records import Records
+from plaintree.explain.tabular import TextTable, visible
+from plaintree.explain.wording import conjunction, mean_scale
 from plaintree.text import counted, format_count, format_mean, format_share, format_spread
 from plaintree.tree.conditions import Condition, format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, STOP, Model
@@ -37,7 +38,7 @@ class Rule:
     @property
     def condition(self) -> str:
         """The conditions joined by "and"; "always" for a tree of one leaf."""
-        return joined(self.conditions) or "always"
+        return conjunction(self.conditions) or "always"
 
     @property
     def outcome(self) -> str:
@@ -58,18 +59,12 @@ class Rule:
         return visible(f"{premise} {self.target} = {self.outcome}")
 
 
-class Rules(Tabular, Sequence[Rule]):
+class Rules(Records[Rule]):
     """A list of rules. `notes` say what happens to blanks and to values never seen."""
 
     def __init__(self, model: Model, items: Iterable[Rule]) -> None:
+        super().__init__(items)
         self._model = model
-        self._rules = list(items)
-
-    def __len__(self) -> int:
-        return len(self._rules)
-
-    def __iter__(self) -> Iterator[Rule]:
-        return iter(self._rules)
 
     @overload
     def __getitem__(self, index: int) -> Rule: ...
@@ -77,8 +72,8 @@ class Rules(Tabular, Sequence[Rule]):
     def __getitem__(self, index: slice) -> "Rules": ...
     def __getitem__(self, index: int | slice) -> "Rule | Rules":
         if isinstance(index, slice):
-            return Rules(self._model, self._rules[index])
-        return self._rules[index]
+            return Rules(self._model, self._records[index])
+        return self._records[index]
 
     @property
     def notes(self) -> list[str]:
@@ -98,14 +93,14 @@ class Rules(Tabular, Sequence[Rule]):
             keys["lift"] = lambda rule: (-rule.lift, -rule.rows)
         if by not in keys:
             raise PlaintreeError(f"These rules sort by {', '.join(keys)}; not by {by!r}.")
-        return Rules(self._model, sorted(self._rules, key=keys[by], reverse=reverse))
+        return Rules(self._model, sorted(self, key=keys[by], reverse=reverse))
 
     def filter(
         self, label: object = None, *, min_rows: float = 0, min_confidence: float | None = None
     ) -> "Rules":
         """The rules that predict the class `label` and reach both limits."""
         schema = self._model.schema
-        kept = [rule for rule in self._rules if rule.rows >= min_rows]
+        kept = [rule for rule in self if rule.rows >= min_rows]
         if label is not None:
             wanted = schema.classes[class_index(schema, label)]
             kept = [rule for rule in kept if rule.prediction == wanted]
@@ -118,11 +113,12 @@ class Rules(Tabular, Sequence[Rule]):
         return Rules(self._model, kept)
 
     def __str__(self) -> str:
-        scores = self._scores()
+        shows = figure_formats(self._model)
+        del shows["rows"]
         blocks = []
-        for rule in self._rules:
+        for rule in self:
             figures = [counted(rule.rows, "row")]
-            figures += [f"{name} {show(getattr(rule, name))}" for name, show in scores.items()]
+            figures += [f"{name} {show(getattr(rule, name))}" for name, show in shows.items()]
             lines = [f"Rule {rule.number}: {', '.join(figures)}"]
             lines += [f"  {'and' if n else 'if '}  {c}" for n, c in enumerate(rule.conditions)]
             lines.append(f"  then {rule.target} = {rule.outcome}")
@@ -131,21 +127,11 @@ class Rules(Tabular, Sequence[Rule]):
             blocks.append("\n".join(map(visible, lines)))
         return "\n\n".join(filter(None, [*(blocks or ["No rules."]), "\n".join(self.notes)]))
 
-    def _scores(self) -> dict[str, Callable[[float], str]]:
-        """The figures that follow a rule's rows, and how each is shown."""
-        scores: dict[str, Callable[[float], str]] = {}
-        if self._model.weighted:
-            scores["weight"] = format_count
-        if not self._model.schema.classes:
-            return scores | {"spread": format_spread}
-        return scores | {"confidence": format_share, "lift": "{:.2f}".format}
-
     def _text_table(self) -> TextTable:
         columns = self._columns()
         del columns["node"]
-        columns["then"] = [rule.outcome for rule in self._rules]
-        shows: dict[str, Callable[[Any], str]] = {"rule": str, "rows": format_count}
-        shows |= self._scores()
+        columns["then"] = [rule.outcome for rule in self]
+        shows = {"rule": str, **figure_formats(self._model)}
         cells = (map(shows.get(name, str), values) for name, values in columns.items())
         right = [place for place, name in enumerate(columns) if name in shows]
         headers = [f"then {self._model.schema.target}" if h == "then" else h for h in columns]
@@ -153,10 +139,18 @@ class Rules(Tabular, Sequence[Rule]):
 
     def _columns(self) -> dict[str, list[Any]]:
         fields = {"rule": "number", "node": "node", "if": "condition", "then": "prediction"}
-        fields |= {name: name for name in ("rows", *self._scores())}
-        if _directs_the_unseen(self._model):
+        fields |= {name: name for name in figure_formats(self._model)}
+        if _routes_new_values(self._model):
             fields["also takes"] = "also"
-        return {name: [getattr(r, field) for r in self._rules] for name, field in fields.items()}
+        return {name: [getattr(r, field) for r in self] for name, field in fields.items()}
+
+
+def figure_formats(model: Model) -> dict[str, Callable[[Any], str]]:
+    """The attributes of a rule that are shown with it, and how each is written."""
+    sizes = dict.fromkeys(["rows", "weight"] if model.weighted else ["rows"], format_count)
+    if model.schema.classes:
+        return {**sizes, "confidence": format_share, "lift": "{:.2f}".format}
+    return {**sizes, "spread": format_spread}
 
 
 def rules(model: Model) -> Rules:
@@ -164,14 +158,12 @@ def rules(model: Model) -> Rules:
     schema = model.schema
     rows, weights = model.rows.sum(axis=1).tolist(), model.weights.sum(axis=1).tolist()
     if schema.classes:
-        predictions = [schema.classes[label] for label in model.labels.tolist()]
         confidence = model.values[np.arange(model.n_nodes), model.labels]
         prior = model.values[0, model.labels]
         # With costs, a leaf can predict a class that no training row has.
         lift = np.divide(confidence, prior, out=np.zeros(model.n_nodes), where=prior > 0)
         scores = [(*pair, None) for pair in zip(confidence.tolist(), lift.tolist(), strict=True)]
     else:
-        predictions = model.values[:, 0].tolist()
         scores = [(None, None, spread) for spread in model.nodes["spread"].tolist()]
     n_children = model.nodes["n_children"].tolist()
     leaves = ((node, path) for node, _, path in walk_conditions(model) if not n_children[node])
@@ -183,7 +175,7 @@ def rules(model: Model) -> Rules:
                 node,
                 tuple(path.values()),
                 schema.target,
-                predictions[node],
+                model.predictions[node],
                 rows[node],
                 weights[node],
                 *scores[node],
@@ -196,11 +188,10 @@ def rules(model: Model) -> Rules:
 
 def routing_notes(model: Model) -> list[str]:
     """Sentences on where blanks and unseen values go, read from the model's own routes."""
-    inner = model.nodes["n_tests"] > 0
-    nodes, splits = model.nodes[inner], model.tests[model.first_test[inner]]
+    nodes, splits = model.nodes[model.nodes["n_tests"] > 0], model.splits
     coded = _reads_levels(model)[splits["column"]]
 
-    def fates(outcomes: Ints, nodes: Array, word: str) -> list[str]:
+    def routes(outcomes: Ints, nodes: Array, word: str) -> list[str]:
         passing = outcomes == PASS
         fallbacks = nodes["fallback"][passing]
         found = {
@@ -212,18 +203,18 @@ def routing_notes(model: Model) -> list[str]:
                 outcomes == STOP, fallbacks == STOP
             ),
         }
-        return [fate for fate, where in found.items() if where.any()]
+        return [route for route, where in found.items() if where.any()]
 
-    blank = fates(splits["blank"], nodes, "missing")
-    unseen = fates(splits["unseen"][coded], nodes[coded], "new")
-    stranger = "category that training never saw"
+    blank = routes(splits["blank"], nodes, "missing")
+    unseen = routes(splits["unseen"][coded], nodes[coded], "new")
+    new_value = "category that training never saw"
     if ((splits["rest"] == PASS) & (splits["unseen"] == PASS) & np.isnan(splits["cut"])).any():
-        stranger += " at a test"  # Levels that no row had at a node pass, as unseen ones do.
+        new_value += " at a test"  # Levels that no row had at a node pass, as unseen ones do.
     if blank and blank == unseen:
-        subjects = {f"A blank, or a {stranger},": blank}
+        sentences = {f"A blank, or a {new_value},": blank}
     else:
-        subjects = {"A blank": blank, f"A {stranger}": unseen}
-    return [f"{who} {', or else '.join(what)}." for who, what in subjects.items() if what]
+        sentences = {"A blank": blank, f"A {new_value}": unseen}
+    return [f"{who} {', or else '.join(what)}." for who, what in sentences.items() if what]
 
 
 def class_index(schema: Schema, label: object) -> int:
@@ -242,7 +233,7 @@ def _reads_levels(model: Model) -> Mask:
     return np.array([column.has_levels for column in model.schema.columns], np.bool_)
 
 
-def _directs_the_unseen(model: Model) -> bool:
+def _routes_new_values(model: Model) -> bool:
     """Whether a test gives a branch to something that its column never held in training."""
     tests = model.tests
     had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)

@@ -86,14 +86,16 @@ class TextTable:
         table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
         return _paragraphs(escape_markdown(self.title), table, *map(escape_markdown, self.notes))
 
+    def html_cells(self, tag: str, row: Sequence[str], more_style: str = "") -> list[str]:
+        sides = ["right" if place in self.right else "left" for place in range(len(row))]
+        return [
+            f'<{tag} style="text-align:{side}{more_style}">{escape_html(cell)}</{tag}>'
+            for side, cell in zip(sides, row, strict=True)
+        ]
+
     def to_html(self, max_rows: int | None = None) -> str:
         def line(tag: str, row: Sequence[str]) -> str:
-            cells = (
-                f'<{tag} style="text-align:{"right" if place in self.right else "left"};'
-                f'white-space:pre-wrap">{escape_html(cell)}</{tag}>'
-                for place, cell in enumerate(row)
-            )
-            return f"<tr>{''.join(cells)}</tr>"
+            return f"<tr>{''.join(self.html_cells(tag, row, ';white-space:pre-wrap'))}</tr>"
 
         shown = self.rows[:max_rows]
         notes = list(self.notes)

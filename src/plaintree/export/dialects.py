@@ -22,11 +22,11 @@ class Dialect:
     identifier: Callable[[str], str]
     string: Callable[[str], str]
     number: Callable[[float], str]  # A literal that is a double, or is read as the nearest one.
-    nesting: int  # Levels of CASE that the tree may take; a test and its column take two more.
     as_number: str
     as_text: str  # Compared by code point, whatever the column's collation.
     trimmed: str  # `{text}` is `as_text`, which this strips of white space.
     bind: str  # Works out `{numbers}` once, for `{choice}` to read through `bound`.
+    nesting: int = 20  # Levels of CASE for the tree; a test and its column take two more.
     bound: str = "p{n}"
     binding: str = "{x} AS p{n}"
     as_date: str = "CAST({x} AS DATE)"
@@ -113,13 +113,13 @@ def _spark_identifier(name: str) -> str:
     return _doubling("`")(name)
 
 
-def _plain(number: float) -> str:
+def _shortest(number: float) -> str:
     return repr(number + 0.0)
 
 
 def _with_exponent(number: float) -> str:
     """Without an exponent these engines read a decimal, and round or overflow in its terms."""
-    text = format_number(number) if 1e-4 <= abs(number) < 1e15 else _plain(number)
+    text = format_number(number) if 1e-4 <= abs(number) < 1e15 else _shortest(number)
     return text if "e" in text else f"{text}e0"
 
 
@@ -148,7 +148,7 @@ DIALECTS = {
         # In double quotes, a column that does not exist would be read as a string.
         identifier=_doubling("`"),
         string=_spliced("CHAR"),
-        number=_plain,
+        number=_shortest,
         threshold=_sqlite_threshold,
         nesting=7,
         # A table imported from CSV holds text: numbers, and '' or 'NA' for a blank.
@@ -173,7 +173,6 @@ DIALECTS = {
         identifier=_doubling('"'),
         string=_spliced("CHR"),
         number=_with_exponent,
-        nesting=20,
         as_number=_NAN_AS_NULL,
         as_bounded=_DOUBLE,
         as_text='CAST({x} AS VARCHAR) COLLATE "binary"',
@@ -192,8 +191,7 @@ DIALECTS = {
         "PostgreSQL",
         identifier=_doubling('"'),
         string=_postgresql_string,
-        number=_plain,
-        nesting=20,
+        number=_shortest,
         as_number="NULLIF(CAST({x} AS FLOAT8), 'NaN')",
         as_bounded="CAST({x} AS FLOAT8)",
         as_text='CAST({x} AS TEXT) COLLATE "C"',
@@ -211,7 +209,6 @@ DIALECTS = {
         identifier=_doubling("`"),
         string=_mysql_string,
         number=_with_exponent,
-        nesting=20,
         as_number="{x}",
         as_text="CAST(CONVERT({x} USING utf8mb4) AS BINARY)",
         trimmed="CAST(REGEXP_REPLACE(CONVERT({x} USING utf8mb4), "
@@ -226,8 +223,7 @@ DIALECTS = {
         "BigQuery",
         identifier=_backslashed("`"),
         string=_backslashed("'"),
-        number=_plain,
-        nesting=20,
+        number=_shortest,
         as_number="IF(IS_NAN(CAST({x} AS FLOAT64)), NULL, CAST({x} AS FLOAT64))",
         as_bounded="CAST({x} AS FLOAT64)",
         as_text="COLLATE(CAST({x} AS STRING), '')",
@@ -240,8 +236,7 @@ DIALECTS = {
         "Snowflake",
         identifier=_doubling('"'),
         string=_backslashed("'"),
-        number=lambda number: f"'{_plain(number)}'::DOUBLE",
-        nesting=20,
+        number=lambda number: f"'{_shortest(number)}'::DOUBLE",
         as_number=_NAN_AS_NULL,
         as_bounded=_DOUBLE,
         as_text="COLLATE(CAST({x} AS VARCHAR), '')",
@@ -258,7 +253,6 @@ DIALECTS = {
         identifier=_spark_identifier,
         string=_backslashed("'", r"|\$(?=\{)"),  # ${name} would be read as a variable.
         number=_with_exponent,
-        nesting=20,
         as_number="NANVL(CAST({x} AS DOUBLE), NULL)",
         as_bounded=_DOUBLE,
         # Spark 3 has no COLLATE, and a pass through bytes drops the collation in Spark 4.

@@ -8,7 +8,7 @@ import numpy as np
 
 from plaintree.data.schema import Column, Level
 from plaintree.export import python_parts
-from plaintree.export.forks import Fork, Way, comparisons, forks, moment_at
+from plaintree.export.decisions import DecisionNode, Outcome, comparisons, decision_nodes, moment_at
 from plaintree.tree.conditions import Condition
 from plaintree.tree.model import BLEND, LABEL_TOLERANCE, STOP, Model
 
@@ -33,7 +33,7 @@ def to_python(model: Model) -> str:
         f"{_literal(column.name)}: {_reader(column)}"
         for column in (schema.columns[index] for index in model.used_columns)
     )
-    tree = _Tree(model)
+    tree = _Functions(model)
     sections = [
         python_parts.HEAD + "\n" + "\n".join(constants),
         python_parts.CLASSIFIER if schema.classes else python_parts.REGRESSOR,
@@ -47,73 +47,75 @@ def to_python(model: Model) -> str:
     return "\n\n\n".join(section.rstrip("\n") for section in sections) + "\n"
 
 
-class _Tree:
+class _Functions:
     """The source of the tree's functions, and the nodes that they can give."""
 
     def __init__(self, model: Model) -> None:
         self.functions: list[str] = []
         self.tables: list[str] = []
         self.ends: set[int] = set()
-        self._forks = forks(model)
+        self._decisions = decision_nodes(model)
         self._waiting = deque([0])
         self._named = {0}
         if model.schema.classes:
             names = list(map(_literal, model.schema.classes))
-            self._remarks = [names[label] for label in model.labels.tolist()]
+            self._comments = [names[label] for label in model.labels.tolist()]
         else:
-            self._remarks = [f"{mean:.6g}" for mean in model.values[:, 0].tolist()]
+            self._comments = [f"{mean:.6g}" for mean in model.values[:, 0].tolist()]
         while self._waiting:
             node = self._waiting.popleft()
             self._lines = [f"def _node_{node}(row):"]
             self._write(node, 1, 0)
             self.functions.append("\n".join(self._lines))
 
-    def _write(self, node: int, level: int, depth: int) -> None:
+    def _write(self, node: int, n_indents: int, depth: int) -> None:
         """Add lines that always return. `depth` counts the nodes above it in this function."""
-        indent = _INDENT * level
-        if (fork := self._forks.get(node)) is None:
-            self._lines.append(f"{indent}return {self._end(node)}  # {self._remarks[node]}")
+        indent = _INDENT * n_indents
+        if (decision := self._decisions.get(node)) is None:
+            self._lines.append(f"{indent}return {self._end(node)}  # {self._comments[node]}")
             return
-        ways = fork.ways
-        if len(ways) > _MOST_BRANCHES_IN_TURN and not fork.surrogates:
-            ways = self._look_up(node, fork, indent)
-        for way in ways:
-            is_last = way is ways[-1]
+        outcomes = decision.outcomes
+        if len(outcomes) > _MOST_BRANCHES_IN_TURN and not decision.surrogates:
+            outcomes = self._look_up(node, decision, indent)
+        for outcome in outcomes:
+            is_last = outcome is outcomes[-1]
             if not is_last:
-                self._lines.append(f"{indent}if {_takes(fork, way, indent)}:")
-            inner = level if is_last else level + 1
+                self._lines.append(f"{indent}if {_takes(decision, outcome, indent)}:")
+            inner = n_indents if is_last else n_indents + 1
             start = f"{_INDENT * inner}return"
-            if way.to == BLEND:
-                shares = (f"({self._step(to)}, {share!r})" for to, share in fork.shares.items())
+            if outcome.to == BLEND:
+                shares = (f"({self._step(to)}, {share!r})" for to, share in decision.shares.items())
                 self._lines.append(f"{start} {node}, [{', '.join(shares)}]")
-            elif way.to == STOP:
-                self._lines.append(f"{start} {self._end(node)}  # {self._remarks[node]}")
-            elif way.to in self._forks and (way.to in fork.shares or depth >= _MOST_NESTED):
-                self._lines.append(f"{start} {self._step(way.to)}")
+            elif outcome.to == STOP:
+                self._lines.append(f"{start} {self._end(node)}  # {self._comments[node]}")
+            elif outcome.to in self._decisions and (
+                outcome.to in decision.shares or depth >= _MOST_NESTED
+            ):
+                self._lines.append(f"{start} {self._step(outcome.to)}")
             else:
-                self._write(way.to, inner, depth + 1)
+                self._write(outcome.to, inner, depth + 1)
 
-    def _look_up(self, node: int, fork: Fork, indent: str) -> list[Way]:
-        """Send the known levels on by a dict. Return the ways that are left for other values."""
-        column = fork.split.column
+    def _look_up(self, node: int, decision: DecisionNode, indent: str) -> list[Outcome]:
+        """Send the known levels on by a dict. Return the outcomes left for other values."""
+        column = decision.split.column
         entries = (
-            f"{_literal(column.levels[code])}: {self._step(way.to)}"
-            for way in fork.ways
-            if way.to >= 0
-            for code in sorted(way.condition.codes or ())
+            f"{_literal(column.levels[code])}: {self._step(outcome.to)}"
+            for outcome in decision.outcomes
+            if outcome.to >= 0
+            for code in sorted(outcome.condition.codes or ())
         )
         table, value = f"_BRANCHES_{node}", _value(column)
         self.tables.append(_dict(table, entries))
         self._lines.append(f"{indent}if {value} in {table}:")
         self._lines.append(f"{indent}{_INDENT}return {table}[{value}]")
-        return [w for w in fork.ways if w.to < 0 or w.condition.blank or w.condition.unseen]
+        return [o for o in decision.outcomes if o.to < 0 or o.condition.blank or o.condition.unseen]
 
     def _end(self, node: int) -> int:
         self.ends.add(node)
         return node
 
     def _step(self, node: int) -> str:
-        if node not in self._forks:
+        if node not in self._decisions:
             return str(self._end(node))
         if node not in self._named:
             self._named.add(node)
@@ -121,10 +123,10 @@ class _Tree:
         return f"_node_{node}"
 
 
-def _takes(fork: Fork, way: Way, indent: str) -> str:
-    if not fork.surrogates:
-        return _meets(way.condition)
-    *clauses, (last, _) = fork.clauses(way)
+def _takes(decision: DecisionNode, outcome: Outcome, indent: str) -> str:
+    if not decision.surrogates:
+        return _meets(outcome.condition)
+    *clauses, (last, _) = decision.clauses(outcome)
     lines = [f"({_meets(sent)}) if {_meets(decided)} else" for sent, decided in clauses]
     inner = "".join(f"{indent}{_INDENT}{line}\n" for line in [*lines, _meets(last)])
     return f"(\n{inner}{indent})"
@@ -189,8 +191,8 @@ def _answers(model: Model, nodes: list[int]) -> str:
     found = zip(rows.tolist(), places.tolist(), values[rows, places].tolist(), strict=True)
     for row, place, share in found:
         shares[row][place] = share
-    remark = "# For each node, the probabilities that are not 0, by their place in CLASSES.\n"
-    return remark + _dict("_ANSWERS", map("{}: {!r}".format, nodes, shares))
+    comment = "# For each node, the probabilities that are not 0, by their place in CLASSES.\n"
+    return comment + _dict("_ANSWERS", map("{}: {!r}".format, nodes, shares))
 
 
 def _dict(name: str, entries: Iterable[str]) -> str:

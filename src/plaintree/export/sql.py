@@ -8,10 +8,9 @@ from plaintree.arrays import Floats
 from plaintree.errors import PlaintreeError
 from plaintree.explain.rules import class_index
 from plaintree.export.dialects import Dialect, find_dialect
-from plaintree.export.forks import forks
 from plaintree.export.sql_blends import Blends
-from plaintree.export.sql_cases import single_path
-from plaintree.export.sql_conditions import Speller, exact_number, quote_name
+from plaintree.export.sql_cases import SinglePath
+from plaintree.export.sql_conditions import ConditionWriter, exact_number, quote_name
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import LABEL_TOLERANCE, Model
 
@@ -31,7 +30,7 @@ def to_sql(
 ) -> str:
     """See `Tree.to_sql`."""
     engine = find_dialect(dialect)
-    columns = _Writer(model, engine).columns(output, label, several=table is not None)
+    columns = _Expressions(model, engine).columns(output, label, several=table is not None)
     if table is None:
         (text,) = columns.values()
     else:
@@ -46,12 +45,11 @@ def to_sql(
     return text
 
 
-class _Writer:
+class _Expressions:
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self.model, self.dialect = model, dialect
-        self.speller = Speller(model, dialect)
-        self.forks = forks(model)
-        self.has_blends = any(fork.shares for fork in self.forks.values())
+        self.writer = ConditionWriter(model, dialect)
+        self.has_blends = any(node.shares for node in self.writer.decisions.values())
 
     def columns(self, output: str, label: object, several: bool) -> dict[str, str]:
         """Each expression that was asked for, under the name that a SELECT gives it."""
@@ -62,7 +60,7 @@ class _Writer:
             raise PlaintreeError("A class applies only to the output 'probability'.")
         if output == "leaf":
             numbers = list(map(str, range(self.model.n_nodes)))
-            return {output: single_path(self.forks, self.speller, numbers, None)}
+            return {output: SinglePath(self.writer, numbers).write()}
         if output == "prediction":
             return {output: self._label() if schema.classes else self._number(values[:, 0])}
         if not schema.classes:
@@ -78,14 +76,14 @@ class _Writer:
 
     @cached_property
     def _blends(self) -> Blends:
-        return Blends(self.forks, self.speller)
+        return Blends(self.writer)
 
     def _number(self, numbers: Floats) -> str:
         if self.has_blends:
             text = self._blends.total(numbers)
         else:
             literals = list(map(self.dialect.number, numbers.tolist()))
-            text = single_path(self.forks, self.speller, literals, None)
+            text = SinglePath(self.writer, literals).write()
         return self.dialect.as_double.format(x=text)
 
     def _label(self) -> str:
@@ -93,8 +91,8 @@ class _Writer:
         literals = self._class_literals()
         answers = [literals[label] for label in self.model.labels.tolist()]
         if not self.has_blends or len(literals) == 1:
-            return single_path(self.forks, self.speller, answers, None)
-        unblended = single_path(self.forks, self.speller, answers, "NULL")
+            return SinglePath(self.writer, answers).write()
+        unblended = SinglePath(self.writer, answers, "NULL").write()
         return f"COALESCE({unblended},\n{self._blended_label(literals)})"
 
     def _blended_label(self, literals: list[str]) -> str:

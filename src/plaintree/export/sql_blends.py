@@ -11,93 +11,94 @@ from typing import NamedTuple
 
 from plaintree.arrays import Floats
 from plaintree.errors import PlaintreeError
-from plaintree.export.forks import Fork, united
-from plaintree.export.sql_conditions import Speller, joined
+from plaintree.export.decisions import DecisionNode, union_of
+from plaintree.export.sql_conditions import ConditionWriter, join_terms
 from plaintree.tree.conditions import Condition, outcome_conditions
 from plaintree.tree.model import BLEND, STOP
 
 
-class _Gate:
+class _ColumnCheck:
     """What a path asks of one column, and the part of a row that it lets by if that is blank."""
 
-    def __init__(self, speller: Speller, condition: Condition, blank_part: float) -> None:
-        self.speller, self.condition, self.blank_part = speller, condition, blank_part
+    def __init__(self, writer: ConditionWriter, condition: Condition, blank_part: float) -> None:
+        self.writer, self.condition, self.blank_part = writer, condition, blank_part
 
-    def __and__(self, other: "_Gate") -> "_Gate":
+    def __and__(self, other: "_ColumnCheck") -> "_ColumnCheck":
         part = self.blank_part * other.blank_part
-        return _Gate(self.speller, self.condition & other.condition, part)
+        return _ColumnCheck(self.writer, self.condition & other.condition, part)
 
     @cached_property
     def test(self) -> str:
-        return self.speller.meets(self.condition, blank=self.blank_part > 0)
+        return self.writer.meets(self.condition, blank=self.blank_part > 0)
 
     @cached_property
     def factor(self) -> str | None:
         if self.blank_part in (0, 1):
             return None
-        known = self.speller.meets(self.condition, blank=False)
-        return f"CASE WHEN {known} THEN 1 ELSE {self.speller.dialect.number(self.blank_part)} END"
+        known = self.writer.meets(self.condition, blank=False)
+        return f"CASE WHEN {known} THEN 1 ELSE {self.writer.dialect.number(self.blank_part)} END"
 
 
-class _Exit(NamedTuple):
+class _Edge(NamedTuple):
     to: int  # A child, or STOP.
-    gate: _Gate
+    check: _ColumnCheck
 
 
 class Blends:
     """Writes the weighted sum of any one number that each node holds."""
 
-    def __init__(self, forks: dict[int, Fork], speller: Speller) -> None:
-        self.forks, self.speller = forks, speller
-        self.exits = {node: list(self._exits(fork)) for node, fork in forks.items()}
+    def __init__(self, writer: ConditionWriter) -> None:
+        self.decisions, self.writer = writer.decisions, writer
+        self.edges = {node: list(self._edges(each)) for node, each in self.decisions.items()}
 
     def total(self, numbers: Floats) -> str:
         """numbers: (nodes,)."""
         answers: list[float] = numbers.tolist()
         amounts: dict[int, str] = {}
         sizes: dict[int, int] = {}  # The terms at and below each node that has any.
-        for node, exits in reversed(self.exits.items()):
+        for node, edges in reversed(self.edges.items()):
             ends = [
-                (gate, answer)
-                for to, gate in exits
-                if to not in self.forks and (answer := answers[node if to == STOP else to])
+                (check, answer)
+                for to, check in edges
+                if to not in self.decisions and (answer := answers[node if to == STOP else to])
             ]
             if ends:
                 amounts[node] = self._amount(ends)
-            if size := bool(ends) + sum(sizes.get(to, 0) for to, _ in exits):
+            if size := bool(ends) + sum(sizes.get(to, 0) for to, _ in edges):
                 sizes[node] = size
         if not sizes:
-            return self.speller.dialect.number(0.0)
+            return self.writer.dialect.number(0.0)
         # A level of sums takes about twice the room of a level of CASE in an engine's parser.
-        return self._sum(0, amounts, sizes, self.speller.dialect.nesting // 2, "  ")
+        return self._sum(0, amounts, sizes, self.writer.dialect.nesting // 2, "  ")
 
-    def _exits(self, fork: Fork) -> Iterator[_Exit]:
-        conditions = {way.to: way.condition for way in fork.ways}
+    def _edges(self, decision: DecisionNode) -> Iterator[_Edge]:
+        conditions = {outcome.to: outcome.condition for outcome in decision.outcomes}
         blend = conditions.pop(BLEND, None)
-        if fork.surrogates or (blend is not None and (blend.has_values or blend.unseen)):
+        if decision.surrogates or (blend is not None and (blend.has_values or blend.unseen)):
             raise PlaintreeError(
                 "This tree cannot be written as SQL: it blends branches, and it also has "
                 "surrogates or blends values that are not blank. The Python export can hold it."
             )
-        for child in sorted(fork.shares.keys() - conditions.keys()):
-            conditions[child] = outcome_conditions(fork.split, [child - fork.first_child])[0]
+        for child in sorted(decision.shares.keys() - conditions.keys()):
+            branch = child - decision.first_child
+            conditions[child] = outcome_conditions(decision.split, [branch])[0]
         for to, condition in conditions.items():
-            part = 1.0 if condition.blank else fork.shares.get(to, 0.0)
-            yield _Exit(to, _Gate(self.speller, condition, part))
+            part = 1.0 if condition.blank else decision.shares.get(to, 0.0)
+            yield _Edge(to, _ColumnCheck(self.writer, condition, part))
 
-    def _amount(self, ends: list[tuple[_Gate, float]]) -> str:
+    def _amount(self, ends: list[tuple[_ColumnCheck, float]]) -> str:
         """What a node's own leaves add, for the whole of a row that reaches it."""
-        speller, number = self.speller, self.speller.dialect.number
+        writer, number = self.writer, self.writer.dialect.number
         alike: dict[float, list[Condition]] = {}
-        for gate, answer in ends:
-            alike.setdefault(answer, []).append(gate.condition)
+        for check, answer in ends:
+            alike.setdefault(answer, []).append(check.condition)
         clauses = [
-            f"WHEN {speller.meets(condition, blank=False)} THEN {number(answer)}"
+            f"WHEN {writer.meets(condition, blank=False)} THEN {number(answer)}"
             for answer, conditions in alike.items()
-            for condition in united(conditions)
+            for condition in union_of(conditions)
         ]
-        if if_blank := sum(gate.blank_part * answer for gate, answer in ends):
-            blank = speller.is_blank(ends[0][0].condition.column)
+        if if_blank := sum(check.blank_part * answer for check, answer in ends):
+            blank = writer.is_blank(ends[0][0].condition.column)
             clauses.append(f"WHEN {blank} THEN {number(if_blank)}")
         return f"CASE {' '.join(clauses)} ELSE 0 END"
 
@@ -106,7 +107,7 @@ class Blends:
     ) -> str:
         largest_gathered = sizes[top] ** (room / (room + 1))
         terms = []
-        waiting: list[tuple[int, dict[int, _Gate]]] = [(top, {})]
+        waiting: list[tuple[int, dict[int, _ColumnCheck]]] = [(top, {})]
         while waiting:
             node, path = waiting.pop()
             if path and 1 < sizes[node] <= largest_gathered:
@@ -114,19 +115,19 @@ class Blends:
                 continue
             if node in amounts:
                 terms.append(_term(path, amounts[node]))
-            column = self.forks[node].split.index
+            column = self.decisions[node].split.index
             waiting.extend(
-                (to, path | {column: path[column] & gate if column in path else gate})
-                for to, gate in reversed(self.exits[node])
+                (to, path | {column: path[column] & check if column in path else check})
+                for to, check in reversed(self.edges[node])
                 if to in sizes
             )
-        total = joined(f"\n{indent}+ ", terms)
+        total = join_terms(f"\n{indent}+ ", terms)
         return f"(\n{indent}{total}\n{indent[2:]})"
 
 
-def _term(gates: dict[int, _Gate], amount: str) -> str:
-    if not gates:
+def _term(checks: dict[int, _ColumnCheck], amount: str) -> str:
+    if not checks:
         return amount
-    test = joined(" AND ", [gate.test for gate in gates.values()])
-    factors = [gate.factor for gate in gates.values() if gate.factor]
-    return f"CASE WHEN {test} THEN {joined(' * ', [*factors, amount])} ELSE 0 END"
+    test = join_terms(" AND ", [check.test for check in checks.values()])
+    factors = [check.factor for check in checks.values() if check.factor]
+    return f"CASE WHEN {test} THEN {join_terms(' * ', [*factors, amount])} ELSE 0 END"

@@ -9,8 +9,8 @@ from plaintree.data.match import LevelFinder
 from plaintree.data.schema import BLANK, Column, Level
 from plaintree.data.values import EXACT_IN_A_FLOAT, read_number
 from plaintree.errors import PlaintreeError
+from plaintree.export.decisions import DecisionNode, Outcome, comparisons, decision_nodes, moment_at
 from plaintree.export.dialects import Dialect
-from plaintree.export.forks import Fork, Way, comparisons, moment_at
 from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
 
@@ -20,11 +20,11 @@ _TRUTHS = (("false", "0", "0.0"), ("true", "1", "1.0"))
 _SHORT_OF_INFINITY = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 
-class Speller:
-    """Spells one model's conditions in one dialect."""
+class ConditionWriter:
+    """Writes one model's conditions in one dialect."""
 
     def __init__(self, model: Model, dialect: Dialect) -> None:
-        self.dialect = dialect
+        self.dialect, self.decisions = dialect, decision_nodes(model)
         columns = [model.schema.columns[index] for index in model.used_columns]
         _refuse_clashes(columns, dialect)
         self._columns = {
@@ -32,10 +32,10 @@ class Speller:
             for column in columns
         }
 
-    def takes(self, fork: Fork, way: Way, indent: str) -> str:
-        if not fork.surrogates:
-            return self.meets(way.condition)
-        *clauses, (last, _) = fork.clauses(way)
+    def takes(self, decision: DecisionNode, outcome: Outcome, indent: str) -> str:
+        if not decision.surrogates:
+            return self.meets(outcome.condition)
+        *clauses, (last, _) = decision.clauses(outcome)
         lines = [
             f"{self.meets(sent)} THEN 1 WHEN {self.meets(seen)} THEN 0" for sent, seen in clauses
         ]
@@ -51,7 +51,7 @@ class Speller:
         return self._columns[column.name].is_blank
 
 
-def joined(operator: str, terms: Sequence[str]) -> str:
+def join_terms(operator: str, terms: Sequence[str]) -> str:
     while len(terms) > _GROUP:
         starts = range(0, len(terms), _GROUP)
         terms = [f"({operator.join(terms[start : start + _GROUP])})" for start in starts]
@@ -86,7 +86,7 @@ class _Quantity:
         if column.kind == "number" and dialect.as_bounded:
             self.bounded = dialect.as_bounded.format(x=name)
         self.is_blank = f"{self.value} IS NULL"
-        self.bound = cache(self._bound)  # Each cut is spelt several times, and that is slow.
+        self.bound = cache(self._bound)  # Each cut is written several times, and that is slow.
 
     def meets(self, condition: Condition, blank: bool) -> str:
         if not condition.has_values:
@@ -136,8 +136,8 @@ class _Levels:
         trimmed = f"COALESCE({dialect.trimmed.format(x=name, text=text)}, '')"
         self.is_blank, self.is_known = f"{trimmed} IN ('', '?')", f"{trimmed} NOT IN ('', '?')"
         # Text that looks blank is a category like any other if training had it.
-        stranger = LevelFinder(())
-        if lookalikes := [n for n, x in enumerate(column.levels) if stranger.code(x) == BLANK]:
+        code_of = LevelFinder(()).code
+        if lookalikes := [n for n, x in enumerate(column.levels) if code_of(x) == BLANK]:
             listed = self._among(lookalikes)
             self.is_blank = f"({name} IS NULL OR {self.is_blank} AND NOT ({listed}))"
             self.is_known = f"({self.is_known} OR {listed})"
@@ -168,7 +168,7 @@ class _Levels:
 
     @cached_property
     def _literals(self) -> list[list[str]]:
-        """For each level, the ways in which a table may hold it."""
+        """For each level, the spellings that a table may have."""
         dialect, levels = self.dialect, self.column.levels
         if self.is_numeric:
             return [[exact_number(x, dialect)] for x in levels if not isinstance(x, str)]

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import node_mean
+from plaintree.explain.wording import node_answer
 from plaintree.render import palette
 from plaintree.render.fonts import Typesetter
 from plaintree.render.labels import amount, answer_text, row_count
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
 from plaintree.render.scene import Box, Part, Shape
-from plaintree.text import format_mean, format_share, format_spread
+from plaintree.text import format_mean
 from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
 
@@ -21,6 +21,7 @@ CONDITION_SIZE = 13.0
 SMALL_SIZE = 11.5
 
 _NAME_LINE, _CONDITION_LINE, _SMALL_LINE = 18.0, 16.0, 15.0
+_LINE_HEIGHTS = {NAME_SIZE: _NAME_LINE, CONDITION_SIZE: _CONDITION_LINE, SMALL_SIZE: _SMALL_LINE}
 _PADDING = 11.0
 _BAR_HEIGHT = 8.0
 _CHART_WIDTH = 88.0
@@ -56,30 +57,16 @@ class Cards:
     def number(self, value: float) -> str:
         return format_mean(value, float(self.model.nodes["spread"][0]))
 
-    def prediction(self, node: int) -> tuple[str, str]:
-        """What a node predicts, and on what grounds: `yes` and `88% of 259`."""
-        model, total = self.model, float(self.totals[node])
-        if not self.classes:
-            spread = float(model.nodes["spread"][node])
-            answer, grounds = node_mean(model, node), row_count(total)
-            if spread > 0:
-                grounds = f"± {format_spread(spread)}, {grounds}"
-        else:
-            label = model.labels[node]
-            answer = self.classes[label]
-            grounds = f"{format_share(model.values[node, label], 0)} of {amount(total)}"
-        return answer, grounds if total else "no rows"
-
     def leaf(self, node: int, breadth: float) -> Part:
         """`breadth` is that of the ribbon which it must take in."""
         setter, colour = self.typesetter, self.colour(node)
-        answer, grounds = self.prediction(node)
+        answer, evidence = node_answer(self.model, node, amount)
         names = setter.wrap(answer, NAME_SIZE, self._wrap_at, bold=True)
-        notes = [grounds, *self._weighing(node)]
+        notes = [evidence, *self._weight_lines(node)]
         name_width = self._widest(names, NAME_SIZE, bold=True) + 2 * _PADDING
         note_width = self._widest(notes, SMALL_SIZE) + 2 * _PADDING - 4
         name_height, note_height = len(names) * _NAME_LINE, len(notes) * _SMALL_LINE
-        # The answer stands on solid colour, and its grounds on a tint: beside it, or below.
+        # The answer stands on solid colour, and its evidence on a tint: beside it, or below.
         if self.sideways:
             height = max(name_height + 10, note_height + 10, breadth + 12)
             head = Box(0, 0, max(name_width, _LEAF_WIDTH * 0.7), height, colour, _LEAF_RADIUS)
@@ -97,16 +84,18 @@ class Cards:
         ink = palette.ink_on(colour)
         if not self.totals[node]:
             shapes, ink = [frame._replace(fill=PAPER, dashed=True)], MUTED
-        shapes += self._lines(names, head.width / 2, (head.height - name_height) / 2, True, ink)
-        shapes += self._lines(notes, notes_x, notes_top, False, INK)
-        return Part(width, height, shapes, f"{answer}, {grounds}")
+        shapes += self._lines(
+            names, head.width / 2, (head.height - name_height) / 2, NAME_SIZE, ink
+        )
+        shapes += self._lines(notes, notes_x, notes_top, SMALL_SIZE, INK)
+        return Part(width, height, shapes, f"{answer}, {evidence}")
 
     def question(self, node: int, breadth: float, chart: Part | None = None) -> Part:
         """A split. Unless it is given a chart, it shows the target among its training rows."""
         model = self.model
-        name = model.schema.columns[model.tests["column"][model.first_test[node]]].name
+        name = model.schema.columns[model.column_at(node)].name
         names = self.typesetter.wrap(name, NAME_SIZE, self._wrap_at, bold=True)
-        notes = [self._tally(node), *self._weighing(node, counts_shown=True)]
+        notes = [self._count_line(node), *self._weight_lines(node, counts_shown=True)]
         inner = max(
             self._widest(names, NAME_SIZE, bold=True),
             self._widest(notes, SMALL_SIZE),
@@ -118,14 +107,14 @@ class Cards:
         width, height = inner + 2 * _PADDING, max(needed, breadth + 10 if self.sideways else 0)
         top = 8 + (height - needed) / 2
         shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 5, _BORDER, 1.1)]
-        shapes += self._lines(names, width / 2, top, True, INK)
+        shapes += self._lines(names, width / 2, top, NAME_SIZE, INK)
         top += len(names) * _NAME_LINE + 4
         shapes += chart.moved((width - chart.width) / 2, top)
-        shapes += self._lines(notes, width / 2, top + chart.height + 4, False, MUTED)
+        shapes += self._lines(notes, width / 2, top + chart.height + 4, SMALL_SIZE, MUTED)
         return Part(width, height, shapes, f"{visible(name)}? {notes[0]}")
 
     def fold(self, question: Part, n_leaves: int) -> Part:
-        """A question as the top of a pile, with the count of the leaves that it hides."""
+        """A question as the top of a stack of cards, with the count of the leaves that it hides."""
         hidden = f"+ {n_leaves:,} leaves"
         width = max(question.width, self.typesetter.width(hidden, SMALL_SIZE, True) + _PADDING)
         height = question.height + _SMALL_LINE + 6
@@ -139,17 +128,14 @@ class Cards:
         return Part(width, height + _STACK_STEP, shapes, description)
 
     def condition(self, condition: Condition) -> Part:
-        setter = self.typesetter
-        lines = setter.wrap(answer_text(condition), CONDITION_SIZE, self._wrap_at)
+        lines = self.typesetter.wrap(answer_text(condition), CONDITION_SIZE, self._wrap_at)
         width = max(self._widest(lines, CONDITION_SIZE), 8) + 16
         height = len(lines) * _CONDITION_LINE + 5
         shapes: list[Shape] = [Box(0, 0, width, height, PAPER, 10.5, RULE, 0.8)]
-        for place, line in enumerate(lines):
-            middle = 2.5 + (place + 0.5) * _CONDITION_LINE
-            shapes.append(setter.line(line, width / 2, middle, CONDITION_SIZE, INK, align=0.5))
+        shapes += self._lines(lines, width / 2, 2.5, CONDITION_SIZE, INK)
         return Part(width, height, shapes, visible(str(condition)))
 
-    def _tally(self, node: int) -> str:
+    def _count_line(self, node: int) -> str:
         total = row_count(float(self.totals[node]))
         if not self.classes:
             return f"mean {self.number(float(self.model.values[node, 0]))}, {total}"
@@ -170,7 +156,7 @@ class Cards:
         pairs = zip(counts, self.classes, strict=True)
         return " · ".join(f"{amount(count)} {name}" for count, name in pairs if count)
 
-    def _weighing(self, node: int, counts_shown: bool = False) -> list[str]:
+    def _weight_lines(self, node: int, counts_shown: bool = False) -> list[str]:
         """The lines that keep rows and weights apart, where they differ."""
         if not self.model.weighted or not self.totals[node]:
             return []
@@ -181,7 +167,7 @@ class Cards:
             line = "weight " + " · ".join(map(amount, filter(None, weights)))
         else:
             line = "weight " + " + ".join(map(amount, weights))
-        return [line] if counts_shown else [self._tally(node), line]
+        return [line] if counts_shown else [self._count_line(node), line]
 
     def _class_bar(self, node: int, width: float) -> Part:
         counts = self.model.rows[node]
@@ -215,10 +201,10 @@ class Cards:
         return max(self.typesetter.width(line, size, bold) for line in lines)
 
     def _lines(
-        self, lines: Sequence[str], x: float, top: float, are_names: bool, colour: str
+        self, lines: Sequence[str], x: float, top: float, size: float, colour: str
     ) -> list[Shape]:
-        size, step = (NAME_SIZE, _NAME_LINE) if are_names else (SMALL_SIZE, _SMALL_LINE)
+        step, bold = _LINE_HEIGHTS[size], size == NAME_SIZE
         return [
-            self.typesetter.line(line, x, top + (place + 0.5) * step, size, colour, are_names, 0.5)
+            self.typesetter.line(line, x, top + (place + 0.5) * step, size, colour, bold, 0.5)
             for place, line in enumerate(lines)
         ]

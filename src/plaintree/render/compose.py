@@ -40,7 +40,7 @@ class View:
     given_rows: RoutedRows | None = None
 
 
-class _Tier(NamedTuple):
+class _Band(NamedTuple):
     """A depth's place along the tree: where its cards begin, and where the longest ends."""
 
     cards: float
@@ -49,7 +49,7 @@ class _Tier(NamedTuple):
 
 def compose(model: Model, view: View, typesetter: Typesetter) -> Scene:
     paths = [set(model.path(end)) for end, _ in view.answering] or [set()]
-    lit = set.union(*paths)
+    marked = set.union(*paths)
     # Only the row's single path unfolds: a blend could open the whole tree.
     opened = {int(model.parent[node]) for node in set.intersection(*paths)}
     shown = shown_children(model, view.max_depth, opened)
@@ -57,7 +57,7 @@ def compose(model: Model, view: View, typesetter: Typesetter) -> Scene:
 
     def attempt(sideways: bool) -> Scene:
         cards = Cards(model, typesetter, sideways)
-        return _framed(_Drawing(cards, view, shown, conditions, lit), cards, view)
+        return _framed(_Drawing(cards, view, shown, conditions, marked), cards, view)
 
     if view.sideways is not None or len(shown) > _NODES_WORTH_COMPARING:
         return attempt(view.sideways is not False)
@@ -77,10 +77,10 @@ class _Drawing:
         view: View,
         shown: Mapping[int, range],
         conditions: Mapping[int, Condition],
-        lit: set[int],
+        marked: set[int],
     ) -> None:
         self._model, self._sideways = cards.model, cards.sideways
-        self._shown, self._lit = shown, lit
+        self._shown, self._marked = shown, marked
         self._ends = {node for node, _ in view.answering}
         self._ribbons = Ribbons(cards)
         self._tags = {node: cards.condition(conditions[node]) for node in shown if node}
@@ -89,14 +89,14 @@ class _Drawing:
         for node, tag in self._tags.items():
             breadths[node] = max(breadths[node], self._extent(tag)[0])
         self._centres = tidy(shown, breadths)
-        self._tiers = self._space_tiers()
+        self._bands = self._space_bands()
         across = max(self._centres[node] + breadths[node] / 2 for node in shown)
-        self.width, self.height = self._turned(across, self._tiers[-1].end)
+        self.width, self.height = self._turned(across, self._bands[-1].end)
 
     def parts(self) -> list[Placed]:
         ribbons, fronts = [], []
         for node, (role, card) in self._cards.items():
-            start = self._tiers[self._model.depths[node]].cards
+            start = self._bands[self._model.depths[node]].cards
             if node:
                 tag = self._tags[node]
                 tag_start = start - CONDITION_GAP - self._extent(tag)[1]
@@ -123,10 +123,10 @@ class _Drawing:
                 drawn[node] = "fold", cards.fold(card, int(n_leaves[node]))
         return drawn
 
-    def _space_tiers(self) -> list[_Tier]:
+    def _space_bands(self) -> list[_Band]:
         depths = self._model.depths
-        n_tiers = int(depths[max(self._shown)]) + 1
-        cards, tags, shifts = ([0.0] * n_tiers for _ in range(3))
+        n_bands = int(depths[max(self._shown)]) + 1
+        cards, tags, shifts = ([0.0] * n_bands for _ in range(3))
         for node, (_, card) in self._cards.items():
             depth = depths[node]
             cards[depth] = max(cards[depth], self._extent(card)[1])
@@ -134,19 +134,19 @@ class _Drawing:
                 tags[depth] = max(tags[depth], self._extent(self._tags[node])[1])
                 shift = abs(self._centres[node] - self._centres[self._model.parent[node]])
                 shifts[depth] = max(shifts[depth], shift)
-        tiers = [_Tier(0, cards[0])]
-        for depth in range(1, n_tiers):
+        bands = [_Band(0, cards[0])]
+        for depth in range(1, n_bands):
             bend = min(LEAST_BEND + BEND_PER_SHIFT * shifts[depth], MOST_BEND)
-            start = tiers[-1].end + bend + tags[depth] + CONDITION_GAP
-            tiers.append(_Tier(start, start + cards[depth]))
-        return tiers
+            start = bands[-1].end + bend + tags[depth] + CONDITION_GAP
+            bands.append(_Band(start, start + cards[depth]))
+        return bands
 
     def _ribbons_from(self, node: int, start: float) -> list[Placed]:
         children, ribbons = self._shown[node], self._ribbons
         if not children:
             return []
         depth = self._model.depths[node]
-        here, below = self._tiers[depth], self._tiers[depth + 1]
+        here, below = self._bands[depth], self._bands[depth + 1]
         breadths = [ribbons.breadth(child) for child in children]
         # Many thin ribbons overlap, so as to stay within the card.
         squeeze = min((self._extent(self._cards[node][1])[0] - 8) / sum(breadths), 1)
@@ -160,15 +160,15 @@ class _Drawing:
             target = self._centres[child] - breadth / 2
             course = Course(source, target, start, here.end, below.cards - tag, below.cards + 2)
             curves = ribbons.draw(child, course)
-            if child in self._lit:
-                curves.append(ribbons.thread(child, course, INK, 2.4))
+            if child in self._marked:
+                curves.append(ribbons.centre_line(child, course, INK, 2.4))
             placed.append(Placed("ribbon", 0, 0, Part(0, 0, curves), child, self._is_faded(child)))
             source += breadth * squeeze
         return placed
 
     def _placed(self, role: str, node: int, part: Part, start: float) -> Placed:
         x, y = self._turned(self._centres[node] - self._extent(part)[0] / 2, start)
-        if node in self._lit:
+        if node in self._marked:
             frame = part.shapes[0]
             assert isinstance(frame, Box)
             thickness = 2.6 if node in self._ends and role != "condition" else 1.8
@@ -177,7 +177,7 @@ class _Drawing:
         return Placed(role, x, y, part, node, self._is_faded(node))
 
     def _is_faded(self, node: int) -> bool:
-        return bool(self._lit) and node not in self._lit
+        return bool(self._marked) and node not in self._marked
 
     def _extent(self, part: Part) -> tuple[float, float]:
         return self._turned(part.width, part.height)
@@ -196,7 +196,7 @@ def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
     if view.given_rows is not None:
         notes.append("Each chart shows the question's column among the given rows.")
     if view.answering:
-        notes.append(_verdict(cards, view.answering))
+        notes.append(_highlight_note(cards, view.answering))
     key = legend(cards, limit, notes)
     width = max(drawing.width, *(part.width for part in (key, *headings)))
 
@@ -213,9 +213,9 @@ def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
     return Scene(*size, parts, setter.families, description, cards.sideways)
 
 
-def _verdict(cards: Cards, answering: Sequence[tuple[int, float]]) -> str:
+def _highlight_note(cards: Cards, answering: Sequence[tuple[int, float]]) -> str:
     model = cards.model
-    values = sum((part * model.values[[node]] for node, part in answering), 0 * model.values[:1])
+    values = model.blended(answering)[None]
     if cards.classes:
         label = model.choose_labels(values)[0]
         answer = f"{cards.classes[label]}, {format_share(values[0, label], 0)}"

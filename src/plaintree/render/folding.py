@@ -8,7 +8,7 @@ from plaintree.arrays import Ints
 from plaintree.tree.model import Model
 
 LEAVES_SHOWN_WHOLE = 32
-_TIPS_WHEN_FOLDED = 24
+_LEAVES_WHEN_FOLDED = 24
 _DEPTH_WHEN_FOLDED = 6
 
 
@@ -16,10 +16,10 @@ def readable_depth(model: Model) -> int | None:
     """The depth below which a big tree folds; None for a tree that can be read whole."""
     if model.n_leaves <= LEAVES_SHOWN_WHOLE:
         return None
-    tips = 1
+    n_shown = 1
     for depth, nodes in enumerate(model.nodes_by_depth[:_DEPTH_WHEN_FOLDED]):
-        tips += int(np.maximum(model.nodes["n_children"][nodes] - 1, 0).sum())
-        if tips > _TIPS_WHEN_FOLDED:
+        n_shown += int(np.maximum(model.nodes["n_children"][nodes] - 1, 0).sum())
+        if n_shown > _LEAVES_WHEN_FOLDED:
             return max(depth, 1)
     return _DEPTH_WHEN_FOLDED
 

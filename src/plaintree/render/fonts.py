@@ -84,7 +84,7 @@ class Typesetter:
                 return even
         return lines
 
-    def lack(self) -> str:
+    def font_advice(self) -> str:
         """Which characters no installed font can draw, and what to install."""
         sample = "".join(list(dict.fromkeys(self.missing))[:8])
         name = unicodedata.name(sample[0], "")
@@ -147,14 +147,14 @@ def nearest_weights() -> Iterator[None]:
     """Let matplotlib take the nearest weight that a family has, without logging that it did."""
     logger = logging.getLogger(font_manager.__name__)
 
-    def is_news(record: logging.LogRecord) -> bool:
+    def is_kept(record: logging.LogRecord) -> bool:
         return "font weight" not in str(record.msg)
 
-    logger.addFilter(is_news)
+    logger.addFilter(is_kept)
     try:
         yield
     finally:
-        logger.removeFilter(is_news)
+        logger.removeFilter(is_kept)
 
 
 def _filled(pieces: list[tuple[str, float]], limit: float) -> list[str]:

@@ -1,4 +1,4 @@
-"""The words in a picture."""
+"""The short labels on a picture's branches and cards."""
 
 import re
 from dataclasses import replace

@@ -1,6 +1,6 @@
 """A tidy layout, after Reingold and Tilford, for nodes of different sizes.
 
-It works across the tree only: along it, nodes of one depth share a tier. `page/layout.js` repeats
+It works across the tree only: along it, nodes of one depth share a band. `page/layout.js` repeats
 this for the report, which lays the tree out again when the reader folds it.
 """
 
@@ -13,7 +13,7 @@ COUSIN_GAP = 24.0
 
 @dataclass
 class _Side:
-    """How far a subtree reaches to one side in each tier, deepest first, less `shift`."""
+    """How far a subtree reaches to one side in each band, deepest first, less `shift`."""
 
     reach: list[float]
     shift: float = 0.0
@@ -60,10 +60,10 @@ def tidy(children: Mapping[int, Sequence[int]], breadths: Mapping[int, float]) -
 
 def _clearance(right: _Side, left: _Side) -> float:
     """How far along a subtree with the side `left` must sit to clear the side `right`."""
-    tiers = zip(reversed(right.reach), reversed(left.reach), strict=False)
+    bands = zip(reversed(right.reach), reversed(left.reach), strict=False)
     needed = max(
-        before - after + (COUSIN_GAP if tier else SIBLING_GAP)
-        for tier, (before, after) in enumerate(tiers)
+        before - after + (COUSIN_GAP if band else SIBLING_GAP)
+        for band, (before, after) in enumerate(bands)
     )
     return needed + right.shift - left.shift
 

@@ -15,8 +15,9 @@ def nested_dict(model: Model, answers: Sequence[Level]) -> Any:
     for node, edge, _ in walk_conditions(model):
         subtree: Any = answers[node]
         if model.children(node):
-            index = model.tests["column"][model.first_test[node]]
-            subtree = {model.schema.columns[index].name: branches.setdefault(node, {})}
+            subtree = {
+                model.schema.columns[model.column_at(node)].name: branches.setdefault(node, {})
+            }
         if edge is None:
             whole = subtree
         else:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import impurity_name
+from plaintree.explain.wording import impurity_name, node_answer
 from plaintree.render import compose, layout
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
@@ -77,7 +77,7 @@ def _nodes(cards: Cards) -> list[dict[str, Any]]:
         if children:
             entry |= {"leaves": int(n_leaves[node]), "splits": _splits(model, node)}
         else:
-            entry["answer"] = cards.prediction(node)[0]
+            entry["answer"] = node_answer(model, node)[0]
         nodes.append(entry)
     return nodes
 

@@ -1,10 +1,9 @@
 """A laid-out tree, ready for a file, a notebook or a matplotlib Axes."""
 
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plaintree.errors import PlaintreeError, PlaintreeWarning
+from plaintree.errors import PlaintreeError, warn
 from plaintree.output import PathLike, write_atomically
 from plaintree.render.compose import View, compose
 from plaintree.render.fonts import Typesetter
@@ -32,8 +31,9 @@ class Picture:
         kind = picture_kind(path, dpi)
         if kind == "svg":
             if self._typesetter.missing:
-                advice = f"{self._typesetter.lack()} The SVG shows them wherever such a font is."
-                warnings.warn(advice, PlaintreeWarning, stacklevel=2)
+                warn(
+                    f"{self._typesetter.font_advice()} The SVG shows them wherever such a font is."
+                )
             write_atomically(path, self.to_svg())
             return
         from plaintree.render.canvas import to_bytes
@@ -62,7 +62,7 @@ class Picture:
 
     def _require_fonts(self) -> None:
         if self._typesetter.missing:
-            raise PlaintreeError(self._typesetter.lack())
+            raise PlaintreeError(self._typesetter.font_advice())
 
 
 def picture_kind(path: PathLike, dpi: float | None = None) -> str:

@@ -11,7 +11,7 @@ import jinja2
 
 from plaintree.data.schema import UNSEEN
 from plaintree.explain.importances import importances
-from plaintree.explain.rules import rules
+from plaintree.explain.rules import figure_formats, rules
 from plaintree.explain.tabular import TextTable, visible
 from plaintree.render import palette
 from plaintree.render.cards import Cards
@@ -20,13 +20,12 @@ from plaintree.render.fonts import Typesetter
 from plaintree.render.legend import reading_guide
 from plaintree.render.page_data import page_data
 from plaintree.render.svg import font_list
-from plaintree.text import counted, enumerated, format_count, format_share, format_spread
+from plaintree.text import counted, format_share
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model
 
 _SCRIPTS = ("elements", "route", "layout", "viewport", "tree", "panels", "main")
 _MOST_RULES = 2_000
-_MOST_UNUSED_NAMED = 12
 _ALGORITHM_NAMES = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
 _THEME = ("ink", "muted", "rule", "wash", "paper", "accent")
 
@@ -101,14 +100,13 @@ def _ramp(cards: Cards) -> dict[str, Any]:
     return {
         "low": cards.number(cards.lowest),
         "high": cards.number(cards.highest),
-        "colours": [palette.ramp(step / 8) for step in range(9)],
+        "colours": palette.RAMP_STEPS,
     }
 
 
 def _fields(model: Model) -> list[dict[str, Any]]:
     """The form's fields, in the order that the tree first asks for them."""
-    splits = model.first_test[model.nodes["n_tests"] > 0]
-    asked = dict.fromkeys(model.tests["column"][splits].tolist())
+    asked = dict.fromkeys(model.splits["column"].tolist())
     slots = {index: slot for slot, index in enumerate(model.used_columns)}
     fields = []
     for index in asked | slots:
@@ -129,13 +127,7 @@ def _fields(model: Model) -> list[dict[str, Any]]:
 def _rules(cards: Cards) -> dict[str, Any]:
     model = cards.model
     every = rules(model)
-    shows: dict[str, Any] = {"rows": format_count}
-    if model.weighted:
-        shows["weight"] = format_count
-    if cards.classes:
-        shows |= {"confidence": format_share, "lift": "{:.2f}".format}
-    else:
-        shows["spread"] = format_spread
+    shows = figure_formats(model)
     summary = "One for each leaf."
     if len(every) > _MOST_RULES:
         summary = (
@@ -184,10 +176,9 @@ def _importances(model: Model) -> dict[str, Any] | None:
     used = [name for name in shares if shares.n_splits[name]]
     if not used:
         return None
-    unused = [name for name in shares if not shares.n_splits[name]]
     longest = max(shares.values()) or 1.0
     return {
         "title": shares.title,
         "lines": [(name, format_share(shares[name]), shares[name] / longest) for name in used],
-        "notes": [f"In no split: {enumerated(unused, _MOST_UNUSED_NAMED)}."] if unused else [],
+        "notes": shares._text_table().notes,
     }

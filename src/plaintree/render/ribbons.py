@@ -13,7 +13,7 @@ _THINNEST = 1.6
 
 
 class Course(NamedTuple):
-    """A ribbon's way: its first side's place across the tree at each end, and four along it."""
+    """Where a ribbon's first side lies across the tree at each end, then four places along it."""
 
     source: float
     target: float
@@ -51,7 +51,7 @@ class Ribbons:
     def draw(self, node: int, course: Course) -> list[Curve]:
         stripes = self.stripes(node)
         if not stripes:
-            return [self.thread(node, course, palette.RULE, 1.2)._replace(dashed=True)]
+            return [self.centre_line(node, course, palette.RULE, 1.2)._replace(dashed=True)]
         curves = []
         offset = 0.0
         for colour, breadth in stripes:
@@ -62,7 +62,7 @@ class Ribbons:
             offset += breadth
         return curves
 
-    def thread(self, node: int, course: Course, colour: str, width: float) -> Curve:
+    def centre_line(self, node: int, course: Course, colour: str, width: float) -> Curve:
         """A line down the middle of a ribbon."""
         points = self._flattened(_side(course, self.breadth(node) / 2))
         return Curve("MLCL", points, None, colour, width)

@@ -1,6 +1,6 @@
 """Write a scene as SVG. Text stays text, and there is no style sheet, script or link."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from html import escape
 
@@ -34,25 +34,21 @@ def font_list(families: Sequence[str]) -> str:
     return ", ".join(f"'{name}'" for name in names) + ", sans-serif"
 
 
-def markup(shapes: Iterable[Shape]) -> str:
-    return "".join(
-        _text(shape)
-        if isinstance(shape, Text)
-        else _box(shape)
-        if isinstance(shape, Box)
-        else _curve(shape)
-        for shape in shapes
-    )
-
-
 def _group(placed: Placed) -> str:
     part = placed.part
     node = "" if placed.node is None else f' data-node="{placed.node}"'
     title = f"<title>{escape_html(part.description)}</title>" if part.description else ""
+    shapes = "".join(map(_shape, placed.shapes()))
     return (
         f'<g class="{placed.role}"{node} transform="translate({_n(placed.x)} {_n(placed.y)})">'
-        f"{title}{markup(placed.shapes())}</g>"
+        f"{title}{shapes}</g>"
     )
+
+
+def _shape(shape: Shape) -> str:
+    if isinstance(shape, Text):
+        return _text(shape)
+    return _box(shape) if isinstance(shape, Box) else _curve(shape)
 
 
 def _box(box: Box) -> str:

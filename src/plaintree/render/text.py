@@ -1,12 +1,12 @@
-"""The tree as indented text, and the short summary of a node that other outputs reuse."""
+"""The tree as indented text."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from plaintree.explain.tabular import display_width, pad, visible
-from plaintree.explain.wording import node_mean
-from plaintree.text import counted, format_count, format_share, format_spread, to_figures
+from plaintree.explain.wording import node_answer
+from plaintree.text import counted, format_count, to_figures
 from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, Model
 
@@ -34,17 +34,8 @@ def headline(model: Model) -> str:
 
 def leaf_summary(model: Model, node: int) -> str:
     """What a node predicts, and on what evidence: "yes, 88% of 259" or "21.5 ± 3.2, 40 rows"."""
-    n_rows = sum(model.rows[node].tolist())
-    if not model.schema.classes:
-        answer, spread = node_mean(model, node), float(model.nodes["spread"][node])
-        if spread > 0:
-            answer += f" ± {format_spread(spread)}"
-        return f"{answer}, {counted(n_rows, 'row') if n_rows else 'no rows'}"
-    label = model.labels[node]
-    name = visible(format_level(model.schema.classes[label]))
-    if not n_rows:
-        return f"{name}, no rows"
-    return f"{name}, {format_share(model.values[node, label], 0)} of {format_count(n_rows)}"
+    answer, evidence = node_answer(model, node)
+    return f"{answer}{' ' if evidence.startswith('±') else ', '}{evidence}"
 
 
 def _outline(model: Model) -> Iterator[tuple[str, str]]:
@@ -111,7 +102,7 @@ def _footnotes(model: Model) -> Iterator[str]:
     if (model.rows.sum(axis=1) == 0).any():
         yield "A branch with no rows takes the answer of the node above it."
     inner = model.nodes["n_tests"] > 0
-    splits = model.tests[model.first_test[inner]]
+    splits = model.splits
     had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)
     passed = model.nodes[inner][had_blanks[splits["column"]] & (splits["blank"] == PASS)]
     if (passed["fallback"] == BLEND).any():

@@ -17,7 +17,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    verdict: bool = False  # What a step comes to, which should catch the eye.
+    is_result: bool = False  # What a step comes to, which should catch the eye.
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Curve:
+class Plot:
     """The impurity of two classes against the share of one, with a node marked on it."""
 
     measure: str
@@ -63,4 +63,4 @@ class Panel:
     chosen: bool = False
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | TextTable | Bars | Curve | Listing | Panel
+Block: TypeAlias = Heading | Paragraph | Equation | TextTable | Bars | Plot | Listing | Panel

@@ -3,8 +3,12 @@
 Users' text never enters a formula: it holds only numbers and our own symbols.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+from plaintree.text import fill_lines
 
 
 @dataclass(frozen=True)
@@ -94,14 +98,7 @@ def chained(sign: Math, terms: Iterable[Math]) -> list[Math]:
     return [sign + term if place else term for place, term in enumerate(terms)]
 
 
-def lines(sides: Sequence[Sequence[Math]], room: int) -> Iterator[Math]:
+def lines(sides: Sequence[Sequence[Math]], room: int) -> list[Math]:
     """The sides of an equation, each after its `=`, in lines of about `room` characters."""
     terms = [term if place else EQUALS + term for side in sides for place, term in enumerate(side)]
-    line = terms[0]
-    for term in terms[1:]:
-        if len(line.text) + len(term.text) > room:
-            yield line
-            line = term
-        else:
-            line += term
-    yield line
+    return [reduce(add, line) for line in fill_lines(terms, lambda term: len(term.text), room)]

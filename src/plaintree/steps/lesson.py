@@ -6,11 +6,11 @@ from math import log2
 
 from plaintree.explain.tabular import TextTable
 from plaintree.explain.wording import by_class
-from plaintree.steps.blocks import Bars, Block, Curve, Heading, Listing, Paragraph
+from plaintree.steps.arithmetic import Arithmetic
+from plaintree.steps.blocks import Bars, Block, Heading, Listing, Paragraph, Plot
 from plaintree.steps.method import method
 from plaintree.steps.pruning import pruning
-from plaintree.steps.sums import Sums
-from plaintree.steps.worked import Candidate, NodeSteps, WorkedFit
+from plaintree.steps.worked import NodeSteps, WorkedCandidate, WorkedFit
 from plaintree.text import counted, enumerated, format_count, format_mean
 from plaintree.tree.conditions import format_level
 
@@ -28,32 +28,32 @@ def title(working: WorkedFit) -> str:
 
 
 def lesson(working: WorkedFit, tree_text: str, digits: int) -> list[Block]:
-    sums = Sums(working, digits)
-    blocks: list[Block] = [Heading(title(working), 1), *method(sums)]
+    maths = Arithmetic(working, digits)
+    blocks: list[Block] = [Heading(title(working), 1), *method(maths)]
     for node in working.nodes:
-        blocks += _node(sums, node)
-    return [*blocks, *pruning(sums), Heading("The tree"), Listing(tree_text)]
+        blocks += _node(maths, node)
+    return [*blocks, *pruning(maths), Heading("The tree"), Listing(tree_text)]
 
 
-def _node(sums: Sums, node: NodeSteps) -> Iterator[Block]:
+def _node(maths: Arithmetic, node: NodeSteps) -> Iterator[Block]:
     yield Heading(f"Step {node.number}: {node.path or 'all rows'}")
-    yield Paragraph(_contents(sums.working, node))
+    yield Paragraph(_contents(maths.working, node))
     if node.reason not in ("empty", "pure"):
-        yield sums.impurity(node.group)
+        yield maths.impurity(node.group)
     if node.candidates:
-        yield from _curve(sums, node)
-        ranked = sorted(node.candidates.values(), key=lambda each: _rank(sums, node, each))
+        yield from _curve(maths, node)
+        ranked = sorted(node.candidates.values(), key=lambda each: _rank(maths, node, each))
         worked = {each.column for each in ranked[:_COLUMNS_WORKED]}
-        first = node.number == 1 and bool(sums.working.schema.classes)
+        first = node.number == 1 and bool(maths.working.schema.classes)
         for place, name in enumerate(name for name in node.candidates if name in worked):
-            yield sums.panel(node, node.candidates[name], with_example=first and not place)
-        yield from _passed_over(node, len(ranked) - len(worked))
-        yield from _comparison(sums, node, ranked[:_COLUMNS_WORKED])
+            yield maths.panel(node, node.candidates[name], with_example=first and not place)
+        yield from _columns_left_out(node, len(ranked) - len(worked))
+        yield from _comparison(maths, node, ranked[:_COLUMNS_WORKED])
     if node.winner is not None:
-        yield Paragraph(_choice(sums, node, node.candidates[node.winner]), verdict=True)
-        yield from _sequel(node, node.candidates[node.winner])
+        yield Paragraph(_choice(maths, node, node.candidates[node.winner]), is_result=True)
+        yield from _after_the_choice(node, node.candidates[node.winner])
     elif node.reason is not None:
-        yield Paragraph(_leaf(sums, node), verdict=True)
+        yield Paragraph(_leaf(maths, node), is_result=True)
 
 
 def _contents(working: WorkedFit, node: NodeSteps) -> str:
@@ -70,12 +70,12 @@ def _contents(working: WorkedFit, node: NodeSteps) -> str:
     return f"{rows}: {counts}.{weighing if working.weighted else ''}"
 
 
-def _curve(sums: Sums, node: NodeSteps) -> Iterator[Block]:
+def _curve(maths: Arithmetic, node: NodeSteps) -> Iterator[Block]:
     present = [(label, count) for label, count in node.group.counts.items() if count]
     if len(present) == 2:
         label, share = format_level(present[1][0]), present[1][1] / node.group.weight
-        caption = f"this node: share {share:.2f}, {sums.measure} {sums.rounded(node.impurity)}"
-        yield Curve(sums.measure, label, _heights(sums.name), share, node.impurity, caption)
+        caption = f"this node: share {share:.2f}, {maths.measure} {maths.rounded(node.impurity)}"
+        yield Plot(maths.measure, label, _heights(maths.name), share, node.impurity, caption)
 
 
 @cache
@@ -86,16 +86,18 @@ def _heights(measure: str) -> list[float]:
     return [0.0, *(-p * log2(p) - (1 - p) * log2(1 - p) for p in shares), 0.0]
 
 
-def _score(sums: Sums, candidate: Candidate) -> float:
-    return candidate.gain_ratio if sums.by_ratio else candidate.net_gain
+def _score(maths: Arithmetic, candidate: WorkedCandidate) -> float:
+    return candidate.gain_ratio if maths.by_ratio else candidate.net_gain
 
 
-def _rank(sums: Sums, node: NodeSteps, candidate: Candidate) -> tuple[bool, bool, float]:
+def _rank(
+    maths: Arithmetic, node: NodeSteps, candidate: WorkedCandidate
+) -> tuple[bool, bool, float]:
     leads = candidate.column == node.winner and not node.looked_ahead
-    return not leads, candidate.column not in node.ties, -float(f"{_score(sums, candidate):.9e}")
+    return not leads, candidate.column not in node.ties, -float(f"{_score(maths, candidate):.9e}")
 
 
-def _passed_over(node: NodeSteps, n_unworked: int) -> Iterator[Block]:
+def _columns_left_out(node: NodeSteps, n_unworked: int) -> Iterator[Block]:
     sentences = []
     if node.constant:
         has = "has" if len(node.constant) == 1 else "each have"
@@ -109,19 +111,21 @@ def _passed_over(node: NodeSteps, n_unworked: int) -> Iterator[Block]:
         yield Paragraph(f"Not shown: {counted(n_unworked, 'more column')} with lower scores.")
 
 
-def _comparison(sums: Sums, node: NodeSteps, ranked: list[Candidate]) -> Iterator[Block]:
+def _comparison(
+    maths: Arithmetic, node: NodeSteps, ranked: list[WorkedCandidate]
+) -> Iterator[Block]:
     figures = {"gain": "gain"}
     if any(each.charge for each in ranked):
         figures |= {"charge": "charge", "net gain": "net_gain"}
-    if sums.by_ratio:
+    if maths.by_ratio:
         figures |= {"split info": "split_information", "ratio": "gain_ratio"}
     if node.average_gain is not None and len(ranked) > 1:
         yield Paragraph(
-            f"The average gain is {sums.rounded(node.average_gain)}. "
+            f"The average gain is {maths.rounded(node.average_gain)}. "
             "Only a column that reaches it may win on its ratio."
         )
 
-    def remark(candidate: Candidate) -> str:
+    def remark(candidate: WorkedCandidate) -> str:
         if candidate.column == node.winner:
             return "chosen"
         if candidate.column in node.ties:
@@ -131,25 +135,25 @@ def _comparison(sums: Sums, node: NodeSteps, ranked: list[Candidate]) -> Iterato
         return "under average" if candidate.net_gain > 0 else "no gain"
 
     rows = [
-        [each.column, *(sums.rounded(getattr(each, n)) for n in figures.values()), remark(each)]
+        [each.column, *(maths.rounded(getattr(each, n)) for n in figures.values()), remark(each)]
         for each in ranked
     ]
     names = [each.column for each in ranked]
     yield Bars(
         TextTable(["column", *figures, ""], rows, range(1, len(figures) + 1)),
         [
-            _score(sums, each) if float(sums.rounded(each.gain).replace(",", "")) else 0
+            _score(maths, each) if float(maths.rounded(each.gain).replace(",", "")) else 0
             for each in ranked
         ],
         names.index(node.winner) if node.winner in names else None,
     )
 
 
-def _choice(sums: Sums, node: NodeSteps, winner: Candidate) -> str:
-    score = "gain ratio" if sums.by_ratio else "gain"
-    if not sums.by_ratio and any(each.charge for each in node.candidates.values()):
+def _choice(maths: Arithmetic, node: NodeSteps, winner: WorkedCandidate) -> str:
+    score = "gain ratio" if maths.by_ratio else "gain"
+    if not maths.by_ratio and any(each.charge for each in node.candidates.values()):
         score = "net gain"
-    figure = sums.rounded(_score(sums, winner))
+    figure = maths.rounded(_score(maths, winner))
     opening = f"Split on {winner.column}"
     if node.looked_ahead:
         return (
@@ -172,7 +176,7 @@ def _choice(sums: Sums, node: NodeSteps, winner: Candidate) -> str:
     return text
 
 
-def _sequel(node: NodeSteps, winner: Candidate) -> Iterator[Block]:
+def _after_the_choice(node: NodeSteps, winner: WorkedCandidate) -> Iterator[Block]:
     if winner.blanks is not None and node.blanks_go is not None:
         ending = f": {enumerated(node.surrogates)}." if node.blanks_go == "surrogates" else ""
         yield Paragraph(f"Rows with a blank {winner.column} {_BLANKS_GO[node.blanks_go]}{ending}")
@@ -182,8 +186,8 @@ def _sequel(node: NodeSteps, winner: Candidate) -> Iterator[Block]:
         yield Paragraph(f"Not worked, past the depth limit: {counted(node.hidden, 'node')} below.")
 
 
-def _leaf(sums: Sums, node: NodeSteps) -> str:
-    working, classifies = sums.working, node.group.mean is None
+def _leaf(maths: Arithmetic, node: NodeSteps) -> str:
+    working, classifies = maths.working, node.group.mean is None
     answer = (
         format_level(node.prediction)
         if classifies
@@ -195,13 +199,13 @@ def _leaf(sums: Sums, node: NodeSteps) -> str:
     if node.reason == "pure":
         same = "is of one class" if classifies else "has the same value"
         return (
-            f"{opening} Every row {same}, so the {sums.measure} is 0 and nothing is left to gain."
+            f"{opening} Every row {same}, so the {maths.measure} is 0 and nothing is left to gain."
         )
-    return f"{opening} {_why_not_split(sums, node)} {_why_this_answer(node)}"
+    return f"{opening} {_why_not_split(maths, node)} {_why_this_answer(node)}"
 
 
-def _why_not_split(sums: Sums, node: NodeSteps) -> str:
-    limits = sums.working.limits
+def _why_not_split(maths: Arithmetic, node: NodeSteps) -> str:
+    limits = maths.working.limits
     match node.reason:
         case "too deep":
             return f"The path is as long as max_depth = {limits['max_depth']:g} allows."

@@ -4,16 +4,7 @@ import re
 from collections.abc import Iterable
 
 from plaintree.explain.tabular import TextTable, escape_markdown
-from plaintree.steps.blocks import (
-    Bars,
-    Block,
-    Curve,
-    Equation,
-    Heading,
-    Listing,
-    Panel,
-    Paragraph,
-)
+from plaintree.steps.blocks import Bars, Block, Equation, Heading, Listing, Panel, Paragraph, Plot
 from plaintree.steps.formula import lines
 from plaintree.steps.text import curve_text, with_text_bars
 
@@ -28,8 +19,8 @@ def _markdown(block: Block) -> str:
     match block:
         case Heading(text, level):
             return "#" * level + " " + escape_markdown(text).replace("#", r"\#")
-        case Paragraph(text, verdict):
-            return f"**{escape_markdown(text)}**" if verdict else escape_markdown(text)
+        case Paragraph(text, is_result):
+            return f"**{escape_markdown(text)}**" if is_result else escape_markdown(text)
         case Equation(left, sides):
             broken = [line.latex for line in lines(sides, _ROOM)]
             if len(broken) == 1:
@@ -40,7 +31,7 @@ def _markdown(block: Block) -> str:
             return block.to_markdown()
         case Bars():
             return with_text_bars(block).to_markdown()
-        case Curve():
+        case Plot():
             return _fenced(curve_text(block))
         case Listing(text):
             return _fenced(text)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from plaintree.steps import formula as f
+from plaintree.steps.arithmetic import Arithmetic
 from plaintree.steps.blocks import Block, Equation, Paragraph
-from plaintree.steps.sums import Sums
 from plaintree.text import counted, enumerated
 
 _ALGORITHMS = {
@@ -17,8 +17,8 @@ _ALGORITHMS = {
 }
 
 
-def method(sums: Sums) -> Iterator[Block]:
-    working = sums.working
+def method(maths: Arithmetic) -> Iterator[Block]:
+    working = maths.working
     names = working.schema.names
     columns = f"{counted(len(names), 'column')} to ask about"
     yield Paragraph(
@@ -28,23 +28,23 @@ def method(sums: Sums) -> Iterator[Block]:
         + (f" {_ALGORITHMS[working.algorithm]}" if working.algorithm in _ALGORITHMS else "")
     )
     if working.algorithm == "auto":
-        yield Paragraph(_auto(sums))
+        yield Paragraph(_auto(maths))
     if held_out := working.n_rows - round(working.nodes[0].group.rows):
         yield Paragraph(f"Held out, to prune the tree with: {counted(held_out, 'row')}.")
     for note in working.notes:
         yield Paragraph(note)
-    yield from _impurity(sums)
+    yield from _impurity(maths)
     yield Paragraph(
-        f"The remainder is the {sums.measure} that is left after a split: each branch's, weighted "
+        f"The remainder is the {maths.measure} that is left after a split: each branch's, weighted "
         "by its share of the rows. The gain is what the split takes away."
     )
-    yield Equation(f.word("Gain"), [[f.word(sums.name), f.MINUS + f.word("Remainder")]])
+    yield Equation(f.word("Gain"), [[f.word(maths.name), f.MINUS + f.word("Remainder")]])
     if any(each.charge for node in working.nodes for each in node.candidates.values()):
         yield Paragraph(
             "A column with many splits to pick from can gain by luck, so its gain pays a charge "
             "that grows with their count and shrinks with the rows. What is left is its net gain."
         )
-    if sums.by_ratio:
+    if maths.by_ratio:
         yield Paragraph(
             "Gain favours columns with many values, so it is divided by the split information: "
             "the entropy of the branch sizes. Blanks that are left out of a gain count as one "
@@ -58,13 +58,15 @@ def method(sums: Sums) -> Iterator[Block]:
     )
 
 
-def _auto(sums: Sums) -> str:
-    working = sums.working
+def _auto(maths: Arithmetic) -> str:
+    working = maths.working
     shape = "gives a category one branch for each value" if working.multiway else "splits in two"
     blanks = "the side where they gain most"
     if working.multiway:
         blanks = f"a category's largest branch or, at a cut, to {blanks}"
-    way = f"{shape} and goes by {'gain ratio' if sums.by_ratio else 'gain'}. Blanks go to {blanks}."
+    way = (
+        f"{shape} and goes by {'gain ratio' if maths.by_ratio else 'gain'}. Blanks go to {blanks}."
+    )
     if working.simplicity is not None:
         scores = (
             "by gain ratio and by gain" if working.schema.classes else "with large and small leaves"
@@ -82,15 +84,15 @@ def _auto(sums: Sums) -> str:
     return f"The auto learner {way}"
 
 
-def _impurity(sums: Sums) -> Iterator[Block]:
+def _impurity(maths: Arithmetic) -> Iterator[Block]:
     share = f.symbol("p")
-    if sums.name == "Entropy":
+    if maths.name == "Entropy":
         words = (
             "Entropy measures, in bits, how mixed the classes are: 0 for a single class, and 1 for "
             "an even mix of two. With p for each class's share of the rows:"
         )
         terms = [f.NEGATIVE + f.SUM + f.beside(share, f.log2(share))]
-    elif sums.name == "Gini":
+    elif maths.name == "Gini":
         words = (
             "Gini impurity is the chance that two rows drawn at random differ in class: 0 for a "
             "single class, and 0.5 for an even mix of two. With p for each class's share of the "
@@ -100,9 +102,9 @@ def _impurity(sums: Sums) -> Iterator[Block]:
     else:
         words = (
             "A node predicts the mean of its rows. Its mean squared error (MSE) measures how far "
-            f"they lie from that mean. With y for each row's {sums.working.schema.target}:"
+            f"they lie from that mean. With y for each row's {maths.working.schema.target}:"
         )
         miss = f.bracketed(f.symbol("y") + f.MINUS + f.word("mean"))
-        terms = [f.fraction(f.SUM + f.squared(miss), f.word(sums.size))]
+        terms = [f.fraction(f.SUM + f.squared(miss), f.word(maths.size))]
     yield Paragraph(words)
-    yield Equation(f.word(sums.name), [terms])
+    yield Equation(f.word(maths.name), [terms])

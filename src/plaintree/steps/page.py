@@ -1,21 +1,12 @@
 """A lesson as HTML that needs no script and no network: MathML for formulas, SVG for curves."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from plaintree.explain.tabular import TextTable, escape_html
 from plaintree.render.palette import ACCENT, INK, PAPER, class_colours
-from plaintree.steps.blocks import (
-    Bars,
-    Block,
-    Curve,
-    Equation,
-    Heading,
-    Listing,
-    Panel,
-    Paragraph,
-)
+from plaintree.steps.blocks import Bars, Block, Equation, Heading, Listing, Panel, Paragraph, Plot
 from plaintree.steps.formula import lines
 
 # Text takes the colour of its surroundings and greys are see-through, to suit dark notebooks.
@@ -80,7 +71,7 @@ def _curves_first(blocks: list[Block]) -> list[Block]:
     ordered: list[Block] = []
     after_heading = 0
     for block in blocks:
-        ordered.insert(after_heading if isinstance(block, Curve) else len(ordered), block)
+        ordered.insert(after_heading if isinstance(block, Plot) else len(ordered), block)
         if isinstance(block, Heading):
             after_heading = len(ordered)
     return ordered
@@ -98,8 +89,8 @@ def _html(block: Block) -> str:
     match block:
         case Heading(text, level):
             return f"<h{level}>{escape_html(text)}</h{level}>"
-        case Paragraph(text, verdict):
-            opening = '<p class="verdict">' if verdict else "<p>"
+        case Paragraph(text, is_result):
+            opening = '<p class="verdict">' if is_result else "<p>"
             return f"{opening}{escape_html(text)}</p>"
         case Equation(left, sides):
             # A formula cannot wrap, so each term is one of its own.
@@ -109,7 +100,7 @@ def _html(block: Block) -> str:
             return f'<div class="table">{block.to_html()}</div>'
         case Bars():
             return _bars(block)
-        case Curve():
+        case Plot():
             return _curve(block)
         case Listing(text):
             return f"<pre>{html.escape(text)}</pre>"
@@ -121,12 +112,8 @@ def _html(block: Block) -> str:
 def _bars(bars: Bars) -> str:
     table, longest = bars.table, max(bars.lengths, default=0.0)
 
-    def line(tag: str, row: Iterable[str], bar: str, chosen: bool = False) -> str:
-        *cells, remark = (
-            f'<{tag} style="text-align:{"right" if place in table.right else "left"}">'
-            f"{escape_html(cell)}</{tag}>"
-            for place, cell in enumerate(row)
-        )
+    def line(tag: str, row: Sequence[str], bar: str, chosen: bool = False) -> str:
+        *cells, remark = table.html_cells(tag, row)
         opening = '<tr class="chosen">' if chosen else "<tr>"
         return f'{opening}{"".join(cells)}<{tag} class="track">{bar}</{tag}>{remark}</tr>'
 
@@ -143,7 +130,7 @@ def _bars(bars: Bars) -> str:
     return f'<div class="table"><table>{markup}</table></div>'
 
 
-def _curve(curve: Curve) -> str:
+def _curve(curve: Plot) -> str:
     top, bottom, steps = max(curve.heights), _TOP + _HIGH, len(curve.heights) - 1
 
     def place(share: float, height: float) -> tuple[float, float]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from plaintree.explain.tabular import TextTable
+from plaintree.steps.arithmetic import Arithmetic
 from plaintree.steps.blocks import Block, Heading, Paragraph
-from plaintree.steps.sums import Sums
 from plaintree.steps.worked import Pruned, WorkedFit
 from plaintree.text import counted, format_count
 
@@ -33,22 +33,22 @@ _ERRORS = {
 _HEADERS = {"leaf": "as a leaf", "subtree": "as it is", "raised": "if raised", "level": "worth"}
 
 
-def pruning(sums: Sums) -> Iterator[Block]:
-    working = sums.working
+def pruning(maths: Arithmetic) -> Iterator[Block]:
+    working = maths.working
     if working.grown_leaves == 1 or not (working.pruning or working.pruner):
         return
     yield Heading("Pruning")
     grown = f"The grown tree has {counted(working.grown_leaves, 'leaf', 'leaves')}."
     if not working.pruning:
         yield Paragraph(f"{grown} {_reason(working, str(working.pruner))}")
-        yield Paragraph("Pruning removes nothing.", verdict=True)
+        yield Paragraph("Pruning removes nothing.", is_result=True)
         return
     yield Paragraph(grown)
-    for method, verdicts in groupby(working.pruning, lambda each: each.method):
+    for method, removed in groupby(working.pruning, lambda each: each.method):
         yield Paragraph(_reason(working, method))
-        yield _table(sums, list(verdicts))
+        yield _table(maths, list(removed))
     left = counted(working.leaves, "leaf", "leaves")
-    yield Paragraph(f"That leaves a tree with {left}.", verdict=True)
+    yield Paragraph(f"That leaves a tree with {left}.", is_result=True)
 
 
 def _reason(working: WorkedFit, method: str) -> str:
@@ -57,28 +57,30 @@ def _reason(working: WorkedFit, method: str) -> str:
         return reason
     if working.simplicity is None:
         return f"{reason} Cross-validation chose that price."
-    loss, rider = "squared error", ""
+    loss, exception = "squared error", ""
     if working.schema.classes:
         loss = "cost" if working.has_costs else "Brier score (the probabilities' squared error)"
         reason += " Errors are counted as each leaf's probabilities foresee them."
-        rider = " If no split improves the labels, entropy and log loss are the measures instead."
+        exception = (
+            " If no split improves the labels, entropy and log loss are the measures instead."
+        )
     reason += f" Cross-validation chose the price that gives held-out rows the lowest {loss}"
     if working.simplicity:
-        toll = f"{100 * working.simplicity:g}%"
-        reason += f", where each doubling of the leaves must save {toll} of the root's"
-    return f"{reason}.{rider}"
+        price = f"{100 * working.simplicity:g}%"
+        reason += f", where each doubling of the leaves must save {price} of the root's"
+    return f"{reason}.{exception}"
 
 
-def _table(sums: Sums, verdicts: list[Pruned]) -> TextTable:
-    largest = sorted(range(len(verdicts)), key=lambda place: -verdicts[place].rows)
-    shown = [verdicts[place] for place in sorted(largest[:_SPLITS_SHOWN])]
-    worked = {node.number for node in sums.working.nodes}
+def _table(maths: Arithmetic, removed: list[Pruned]) -> TextTable:
+    largest = sorted(range(len(removed)), key=lambda place: -removed[place].rows)
+    shown = [removed[place] for place in sorted(largest[:_SPLITS_SHOWN])]
+    worked = {node.number for node in maths.working.nodes}
     names = list(dict.fromkeys(name for each in shown for name in each.figures))
 
     def figure(name: str, value: float | None) -> str:
         if value is None or value == float("inf"):
             return ""
-        return f"{value:.{sums.digits}g}" if name in ("level", "cp") else format_count(value)
+        return f"{value:.{maths.digits}g}" if name in ("level", "cp") else format_count(value)
 
     rows = [
         [
@@ -93,8 +95,8 @@ def _table(sums: Sums, verdicts: list[Pruned]) -> TextTable:
     ]
     figures = (_HEADERS.get(name, name) for name in names)
     headers = ["step", "split on", "rows", *figures, "becomes", "where"]
-    more = len(verdicts) - len(shown)
+    more = len(removed) - len(shown)
     notes = [f"And {counted(more, 'smaller split')}."] if more else []
     if "leaf" in names:
-        notes.append(f"The figures are {_ERRORS[verdicts[0].method]}.")
+        notes.append(f"The figures are {_ERRORS[removed[0].method]}.")
     return TextTable(headers, rows, (0, *range(2, len(names) + 3)), notes=notes)

@@ -12,7 +12,7 @@ from plaintree.kernels.criteria import node_score, split_score, uses_entropy
 from plaintree.kernels.layout import COUNT, COUNT_SLACK, WEIGHT
 from plaintree.learn import fit_log
 from plaintree.learn.recipes import Recipe
-from plaintree.steps.worked import Candidate, Cut, Group
+from plaintree.steps.worked import Cut, Group, WorkedCandidate
 from plaintree.text import enumerated
 from plaintree.tree.conditions import Condition, branch_conditions, format_cut, format_level
 from plaintree.tree.model import PASS, Test
@@ -52,7 +52,7 @@ class Tallies:
         known = values[~blank]
         return not len(known) or bool((known == known[0]).all())
 
-    def candidate(self, found: fit_log.Candidate) -> Candidate:
+    def candidate(self, found: fit_log.Candidate) -> WorkedCandidate:
         column = self.table.schema.columns[found.column]
         values, blank = self._values(found.column)
         distinct, ranks = np.unique(values[~blank], return_inverse=True)
@@ -60,7 +60,7 @@ class Tallies:
         buckets[~blank] = ranks
         known, blanks = self._tally(blank.astype(np.int64), 2)
         apart = found.blank is None and blank.any()
-        candidate = Candidate(
+        candidate = WorkedCandidate(
             column.name,
             [],
             self.group("known", known if apart else self.total),
@@ -117,12 +117,12 @@ class Tallies:
 
     def _with_cut(
         self,
-        candidate: Candidate,
+        candidate: WorkedCandidate,
         found: fit_log.Candidate,
         column: Column,
         distinct: Array,
         buckets: Ints,
-    ) -> Candidate:
+    ) -> WorkedCandidate:
         assert found.cut is not None
         cut, strict = found.cut, self.recipe.strict and column.kind != "integer"
         distinct = distinct.astype(np.float64)

@@ -5,18 +5,9 @@ from dataclasses import replace
 from textwrap import indent
 
 from plaintree.explain.tabular import TextTable, display_width, visible
-from plaintree.steps.blocks import (
-    Bars,
-    Block,
-    Curve,
-    Equation,
-    Heading,
-    Listing,
-    Panel,
-    Paragraph,
-)
+from plaintree.steps.blocks import Bars, Block, Equation, Heading, Listing, Panel, Paragraph, Plot
 from plaintree.steps.formula import lines
-from plaintree.text import text_bar
+from plaintree.text import fill_lines, text_bar
 
 _WIDTH = 88
 _CURVE_ROWS, _CURVE_COLUMNS = 6, 33
@@ -37,8 +28,8 @@ def _text(block: Block) -> str:
         case Heading(text, level):
             rule = ("=" if level == 1 else "-") * min(display_width(visible(text)), _WIDTH)
             return f"{_wrapped(text)}\n{rule}"
-        case Paragraph(text, verdict):
-            return "→ " + _wrapped(text, "  ") if verdict else _wrapped(text)
+        case Paragraph(text, is_result):
+            return "→ " + _wrapped(text, "  ") if is_result else _wrapped(text)
         case Equation(left, sides):
             margin = "\n" + " " * (2 + len(left.text))
             broken = lines(sides, _WIDTH - len(margin))
@@ -47,7 +38,7 @@ def _text(block: Block) -> str:
             return indent(block.to_text(), "  ")
         case Bars():
             return _text(with_text_bars(block))
-        case Curve():
+        case Plot():
             return indent(curve_text(block), "  ")
         case Listing(text):
             return indent(text, "  ")
@@ -65,7 +56,7 @@ def with_text_bars(bars: Bars) -> TextTable:
     return replace(table, headers=[*table.headers, ""], rows=rows)
 
 
-def curve_text(curve: Curve) -> str:
+def curve_text(curve: Plot) -> str:
     top, last = max(curve.heights), _CURVE_COLUMNS - 1
     canvas = [[" "] * _CURVE_COLUMNS for _ in range(_CURVE_ROWS)]
 
@@ -91,13 +82,6 @@ def curve_text(curve: Curve) -> str:
 
 def _wrapped(text: str, margin: str = "") -> str:
     """Break at spaces, by the cells that the words fill: `textwrap` counts characters."""
-    first, *words = visible(text).split(" ")
-    wrapped, used = [first], len(margin) + display_width(first)
-    for word in words:
-        used += 1 + (width := display_width(word))
-        if used > _WIDTH:
-            wrapped.append(f"\n{margin}{word}")
-            used = len(margin) + width
-        else:
-            wrapped.append(f" {word}")
-    return "".join(wrapped)
+    room = _WIDTH - len(margin) + 1  # Each word is measured with a space, which the last lacks.
+    filled = fill_lines(visible(text).split(" "), lambda word: display_width(word) + 1, room)
+    return f"\n{margin}".join(map(" ".join, filled))

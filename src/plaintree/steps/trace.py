@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from plaintree.data.table import Table
-from plaintree.explain.wording import joined
+from plaintree.explain.wording import conjunction
 from plaintree.kernels.criteria import GAIN_RATIO
 from plaintree.kernels.layout import MULTIWAY, SHARE, GrowParams
 from plaintree.learn.checks import checked
@@ -15,7 +15,7 @@ from plaintree.learn.recipes import Recipe
 from plaintree.learn.sizing import FEW_ROWS, simplicity_for
 from plaintree.options import Options
 from plaintree.steps.tallies import Tallies
-from plaintree.steps.worked import Candidate, NodeSteps, Pruned, WorkedFit
+from plaintree.steps.worked import NodeSteps, Pruned, WorkedCandidate, WorkedFit
 from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
@@ -37,7 +37,7 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
     nodes, places = [], {}
     for number, (node, _, conditions) in enumerate(walk_conditions(grown), 1):
         if node in changed or node in log.nodes:
-            places[node] = number, joined(conditions.values())
+            places[node] = number, conjunction(conditions.values())
         if node in log.nodes:
             tallies = Tallies(table, recipe, log.nodes[node], weights)
             steps = _node_steps(grown, node, log.nodes[node], tallies, *places[node])
@@ -118,8 +118,8 @@ def _node_steps(
 
 
 def _held_to_average(
-    params: GrowParams, seen: NodeLog, candidates: list[Candidate], tolerance: float
-) -> tuple[float | None, list[Candidate]]:
+    params: GrowParams, seen: NodeLog, candidates: list[WorkedCandidate], tolerance: float
+) -> tuple[float | None, list[WorkedCandidate]]:
     """The average gain that `kernels.search.choose_column` asks for, and who reaches it."""
     counted = [
         found.gain

@@ -31,7 +31,7 @@ class Cut:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class WorkedCandidate:
     """One column's best split of a node. `gain` and what follows it are the grower's own."""
 
     column: str
@@ -73,7 +73,7 @@ class NodeSteps:
     group: Group
     rows_by_class: dict[Level, float]
     prediction: Level
-    candidates: dict[str, Candidate] = field(default_factory=dict)  # In the table's order.
+    candidates: dict[str, WorkedCandidate] = field(default_factory=dict)  # In the table's order.
     constant: tuple[str, ...] = ()  # Columns with one value here.
     too_small: tuple[str, ...] = ()  # Columns whose every split leaves too few rows in a branch.
     average_gain: float | None = None  # What gain ratio holds the candidates to.

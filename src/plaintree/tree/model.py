@@ -4,14 +4,14 @@ Nodes are numbered level by level from the root, 0, so a node's children are nei
 after it. Branch `b` of a node leads to child `first_child + b`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.data.schema import Column, Schema
+from plaintree.data.schema import Column, Level, Schema
 from plaintree.kernels.layout import N_COMPETITORS
 from plaintree.kernels.route import BLEND, PASS, STOP
 
@@ -154,6 +154,18 @@ class Model:
         return self.choose_labels(self.values)
 
     @cached_property
+    def predictions(self) -> list[Level]:
+        """What each node predicts: a class, or the mean."""
+        if classes := self.schema.classes:
+            return [classes[label] for label in self.labels.tolist()]
+        return list(self.values[:, 0].tolist())
+
+    @cached_property
+    def splits(self) -> Array:
+        """The first test of each inner node, in the order of those nodes."""
+        return self.tests[self.first_test[self.nodes["n_tests"] > 0]]
+
+    @cached_property
     def weighted(self) -> bool:
         return not np.allclose(self.rows, self.weights, rtol=1e-9, atol=0)
 
@@ -165,8 +177,7 @@ class Model:
     @cached_property
     def split_columns(self) -> list[int]:
         """The columns that a split reads: the ones that new rows must have."""
-        splits = self.first_test[self.nodes["n_tests"] > 0]
-        return sorted(set(self.tests["column"][splits].tolist()))
+        return sorted(set(self.splits["column"].tolist()))
 
     def choose_labels(self, probabilities: Floats) -> Ints:
         """For (rows, classes): the first class with the highest probability, or the least cost."""
@@ -176,6 +187,11 @@ class Model:
         tied = merit >= merit.max(axis=1, keepdims=True) - LABEL_TOLERANCE
         labels: Ints = tied.argmax(axis=1)
         return labels
+
+    def blended(self, ends: Iterable[tuple[int, float]]) -> Floats:
+        """The values of a row that ends at these nodes, each with its part of the row."""
+        start: Floats = np.zeros(self.values.shape[1])
+        return sum((part * self.values[node] for node, part in ends), start)
 
     def children(self, node: int) -> range:
         first = int(self.first_child[node])
@@ -204,15 +220,17 @@ class Model:
     def split_at(self, node: int) -> Test:
         return self.test(int(self.first_test[node]))
 
+    def column_at(self, node: int) -> int:
+        """The column that an inner node splits on. It is quicker than decoding the whole test."""
+        return int(self.tests["column"][self.first_test[node]])
+
     def test(self, test: int) -> Test:
-        index, cut, strict, low, blank, unseen, rest, first, count, agreement = self.tests[
-            test
-        ].item()
+        record = self.tests[test].item()
+        index, cut, strict, low, blank, unseen, rest, first, count, agreement = record
         column = self.schema.columns[index]
         if not column.has_levels:
-            return Test(
-                index, column, _decoded(column, cut), strict, low, None, blank, unseen, agreement
-            )
+            cut = _decoded(column, cut)
+            return Test(index, column, cut, strict, low, None, blank, unseen, agreement)
         if np.isnan(cut):
             listed = self.levels[first : first + count]
             branches = np.full(len(column.levels), rest)
@@ -227,15 +245,15 @@ class Model:
         fields = (record[f"competitor_{name}"].tolist() for name in ("column", "gain", "cut"))
         columns = self.schema.columns
         return [
-            Competitor(
-                columns[index], gain, None if np.isnan(cut) else _decoded(columns[index], cut)
-            )
+            Competitor(columns[index], gain, _decoded(columns[index], cut))
             for index, gain, cut in zip(*fields, strict=True)
             if index >= 0
         ]
 
 
-def _decoded(column: Column, cut: float) -> float | int:
+def _decoded(column: Column, cut: float) -> float | int | None:
+    if cut != cut:
+        return None
     if column.kind == "integer" and np.isfinite(cut):
         return int(column.levels[int(cut)])
     return cut

@@ -39,9 +39,9 @@ function tidy(shown, breadthOf, gaps) {
 
 function clearance(right, left, gaps) {
   let needed = -Infinity;
-  for (let tier = 1; tier <= Math.min(right.reach.length, left.reach.length); tier++) {
-    const gap = tier > 1 ? gaps.cousin : gaps.sibling;
-    needed = Math.max(needed, right.reach.at(-tier) - left.reach.at(-tier) + gap);
+  for (let band = 1; band <= Math.min(right.reach.length, left.reach.length); band++) {
+    const gap = band > 1 ? gaps.cousin : gaps.sibling;
+    needed = Math.max(needed, right.reach.at(-band) - left.reach.at(-band) + gap);
   }
   return needed + right.shift - left.shift;
 }
@@ -73,26 +73,26 @@ function arrange({ nodes, gaps, sideways }, shown) {
   const breadthOf = (id) => Math.max(across(nodes[id].card), across(nodes[id].tag));
   const centres = tidy(shown, breadthOf, gaps);
 
-  const tiers = [];
+  const bands = [];
   let breadth = 0;
   for (const [id, centre] of centres) {
     const node = nodes[id];
-    const tier = (tiers[node.depth] ??= { card: 0, tag: 0, shift: 0 });
-    tier.card = Math.max(tier.card, along(node.card));
-    tier.tag = Math.max(tier.tag, along(node.tag));
-    if (id) tier.shift = Math.max(tier.shift, Math.abs(centre - centres.get(node.parent)));
+    const band = (bands[node.depth] ??= { card: 0, tag: 0, shift: 0 });
+    band.card = Math.max(band.card, along(node.card));
+    band.tag = Math.max(band.tag, along(node.tag));
+    if (id) band.shift = Math.max(band.shift, Math.abs(centre - centres.get(node.parent)));
     breadth = Math.max(breadth, centre + breadthOf(id) / 2);
   }
-  tiers.forEach((tier, depth) => {
-    const bend = Math.min(gaps.leastBend + gaps.bendPerShift * tier.shift, gaps.mostBend);
-    tier.cards = depth ? tiers[depth - 1].end + bend + tier.tag + gaps.condition : 0;
-    tier.end = tier.cards + tier.card;
+  bands.forEach((band, depth) => {
+    const bend = Math.min(gaps.leastBend + gaps.bendPerShift * band.shift, gaps.mostBend);
+    band.cards = depth ? bands[depth - 1].end + bend + band.tag + gaps.condition : 0;
+    band.end = band.cards + band.card;
   });
 
   const places = new Map();
   for (const [id, centre] of centres) {
     const { card, tag, depth } = nodes[id];
-    const start = tiers[depth].cards;
+    const start = bands[depth].cards;
     places.set(id, {
       card: turned(centre - across(card) / 2, start),
       tag: turned(centre - across(tag) / 2, start - gaps.condition - along(tag)),
@@ -100,7 +100,7 @@ function arrange({ nodes, gaps, sideways }, shown) {
   }
   for (const [id, family] of shown) {
     const { card, depth } = nodes[id];
-    const [here, below] = [tiers[depth], tiers[depth + 1]];
+    const [here, below] = [bands[depth], bands[depth + 1]];
     const total = family.reduce((sum, child) => sum + nodes[child].ribbon, 0);
     const squeeze = Math.min((across(card) - 8) / total, 1);
     let source = centres.get(id) - (squeeze * total) / 2;
@@ -120,5 +120,5 @@ function arrange({ nodes, gaps, sideways }, shown) {
       source += nodes[child].ribbon * squeeze;
     }
   }
-  return { places, size: turned(breadth, tiers.at(-1).end) };
+  return { places, size: turned(breadth, bands.at(-1).end) };
 }

@@ -26,7 +26,7 @@ class TreeView {
   }
 
   foldBelow(depth) {
-    // Nodes are numbered tier by tier.
+    // Nodes are numbered depth by depth.
     const limit = Math.max(Math.min(depth, (this.nodes[MOST_UNFOLDED]?.depth ?? Infinity) - 1), 1);
     this.folded = new Set(this.nodes.filter((node) => node.depth >= limit).map((node) => node.id));
     this.draw();
@@ -142,12 +142,12 @@ class TreeView {
     const { side } = this.places.get(id);
     const trace = ([a, b, c, d, e, f]) => `${a}L${b}C${c} ${d} ${e}L${f}`;
     let offset = 0;
-    const bands = stripes.map(([colour, breadth]) => {
+    const curves = stripes.map(([colour, breadth]) => {
       const d = `M${trace(side(offset))}L${trace(side((offset += breadth)).reverse())}`;
       return svg("path", { d, fill: colour, stroke: colour, "stroke-width": 0.4 });
     });
     const thread = svg("path", { d: `M${trace(side(ribbon / 2))}`, class: "thread" });
-    return svg("g", { class: "ribbon", "data-edge": id }, bands, thread);
+    return svg("g", { class: "ribbon", "data-edge": id }, curves, thread);
   }
 
   drawTag(id) {
@@ -225,8 +225,8 @@ class TreeView {
 
   step(across, along) {
     const node = this.nodes[this.selected];
-    const tier = [...this.shown.keys()].filter((id) => this.nodes[id].depth === node.depth);
-    let next = tier[tier.indexOf(node.id) + across];
+    const band = [...this.shown.keys()].filter((id) => this.nodes[id].depth === node.depth);
+    let next = band[band.indexOf(node.id) + across];
     if (along) next = along > 0 ? node.children[0] : node.parent;
     if (next === undefined || next < 0) return;
     if (!this.shown.has(next)) this.toggle(node.id);

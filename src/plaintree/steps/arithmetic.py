@@ -8,7 +8,7 @@ from plaintree.explain.tabular import TextTable
 from plaintree.steps import formula as f
 from plaintree.steps.blocks import Block, Equation, Panel, Paragraph
 from plaintree.steps.formula import Math
-from plaintree.steps.worked import Candidate, Cut, Group, NodeSteps, WorkedFit
+from plaintree.steps.worked import Cut, Group, NodeSteps, WorkedCandidate, WorkedFit
 from plaintree.text import counted, enumerated, format_count, format_mean
 from plaintree.tree.conditions import format_level
 
@@ -18,7 +18,7 @@ _CUTS_SHOWN = 16
 _NAMES = {"gini": "Gini", "squared_error": "MSE"}
 
 
-class Sums:
+class Arithmetic:
     """Writes the working of one fit, rounded to `digits` places."""
 
     def __init__(self, working: WorkedFit, digits: int) -> None:
@@ -51,7 +51,7 @@ class Sums:
             terms = [f.fraction(squares, _count(group.weight))]
         return Equation(f.word(self.name), [terms, [self._number(group.impurity)]])
 
-    def panel(self, node: NodeSteps, candidate: Candidate, with_example: bool) -> Panel:
+    def panel(self, node: NodeSteps, candidate: WorkedCandidate, with_example: bool) -> Panel:
         blocks = [
             *self._search(node, candidate),
             self._table(node, candidate.column, candidate.branches),
@@ -65,7 +65,7 @@ class Sums:
     def _number(self, value: float) -> Math:
         return f.number(self.rounded(value))
 
-    def _search(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
+    def _search(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         """How the column's best split was picked from those that it allows."""
         if candidate.n_cuts > 1:
             cuts = spread_out(candidate.cuts, _CUTS_SHOWN)
@@ -132,14 +132,14 @@ class Sums:
         notes = [f"And {counted(more, 'more value')}."] if more else []
         return TextTable(headers, rows, range(1, len(names) + 3), notes=notes)
 
-    def _example(self, candidate: Candidate) -> Iterator[Block]:
+    def _example(self, candidate: WorkedCandidate) -> Iterator[Block]:
         for group in [each for each in candidate.branches if each.impurity > 0][:1]:
             yield Paragraph(f"Each line is worked as the node was. For {group.label}:")
             yield self.impurity(group)
             if candidate.blanks is None:
                 yield Paragraph("Weigh each line by its size, and see how much has gone:")
 
-    def _gain(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
+    def _gain(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         known = candidate.known
         if candidate.blanks is not None:
             yield Paragraph(
@@ -158,7 +158,7 @@ class Sums:
             fall = f.factor(_share(known.weight, node.group.weight)) + f.TIMES + f.bracketed(fall)
         yield Equation(f.word("Gain"), [[fall], [self._number(candidate.gain)]])
 
-    def _charge(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
+    def _charge(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         if candidate.charge > 0:
             charge = self._number(candidate.charge)
             sides = [[charge]]
@@ -170,7 +170,7 @@ class Sums:
             net = self._number(candidate.gain) + f.MINUS + charge
             yield Equation(f.word("Net gain"), [[net], [self._number(candidate.net_gain)]])
 
-    def _ratio(self, node: NodeSteps, candidate: Candidate) -> Iterator[Block]:
+    def _ratio(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         if candidate.charge and candidate.net_gain <= 0:
             yield Paragraph("The gain does not cover the charge.")
             return

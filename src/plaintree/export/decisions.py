@@ -1,4 +1,4 @@
-"""The routing rule of each node, restated as conditions that another language can spell."""
+"""The routing rule of each node, restated as conditions that another language can express."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -14,16 +14,16 @@ from plaintree.tree.conditions import Condition, all_codes, narrowed, outcome_co
 from plaintree.tree.model import BLEND, PASS, STOP, Model, Test
 
 
-class Way(NamedTuple):
-    """One way out of a node: to a child, STOP or BLEND. `condition` is the split's own part."""
+class Outcome(NamedTuple):
+    """Where a node sends rows: a child, STOP or BLEND. `condition` is the split's own part."""
 
     to: int
     condition: Condition
 
 
 @dataclass(frozen=True, slots=True)
-class Fork:
-    """An inner node. Each row that reaches it takes exactly one of `ways`.
+class DecisionNode:
+    """An inner node. Each row that reaches it takes exactly one of `outcomes`.
 
     The node's fallback is folded into its last test, so that test never passes.
     """
@@ -31,29 +31,28 @@ class Fork:
     first_child: int
     split: Test
     surrogates: list[Test]
-    ways: list[Way]
+    outcomes: list[Outcome]
     shares: dict[int, float]  # The children that have a part in a blend.
 
-    def clauses(self, way: Way) -> list[tuple[Condition, Condition]]:
-        """For each test in turn: the values that it sends this way, and all that it decides."""
-        outcome = way.to - self.first_child if way.to >= 0 else way.to
+    def clauses(self, outcome: Outcome) -> list[tuple[Condition, Condition]]:
+        """For each test in turn: the values that it sends to `outcome`, and all that it decides."""
+        branch = outcome.to - self.first_child if outcome.to >= 0 else outcome.to
         return [
-            (outcome_conditions(test, [outcome])[0], _decided(test))
+            (outcome_conditions(test, [branch])[0], _decided(test))
             for test in (self.split, *self.surrogates)
         ]
 
 
-def forks(model: Model) -> dict[int, Fork]:
+def decision_nodes(model: Model) -> dict[int, DecisionNode]:
     """The inner nodes, parents first. Values that cannot come so far are left out."""
     n_children, fallbacks = model.nodes["n_children"].tolist(), model.nodes["fallback"].tolist()
     first_children, shares = model.first_child.tolist(), model.nodes["share"].tolist()
-    first_tests, n_tests = model.first_test.tolist(), model.nodes["n_tests"].tolist()
     found = {}
-    # Levels left to each column, on the way to the nodes that are still to come.
+    # Levels left to each column, on the path to the nodes that are still to come.
     paths: dict[int, dict[int, Condition]] = {0: {}}
     for node in np.flatnonzero(n_children).tolist():
         path = paths.pop(node)
-        *tests, last = map(model.test, range(first_tests[node], first_tests[node] + n_tests[node]))
+        *tests, last = model.tests_at(node)
         split, *surrogates = *tests, _with_fallback(last, fallbacks[node])
         first = first_children[node]
         children = range(first, first + n_children[node])
@@ -65,18 +64,20 @@ def forks(model: Model) -> dict[int, Fork]:
         for child, condition in zip(children, conditions, strict=False):
             if n_children[child]:
                 paths[child] = path | {split.index: condition} if narrows else path
-        ways = [
-            Way(to, condition)
+        outcomes = [
+            Outcome(to, condition)
             for to, condition in zip([*children, *ends], conditions, strict=True)
             if surrogates or condition.has_values or condition.blank or condition.unseen
         ]
         blend = {c: shares[c] for c in children if shares[c] > 0} if BLEND in ends else {}
-        # Nothing reaches a node that has no way out, but it still needs a spelling.
-        found[node] = Fork(first, split, surrogates, ways or [Way(STOP, conditions[0])], blend)
+        # Nothing reaches a node that has no outcome, but it must still be written.
+        found[node] = DecisionNode(
+            first, split, surrogates, outcomes or [Outcome(STOP, conditions[0])], blend
+        )
     return found
 
 
-def united(conditions: list[Condition]) -> list[Condition]:
+def union_of(conditions: list[Condition]) -> list[Condition]:
     """Conditions of one test, as one if they list levels."""
     if len(conditions) == 1 or conditions[0].codes is None:
         return conditions
