@@ -10,9 +10,9 @@ from plaintree.kernels.criteria import GAIN_RATIO
 from plaintree.kernels.layout import MULTIWAY, SHARE, GrowParams
 from plaintree.learn.checks import checked
 from plaintree.learn.fit_log import FitLog, NodeLog
-from plaintree.learn.pipeline import learn
 from plaintree.learn.recipes import Recipe
 from plaintree.learn.sizing import FEW_ROWS, simplicity_for
+from plaintree.learners.dispatch import learn
 from plaintree.options import Options
 from plaintree.steps.tallies import Tallies
 from plaintree.steps.worked import NodeSteps, Pruned, WorkedCandidate, WorkedFit
@@ -92,7 +92,7 @@ def _node_steps(
         path,
         group,
         dict(zip(schema.classes, grown.rows[node].tolist(), strict=False)),
-        schema.classes[grown.labels[node]] if schema.classes else float(grown.values[node, 0]),
+        grown.predictions[node],
         reason=seen.reason,
     )
     if seen.reason not in (None, "no split", "little gain"):
