@@ -77,6 +77,18 @@ def test_a_percent_column_that_is_blank_in_the_first_file(tmp_path, out_of_core)
         tree.predict(write(tmp_path, "rate,z\n0.8,z\n", "new.txt"))
 
 
+@pytest.mark.parametrize("out_of_core", [False, True])
+@pytest.mark.parametrize(
+    ("usual", "last", "mark"), [("1.234\t7", "1.234\t2,5", ","), ("1\t1,234", "2.5\t1,234", ".")]
+)
+def test_the_last_row_settles_the_mark_of_another_column(tmp_path, out_of_core, usual, last, mark):
+    path = write(tmp_path, "a\tb\ty\n" + f"{usual}\tno\n" * 200 + f"{last}\tyes\n")
+    expected = schema_of(path)
+    assert expected.notation.decimals == {"a": mark, "b": mark}
+    with small_blocks():
+        assert schema_of(path, out_of_core=out_of_core) == expected
+
+
 def test_schemas_that_differ_in_notation_are_not_equal(tmp_path):
     pounds, kilos = (
         schema_of(write(tmp_path, f"x,y\n1.5 {unit},a\n2.5 {unit},b\n")) for unit in ("lb", "kg")

@@ -15,8 +15,8 @@ from plaintree.arrays import Array, Mask
 from plaintree.data.series import Numbers
 from plaintree.data.values import EXACT_IN_A_FLOAT
 from plaintree.limits import MAX_CELL_CHARACTERS
-from plaintree.read.bare_numbers import Plain
 from plaintree.read.cells import Batch, Cells, Record, Texts, is_empty
+from plaintree.read.fast_columns import FastKind
 from plaintree.read.python_csv import is_spaced
 from plaintree.read.spellings import NO_VALUE
 
@@ -29,7 +29,7 @@ _NULLS = sorted(
 class BlockParser:
     """`width` counts the cells of a line, with any empty ones after the named columns.
 
-    `mark` is the decimal mark of the `plain` columns; empty where none is settled.
+    `mark` is the decimal mark of the `fast` columns; empty where none is settled.
     """
 
     def __init__(
@@ -38,18 +38,18 @@ class BlockParser:
         n_named: int,
         width: int,
         wanted: Sequence[int],
-        plain: Mapping[int, Plain],
+        fast: Mapping[int, FastKind],
         mark: str,
     ) -> None:
         self._delimiter, self._n_named, self._wanted = delimiter, n_named, wanted
-        self._plain, self._mark = plain, mark
+        self._fast, self._mark = fast, mark
         self._names = [str(position) for position in range(width)]
         # Whole numbers stay strings at first, since pyarrow would drop the zero of 02134.
         types = [pa.string()] * width
         for position in wanted:
-            if position not in plain:
+            if position not in fast:
                 types[position] = pa.dictionary(pa.int32(), pa.string())
-            elif plain[position] == "fractions":
+            elif fast[position] == "fractions":
                 types[position] = pa.float64()
         self._parsing = pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True)
         self._converting = pyarrow.csv.ConvertOptions(
@@ -87,6 +87,7 @@ class BlockParser:
         return lambda records: Batch(columns, n_rows, records, last_row)
 
     def _is_in_doubt(self, arrays: list[Any], has_quotes: bool, n_lines: int) -> bool:
+        """What pyarrow lets pass: extra cells, overlong cells, unclosed quotes and empty rows."""
         if any(_lengths(array).any() for array in arrays[self._n_named :]):
             return True
         strings = [_strings(array) for array in arrays if not pa.types.is_floating(array.type)]
@@ -112,11 +113,12 @@ class BlockParser:
     def _cells(self, position: int, array: Any) -> Cells:
         if pa.types.is_floating(array.type):
             return _numbers(array, np.float64)
-        if position in self._plain:
-            return self._plain_numbers(array) or _texts(array.dictionary_encode())
+        if position in self._fast:
+            return self._fast_numbers(array) or _texts(array.dictionary_encode())
         return _texts(array)
 
-    def _plain_numbers(self, strings: Any) -> Numbers | None:
+    def _fast_numbers(self, strings: Any) -> Numbers | None:
+        """None unless every cell is a blank or a simple number. A code such as 02134 is neither."""
         offsets = _view(strings, 1, np.int32, len(strings) + 1)
         if not offsets[-1]:
             return Numbers(np.zeros(len(strings), np.int64), blank=np.ones(len(strings), np.bool_))
@@ -130,7 +132,7 @@ class BlockParser:
             if (first[odd & (lengths > 0)] == ord(" ")).any():
                 import pyarrow.compute as pc
 
-                return self._plain_numbers(pc.ascii_trim_whitespace(strings))
+                return self._fast_numbers(pc.ascii_trim_whitespace(strings))
             words = strings.filter(_arrow_mask(odd)).unique().to_pylist()
             if not NO_VALUE.issuperset(word.lower() for word in words):
                 return None
@@ -192,7 +194,7 @@ def _lengths(strings: Any) -> Array:
 
 
 def _has_empty_row(arrays: list[Any]) -> bool:
-    """Errs toward yes. Most tables settle it in their first column."""
+    """May say yes wrongly, which only costs time. The first column usually shows it is no."""
     empty = np.ones(len(arrays[0]), np.bool_)
     for array in arrays:
         if pa.types.is_floating(array.type):

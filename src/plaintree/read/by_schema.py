@@ -85,7 +85,10 @@ class SchemaConverter:
         return max(self.proven.marks, default=".")
 
     def _as_learned(self, learned: Mapping[str, Way], proven: Collection[Way]) -> Way | None:
-        """Training's way, unless the other columns agree on one, and agreed in training too."""
+        """The column's mark or order in training.
+
+        None leaves it to this file's other columns: they prove one, and in training all agreed.
+        """
         if len(proven) == 1 and len(set(learned.values())) == 1:
             return None
         return learned.get(self.column.name)

@@ -33,7 +33,7 @@ class Texts:
         return counts
 
 
-# A parser may hand over plainly written numbers as numbers.
+# A worksheet's numbers, and those of `fast_columns`, come as numbers already.
 Cells: TypeAlias = Texts | Numbers
 
 

@@ -1,4 +1,4 @@
-"""A column's reading, once decided, converts any batch of its cells in the same way."""
+"""Once a column has a type, its converter turns any batch of its cells into typed values."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

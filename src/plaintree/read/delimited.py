@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from plaintree.data.values import quoted
-from plaintree.read.bare_numbers import Plain, as_plain_numbers, find_plain_columns
 from plaintree.read.cells import Batch, Record, is_empty
 from plaintree.read.conventions import Conventions
 from plaintree.read.dialect import settle_layout
+from plaintree.read.fast_columns import FastKind, as_fast_numbers, find_fast_columns
 from plaintree.read.python_csv import blocks, count_lines, parse, unclosed_quote
 from plaintree.read.source import Source
 from plaintree.text import counted
@@ -38,20 +38,20 @@ class Delimited:
             else ("unknown" if layout.delimiter == ";" else "usual")
         )
         self._threads = min(threads or all_cores(), _MOST_THREADS)
-        self._plain: dict[int, Plain] = {}
+        self._fast: dict[int, FastKind] = {}
         self.mark = ""
         if not layout.is_small:
-            self._plain, self.mark, self.conventions = find_plain_columns(
+            self._fast, self.mark, self.conventions = find_fast_columns(
                 layout.sample, len(self.names), self.conventions, source.options
             )
 
     def batches(
         self, wanted: Sequence[int], as_text: Collection[int] = ()
     ) -> Generator[Batch, None, None]:
-        plain = {n: self._plain[n] for n in wanted if n in self._plain and n not in as_text}
+        fast = {n: self._fast[n] for n in wanted if n in self._fast and n not in as_text}
         line, unfinished = self.layout.first_line, b""
         waiting: list[Record] = []
-        with closing(self._tried_blocks(wanted, plain)) as tried:
+        with closing(self._tried_blocks(wanted, fast)) as tried:
             for block, n_lines, make_batch in tried:
                 if make_batch and not unfinished:
                     yield make_batch(partial(self._records_again, block, line))
@@ -65,17 +65,15 @@ class Delimited:
                 else:
                     records, n_empty = _without_empty_rows(parsed.records)
                     batch = Batch.of(self._fitted(records), wanted, n_empty)
-                for position in plain:
+                for position in fast:
                     cells = batch.columns[position]
-                    batch.columns[position] = as_plain_numbers(
-                        cells, self.mark, self.source.options
-                    )
+                    batch.columns[position] = as_fast_numbers(cells, self.mark, self.source.options)
                 yield batch
         if unfinished:
             raise unclosed_quote(self.source, line)
 
     def _tried_blocks(
-        self, wanted: Sequence[int], plain: dict[int, Plain]
+        self, wanted: Sequence[int], fast: dict[int, FastKind]
     ) -> Generator[tuple[bytes, int, Callable[..., Batch] | None], None, None]:
         """Each block with its line count and pyarrow's result, worked out a little ahead."""
         layout = self.layout
@@ -88,7 +86,7 @@ class Delimited:
 
         widths = Counter(len(row) for row in layout.sample if len(row) >= len(self.names))
         width = max(widths, key=widths.__getitem__, default=len(self.names))
-        parser = BlockParser(layout.delimiter, len(self.names), width, wanted, plain, self.mark)
+        parser = BlockParser(layout.delimiter, len(self.names), width, wanted, fast, self.mark)
 
         def attempt(block: bytes) -> tuple[bytes, int, Callable[..., Batch] | None]:
             n_lines = count_lines(block)

@@ -67,8 +67,13 @@ class TypeInference:
             return Conventions.of(moments=self._moments.values())
         return Conventions()
 
+    @property
+    def has_commas(self) -> bool:
+        """Whether a comma in one of its numbers may be a decimal mark."""
+        return any("," in form.marks and "," in str(text) for text, form in self._forms.items())
+
     def decide(self, file: Conventions) -> Converter:
-        """Raises `CellFault` where the column is ambiguous."""
+        """The column's converter. Raises `CellFault` where the column is ambiguous."""
         if self._categorical:
             return self._as_codes() or self._as_labels()
         if not self._values:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
-from itertools import chain
 from operator import or_
 
 import numpy as np
@@ -92,10 +91,10 @@ class InferredTable:
         """The first pass: choose each column's converter. Returns the count of rows."""
         self._names, self._as_text = names, {name for name in names if name in categorical}
         typed = [name for name in names if name not in self._ignored]
-        inferences, mixed = self._inferences(typed, categorical, report)
-        if mixed:
-            self._as_text.update(mixed)
-            inferences |= self._inferences(mixed, categorical, report)[0]
+        inferences, again = self._inferences(typed, categorical, report)
+        if again:
+            self._as_text.update(again)
+            inferences |= self._inferences(again, categorical, report)[0]
         if not (n_rows := sum(file.n_rows for file in self._files)):
             raise self._first.source.refusal("It has a header but no rows.")
         for file in self._files:
@@ -118,21 +117,32 @@ class InferredTable:
     def _inferences(
         self, names: Sequence[str], categorical: Collection[str], report: Callable[[float], None]
     ) -> tuple[dict[str, TypeInference], list[str]]:
-        """One for each column that came as text, and which of those also came as numbers."""
+        """One for each column that came as text, and the columns to read again as text."""
         seen: dict[str, _DistinctCells] = {}
-        came_as_numbers = set()
-        for batch in self._batches(names, self._as_text):
-            for name, cells in batch.items():
-                if isinstance(cells, Texts):
-                    seen.setdefault(name, _DistinctCells(self._is_loaded)).add(cells)
-                else:
-                    came_as_numbers.add(name)
-            report(0)
+        as_numbers, assumed_points = set(), set()
+        for file in self._files:
+            is_assumed = file.grid.mark == "." and not file.grid.conventions.marks
+            for batch in file.columns(names, self._as_text):
+                for name, cells in batch.items():
+                    if isinstance(cells, Texts):
+                        seen.setdefault(name, _DistinctCells(self._is_loaded)).add(cells)
+                    else:
+                        as_numbers.add(name)
+                        if is_assumed and cells.values.dtype.kind == "f":
+                            assumed_points.add(name)
+                report(0)
         inferences = {
             name: TypeInference(name, *each.found(), self._options, categorical=name in categorical)
             for name, each in seen.items()
         }
-        return inferences, [name for name in seen if name in came_as_numbers]
+        again = as_numbers & seen.keys()
+        # pyarrow took 1.234 for a fraction by custom. Decimal commas elsewhere would overrule that.
+        if assumed_points and (
+            any(file.grid.mark == "," for file in self._files)
+            or any(each.has_commas for each in inferences.values())
+        ):
+            again |= assumed_points
+        return inferences, sorted(again)
 
     def _remember(self, inference: TypeInference) -> None:
         self.notes += inference.notes
@@ -157,17 +167,15 @@ class InferredTable:
                 self._marks[name] = file.grid.mark
         return series
 
-    def _batches(
-        self, names: Sequence[str], as_text: Collection[str] = ()
-    ) -> Iterator[dict[str, Cells]]:
-        return chain.from_iterable(file.columns(names, as_text) for file in self._files)
+    def _column(self, name: str) -> Iterator[Cells]:
+        return (batch[name] for file in self._files for batch in file.columns([name], ()))
 
     def _is_spare(self, name: str) -> bool:
-        """Whether a column is blank throughout, and no option names it."""
+        """Whether a column is blank throughout. One that `ignore` names must stay, to be found."""
         text_of = Blanks(self._options).text
         return name not in self._ignored and all(
-            isinstance(cells := batch[name], Texts) and not any(map(text_of, cells.values))
-            for batch in self._batches([name])
+            isinstance(cells, Texts) and not any(map(text_of, cells.values))
+            for cells in self._column(name)
         )
 
     @cached_property
@@ -176,10 +184,8 @@ class InferredTable:
         name, *others = self._first.positions
         if self._first.grid.names[0] or len(others) < 2 or self._is_spare(name):
             return False
-        opening = next(self._batches([name]), None)
-        if opening is None:
-            return False
-        if isinstance(cells := opening[name], Texts):
+        cells = next(self._column(name), Texts.of([]))
+        if isinstance(cells, Texts):
             return len(cells.values) == len(cells.codes)
         return len(np.unique(cells.values)) == len(cells.values)
 

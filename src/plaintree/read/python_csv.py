@@ -1,7 +1,7 @@
-"""Split delimited text into blocks of whole lines, and blocks into rows, line by line.
+"""Split delimited text into blocks of whole lines, and parse a block with Python's `csv`.
 
-This parser is the authority: it knows line numbers and names each fault. `arrow_csv` reads the
-same blocks much faster, and hands back any that it has doubts about.
+`arrow_csv` parses blocks much faster, but is slow to import and cannot name the line of a fault.
+So this parser takes small files, and any block that pyarrow rejects or might misread.
 """
 
 import csv

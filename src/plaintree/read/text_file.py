@@ -84,7 +84,7 @@ class TextFile:
             )
 
     def _gather(self, names: Sequence[str], as_text: Collection[str]) -> dict[str, Cells]:
-        """Whole columns. One that begins as bare numbers and goes on otherwise is read again."""
+        """Whole columns. One that begins as simple numbers and goes on otherwise is read again."""
         pieces: dict[str, list[Cells]] = {name: [] for name in names}
         for batch, _ in self.batches(names, as_text):
             for name, cells in batch.items():
