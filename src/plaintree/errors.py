@@ -4,7 +4,6 @@ import sys
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
 
 
 class PlaintreeError(ValueError):
@@ -28,8 +27,3 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "plaintree":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, PlaintreeWarning, stacklevel=level)
-
-
-def is_count(value: object, least: int) -> bool:
-    """Whether an option is a whole number of at least `least`. True is not one."""
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least

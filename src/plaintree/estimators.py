@@ -1,25 +1,33 @@
 """scikit-learn estimators over `plaintree.fit`."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from inspect import signature
 from numbers import Integral, Real
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
 
-from plaintree.api.fit import fit_table, prepare_quietly
-from plaintree.api.tree import label_array
+from plaintree.api.fit import fit_table, prepare
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.codes import as_labels, occurring, recode, tidied
 from plaintree.data.frames import Frame, open_frame, read_series
-from plaintree.data.load import ZERO_WEIGHT
-from plaintree.data.schema import Level, Task
+from plaintree.data.roles import ZERO_WEIGHT
+from plaintree.data.schema import Task
 from plaintree.data.series import Labels, Named, Series
+from plaintree.data.table import label_array
 from plaintree.data.values import is_many, level_order
 from plaintree.data.vectors import library_of
-from plaintree.errors import PlaintreeError, warn
-from plaintree.options import Pruner
+from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import (
+    check_names,
+    list_options,
+    only,
+)
+from plaintree.options.table import (
+    EstimatorOptions,
+    Inputs,
+)
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -38,39 +46,14 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     _task: ClassVar[Task]
 
-    def __init__(
-        self,
-        *,
-        algorithm: str = "auto",
-        criterion: str | None = None,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_leaf: int | None = None,
-        min_split: int | None = None,
-        min_gain: float | None = None,
-        prune: Pruner | bool | None = None,
-        confidence: float | None = None,
-        cp: float | Literal["cv"] | None = None,
-        holdout: Any = None,
-        simplicity: float | None = None,
-        surrogates: int | None = None,
-        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
-        costs: Mapping[tuple[Any, Any], float] | None = None,
-        categorical: Sequence[str | int] | None = None,
-        ordered: Mapping[str | int, Sequence[Level]] | None = None,
-        ignore: Sequence[str | int] | None = None,
-        threads: int | None = None,
-        seed: int = 0,
-        random_state: Any = None,
-        progress: bool | None = False,
-    ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    def __init__(self, *, random_state: Any = None, **options: Unpack[EstimatorOptions]) -> None:
+        """scikit-learn asks that values are kept as given, and checked only by `fit`."""
+        check_names(options, _DEFAULTS, type(self).__name__)
+        self.__dict__.update(_DEFAULTS, **options, random_state=random_state)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from an earlier release gets the default of each parameter that it lacks."""
-        parameters = signature(type(self)).parameters.values()
-        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-        super().__setstate__(defaults | state)
+        super().__setstate__(_DEFAULTS | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -92,11 +75,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         labels = self._read_target(_one_column(y))
         target = Named(None if name in frame.positions else name, labels)
         given = self._options(frame) | {"task": self._task, "weights": sample_weight}
-        table, options = prepare_quietly(frame, target, given)
-        for note in table.notes:
-            if not note.endswith(f"{ZERO_WEIGHT}."):  # That is how ensembles draw their samples.
-                warn(note)
-        self.tree_ = fit_table(table, options)
+        # Zero weights are how ensembles draw their samples, so they are not worth a warning.
+        self.tree_ = fit_table(*prepare(frame, target, quiet_on=f"{ZERO_WEIGHT}.", **given))
         self.n_features_in_ = len(frame.positions)
         self._names = list(frame.positions)
         self.__dict__.pop("feature_names_in_", None)
@@ -128,7 +108,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return read_series(y, "y")
 
     def _options(self, frame: Frame) -> dict[str, Any]:
-        options = {name: getattr(self, name) for name in _PARAMETERS}
+        options = {name: getattr(self, name) for name in _DEFAULTS}
         if (state := options.pop("random_state")) is not None:
             is_seed = isinstance(state, Integral)
             options["seed"] = int(state if is_seed else check_random_state(state).randint(2**31))
@@ -138,11 +118,11 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             is_position = isinstance(column, Integral) and -len(names) <= int(column) < len(names)
             return names[column] if is_position else column
 
-        for option in ("categorical", "ignore"):
-            given = options[option]
-            options[option] = list(map(named, given)) if is_many(given) else named(given)
-        if isinstance(options["ordered"], Mapping):
-            options["ordered"] = {named(key): order for key, order in options["ordered"].items()}
+        for option, given in only(Inputs, options).items():
+            if isinstance(given, Mapping):
+                options[option] = {named(column): value for column, value in given.items()}
+            else:
+                options[option] = list(map(named, given)) if is_many(given) else named(given)
         return options
 
     def _ask(self, method: str, X: Any) -> Any:
@@ -160,7 +140,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return getattr(self.tree_, method)(frame, threads=self.threads)
 
 
-_PARAMETERS = tuple(signature(_TreeEstimator).parameters)
+list_options(_TreeEstimator.__init__, progress=False)
+_DEFAULTS = {name: each.default for name, each in signature(_TreeEstimator).parameters.items()}
 
 
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]

@@ -71,7 +71,7 @@ def test_fit_says_what_it_read(run, tmp_path):
 
 def test_every_option_of_fit_has_a_flag():
     expected = set(signature(pt.fit).parameters) | {field.name for field in fields(ReadOptions)}
-    flags = {option.name for group in (*FITTING, BATCHES) for option in group.options}
+    flags = {name for group in (*FITTING, BATCHES) for name in group.options}
     assert flags == expected - {"data", "columns", "read_options"}
 
 

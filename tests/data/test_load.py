@@ -15,8 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plaintree import PlaintreeError, limits
+from plaintree.api.inputs import load_table
 from plaintree.data import load
-from plaintree.data.load import load_rows, load_table
+from plaintree.data.frames import open_frame
+from plaintree.data.new_rows import encode_rows
 
 
 def records(columns):
@@ -84,7 +86,7 @@ def test_encoding_loses_nothing_and_new_rows_encode_alike(container, cells):
     assert decoded(column, table.columns[0]) == cells
     assert column.has_blanks == (None in cells)
     assert table.schema == load_table(columns).schema
-    again = load_rows(CONTAINERS[container](columns), table.schema)
+    again = encode_rows(open_frame(CONTAINERS[container](columns)), table.schema)
     np.testing.assert_array_equal(again.columns[0], table.columns[0])
 
 

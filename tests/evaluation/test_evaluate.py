@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 import plaintree as pt
-from plaintree.data.load import load_table
+from plaintree.api.inputs import load_table
 from plaintree.learn.folds import deal_folds
 from tests.corpus import EXAMPLES
 from tests.mixed import mixed_table

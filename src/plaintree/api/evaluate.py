@@ -1,17 +1,18 @@
 """Judge a learner on rows that it never saw: by cross-validation, or on test data."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 
-from plaintree.api.fit import load_held_out, prepare
+from plaintree.api.fit import prepare
+from plaintree.api.inputs import load_held_out
 from plaintree.arrays import Ints, Mask
 from plaintree.data.codes import as_labels
 from plaintree.data.frames import read_series
 from plaintree.data.table import Table
 from plaintree.data.values import is_many
-from plaintree.errors import PlaintreeError, is_count
+from plaintree.errors import PlaintreeError
 from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.results import (
     ClassificationEvaluation,
@@ -20,6 +21,13 @@ from plaintree.evaluation.results import (
     SizeCurve,
 )
 from plaintree.learn.folds import deal_folds
+from plaintree.options.keywords import (
+    takes_options,
+)
+from plaintree.options.table import (
+    TrainingOptions,
+)
+from plaintree.options.values import whole
 from plaintree.text import counted
 from plaintree.tree.model import Model
 
@@ -27,6 +35,7 @@ _FOLDS = 10
 _SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 
 
+@takes_options
 def evaluate(
     data: Any,
     target: Any = None,
@@ -34,7 +43,7 @@ def evaluate(
     *,
     test: Any = None,
     curve: bool = False,
-    **options: Any,
+    **options: Unpack[TrainingOptions],
 ) -> Evaluation:
     """Score the trees that `fit` would learn with these `options`, on rows they never saw.
 
@@ -57,6 +66,7 @@ def evaluate(
     return kind(trial, plan.table, method, SizeCurve(sizes, sized_trials) if curve else None)
 
 
+@takes_options
 def size_curve(
     data: Any,
     target: Any = None,
@@ -64,7 +74,7 @@ def size_curve(
     *,
     test: Any = None,
     sizes: Sequence[int] | None = None,
-    **options: Any,
+    **options: Unpack[TrainingOptions],
 ) -> SizeCurve:
     """Held-out accuracy, or RMSE, of the best tree with at most each number of leaves in `sizes`.
 
@@ -80,7 +90,7 @@ class _Plan:
     """The training table, and which rows each tree learns from."""
 
     def __init__(
-        self, data: Any, target: Any, folds: Any, test: Any, given: dict[str, Any]
+        self, data: Any, target: Any, folds: Any, test: Any, given: Mapping[str, Any]
     ) -> None:
         if folds is not None and test is not None:
             raise PlaintreeError("Give folds or test, not both.")
@@ -96,11 +106,11 @@ class _Plan:
         from plaintree.learners.dispatch import learn_sizes
 
         limit = self.options.max_leaves
-        if sizes is None and limit is not None and is_count(limit, 1):
+        if sizes is None and limit is not None:
             limits = [*(size for size in _SIZES if size < limit), limit]
         elif sizes is None:
             limits = list(_SIZES)
-        elif is_many(sizes) and len(sizes) and all(is_count(size, 1) for size in sizes):
+        elif is_many(sizes) and len(sizes) and all(map(whole(1).allows, sizes)):
             limits = sorted(set(map(int, sizes)))
         else:
             raise PlaintreeError("sizes must list whole numbers of leaves, each at least 1.")
@@ -130,10 +140,8 @@ def _fold_numbers(table: Table, folds: Any, seed: int) -> Ints:
     if is_many(folds):
         return _given_folds(table, folds)
     folds = _FOLDS if folds is None else folds
-    if not is_count(folds, 2):
+    if not whole(2).allows(folds):
         raise PlaintreeError(f"folds must be at least 2, or a fold for each row, not {folds!r}.")
-    if not is_count(seed, 0):
-        raise PlaintreeError(f"seed must be a whole number, at least 0, not {seed!r}.")
     return deal_folds(table, min(folds, table.n_rows), seed)
 
 

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Unpack, overload
 
-from plaintree.api.explaining import check_count
 from plaintree.api.fit import prepare
 from plaintree.api.tree import Tree
 from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import (
+    takes_options,
+)
+from plaintree.options.table import (
+    StepsOptions,
+)
+from plaintree.options.values import whole
 from plaintree.output import PathLike, write_atomically
 from plaintree.steps.blocks import Block
 from plaintree.steps.lesson import lesson, title
@@ -76,6 +82,7 @@ class Steps(Sequence[NodeSteps]):
         return lesson(self._working, str(self.tree), self._digits)
 
 
+@takes_options
 def steps(
     data: Any,
     target: Any = None,
@@ -83,7 +90,7 @@ def steps(
     *,
     depth: int | None = None,
     digits: int = 3,
-    **options: Any,
+    **options: Unpack[StepsOptions],
 ) -> Steps:
     """Fit a tree, and show the calculation at each node.
 
@@ -95,9 +102,8 @@ def steps(
     """
     from plaintree.steps.trace import trace
 
-    check_count("depth", depth)
-    if not isinstance(digits, int) or not 1 <= digits <= _MOST_DIGITS:
-        raise PlaintreeError(f"digits must be from 1 to {_MOST_DIGITS}, not {digits!r}.")
+    whole(1).check_if_given("depth", depth)
+    whole(1, _MOST_DIGITS).checked("digits", digits)
     table, learning = prepare(data, target, algorithm=algorithm, **options)
     if depth is None and table.n_rows > _SMALL_TABLE:
         depth = _LEVELS_OF_A_LARGE_TABLE

@@ -1,21 +1,28 @@
 """The fitted tree that users hold."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from plaintree.api.explaining import Explaining
-from plaintree.api.exporting import Exporting
-from plaintree.api.showing import Showing
+from plaintree.api.inputs import load_rows
+from plaintree.api.tree_explain import ExplainMethods
+from plaintree.api.tree_export import ExportMethods
+from plaintree.api.tree_plot import PlotMethods
 from plaintree.arrays import Array, Floats
 from plaintree.batch.lazy import is_dask_frame, lazily
-from plaintree.data.load import load_rows
 from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import Level, Task
+from plaintree.data.table import label_array
 from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import (
+    takes_options,
+)
+from plaintree.options.table import (
+    DataOptions,
+)
 from plaintree.tree.document import Document
 from plaintree.tree.file import from_document, load_model, save_model, to_document, upgraded
 from plaintree.tree.model import Model
@@ -25,12 +32,11 @@ if TYPE_CHECKING:
     from plaintree.learn.pruning import PruningPath
 
 
-class Tree(Showing, Exporting, Explaining):
+class Tree(PlotMethods, ExportMethods, ExplainMethods):
     """One decision tree, from `plaintree.fit` or `plaintree.load`.
 
     The methods that take `data` take anything that `fit` does, and match columns by name.
-    Given one row as a dict, they answer for that row alone; given a Dask frame, lazily. Their
-    `options` are `columns`, `threads` and those for reading a file.
+    Given one row as a dict, they answer for that row alone; given a Dask frame, lazily.
     """
 
     def __init__(self, model: Model) -> None:
@@ -92,7 +98,8 @@ class Tree(Showing, Exporting, Explaining):
         """What reading the data changed or left out, then what the learner has to say."""
         return [*self._model.data_notes, *self._model.notes]
 
-    def predict(self, data: Any, **options: Any) -> Any:
+    @takes_options
+    def predict(self, data: Any, **options: Unpack[DataOptions]) -> Any:
         """An array of labels, of the type they had in training, or of numbers."""
         if is_dask_frame(data):
             return lazily(self.predict, self._model, data, "prediction", **options)
@@ -109,7 +116,8 @@ class Tree(Showing, Exporting, Explaining):
             answers = self._router.labels(routed, self._class_array)
         return answers if as_one_row(data) is None else answers.tolist()[0]
 
-    def predict_proba(self, data: Any, **options: Any) -> Any:
+    @takes_options
+    def predict_proba(self, data: Any, **options: Unpack[DataOptions]) -> Any:
         """Probabilities: rows by `classes`, or just one for each class given one dict."""
         if self.task == "regression":
             raise PlaintreeError("A regression tree has no probabilities; use predict.")
@@ -121,7 +129,8 @@ class Tree(Showing, Exporting, Explaining):
         values = self._router.values(self._route(data, options))
         return values if as_one_row(data) is None else values.ravel()
 
-    def apply(self, data: Any, **options: Any) -> Any:
+    @takes_options
+    def apply(self, data: Any, **options: Unpack[DataOptions]) -> Any:
         """The node where each row ends. Nodes are numbered level by level from the root, 0.
 
         A row that stops early, or that is shared among branches, ends at that inner node.
@@ -172,9 +181,7 @@ class Tree(Showing, Exporting, Explaining):
         return list(answers.tolist())
 
     def _route(self, data: Any, options: Mapping[str, Any]) -> Routed:
-        model, row = self._model, as_one_row(data)
-        data = data if row is None else [row]
-        rows = load_rows(data, model.schema, model.used_columns, model.split_columns, **options)
+        rows = load_rows(self._model, data, options)
         return self._router.route(rows.columns, rows.n_rows, options.get("threads"))
 
     def _route_one(self, given: Mapping[Any, Any]) -> tuple[int, Floats | None]:
@@ -188,15 +195,6 @@ class Tree(Showing, Exporting, Explaining):
                 blend += part * self._model.values[end]
         row.warn_of_unseen()
         return node, blend
-
-
-def label_array(classes: Sequence[Level]) -> Array:
-    """Labels in a dtype that gives each one back as it was."""
-    if set(map(type, classes)) in ({bool}, {int}, {float}):
-        typed = np.array(classes)
-        if typed.dtype.kind != "f" or isinstance(classes[0], float):
-            return typed
-    return np.array(classes, object)
 
 
 def load(path: str | os.PathLike[str]) -> Tree:

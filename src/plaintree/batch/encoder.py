@@ -12,14 +12,14 @@ from plaintree.batch.summary import (
     NumberDigest,
     Plan,
     TableSummary,
-    batch_weights,
     chances,
-    rows_to_keep,
 )
 from plaintree.data import encode
+from plaintree.data.codes import blanks_of
 from plaintree.data.frames import Frame
-from plaintree.data.load import ZERO_WEIGHT, match_target
 from plaintree.data.match import match_column
+from plaintree.data.new_rows import match_target
+from plaintree.data.roles import LeftOut, read_weights
 from plaintree.data.schema import BLANK, UNSEEN, Column, Level, Schema
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.table import Table
@@ -29,7 +29,6 @@ from plaintree.kernels import entry
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 from plaintree.read.concatenate import mixed_forms
-from plaintree.text import counted
 
 TRAINING, HELD_OUT = 1, 2  # Bits of `Chunk.roles`.
 SAMPLED = 4  # Times either gives the bit that such a row also has if it is in the sample.
@@ -73,8 +72,9 @@ class BatchEncoder:
         if not frame.n_rows:
             return chunk
         series = frame.read(schema.target)
-        weights = batch_weights(frame, start, self.plan.roles)
-        keep = rows_to_keep(series, weights)
+        weights = read_weights(frame, self.plan.roles.weights, start)
+        keep = LeftOut().sift(blanks_of(series), weights)
+        keep = np.ones(frame.n_rows, np.bool_) if keep is None else keep
         chunk.roles[:] = TRAINING * keep
         if self.held_share:
             held = chances(start, frame.n_rows, self.seed + 1) < self.held_share
@@ -108,8 +108,8 @@ class BatchEncoder:
 def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder:
     """`strict` says that the tree's cuts will read `<`."""
     roles = plan.roles
-    n_rows = plan.n_rows - survey.n_blank_targets - survey.n_weightless
-    notes = _rows_left_out(survey, plan)
+    n_rows = plan.n_rows - survey.left_out.n_rows
+    notes = survey.left_out.notes(roles.target, plan.n_rows)
     classes, targets = _target(survey.columns[roles.target], plan)
     found: list[tuple[Column, Array, Floats, int]] = []
     edges = {}
@@ -134,16 +134,6 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
     schema = Schema(columns, roles.target, classes, plan.header)
     outline = Table(schema, occurring, targets, notes=tuple(notes))
     return BatchEncoder(plan, outline, n_rows, n_blanks, all_tops, edges)
-
-
-def _rows_left_out(survey: TableSummary, plan: Plan) -> list[str]:
-    target = quoted(plan.roles.target)
-    if survey.n_blank_targets == plan.n_rows:
-        raise PlaintreeError(f"The target {target} is blank in every row.")
-    if survey.n_blank_targets + survey.n_weightless == plan.n_rows:
-        raise PlaintreeError("Every row that has a target has zero weight.")
-    reasons = {f"with a blank {target}": survey.n_blank_targets, ZERO_WEIGHT: survey.n_weightless}
-    return [f"Left out {counted(count, 'row')} {why}." for why, count in reasons.items() if count]
 
 
 def _form(name: str, digest: Digest) -> LabelDigest | NumberDigest | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from plaintree.data.load import require_columns
+from plaintree.data.new_rows import require_columns
 from plaintree.tree.model import Model
 
 

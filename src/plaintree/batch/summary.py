@@ -9,10 +9,9 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Mask
 from plaintree.data.codes import as_labels, blanks_of, occurring, take
 from plaintree.data.frames import Frame
-from plaintree.data.load import checked_weights
-from plaintree.data.roles import Roles
+from plaintree.data.roles import LeftOut, Roles, read_weights
 from plaintree.data.schema import Level
-from plaintree.data.series import Labels, Numbers, Series, count_rows
+from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import MICROSECONDS_A_DAY
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 
@@ -104,13 +103,11 @@ class TableSummary:
     """The rows that are kept, by column, and the counts of those that are not."""
 
     columns: dict[str, Digest] = field(default_factory=dict)
-    n_blank_targets: int = 0
-    n_weightless: int = 0
+    left_out: LeftOut = field(default_factory=LeftOut)
 
     def absorb(self, other: Self) -> None:
         """Take in the rows that follow. This survey may then share parts of `other`."""
-        self.n_blank_targets += other.n_blank_targets
-        self.n_weightless += other.n_weightless
+        self.left_out.absorb(other.left_out)
         for name, digest in other.columns.items():
             self.columns.setdefault(name, Digest()).absorb(digest)
 
@@ -126,9 +123,8 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
     if not frame.n_rows:
         return survey
     target = frame.read(roles.target)
-    keep = rows_to_keep(target, batch_weights(frame, start, roles))
-    survey.n_blank_targets = _count(blanks_of(target))
-    survey.n_weightless = frame.n_rows - int(keep.sum()) - survey.n_blank_targets
+    keep = survey.left_out.sift(blanks_of(target), read_weights(frame, roles.weights, start))
+    keep = np.ones(frame.n_rows, np.bool_) if keep is None else keep
     sampled = plan.sampled(start, frame.n_rows)[keep]
     picks, is_whole = np.flatnonzero(sampled), keep.all()
     for name in (roles.target, *roles.inputs):
@@ -142,16 +138,6 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
         most = MAX_CLASSES if is_target else plan.bins
         survey.columns[name] = _digest(series, len(sampled), picks, most)
     return survey
-
-
-def batch_weights(frame: Frame, start: int, roles: Roles) -> Floats | None:
-    return None if roles.weights is None else checked_weights(frame.read(roles.weights), start)
-
-
-def rows_to_keep(target: Series, weights: Floats | None) -> Mask:
-    blank = blanks_of(target)
-    keep = np.ones(count_rows(target), np.bool_) if blank is None else ~blank
-    return keep if weights is None else keep & (weights > 0)
 
 
 def chances(start: int, count: int, stream: int) -> Floats:

@@ -1,4 +1,4 @@
-"""The `plaintree` command. Each module of commands has a `register(app)`."""
+"""The `plaintree` command."""
 
 import io
 import os
@@ -15,7 +15,14 @@ from typer.core import TyperCommand
 from plaintree.cli.console import note
 from plaintree.errors import PlaintreeError, PlaintreeWarning
 
-_COMMAND_MODULES = ("fit", "predict", "evaluate", "insights", "exports", "pictures")
+# Each module, and the functions in it that are commands.
+_COMMANDS = {
+    "fit": ("fit", "show", "evaluate", "steps"),
+    "predict": ("predict",),
+    "explain": ("explain", "importances", "interactions", "outliers"),
+    "export": ("rules", "export"),
+    "plot": ("plot", "report"),
+}
 _INTERRUPTED = 130  # As shells report SIGINT.
 
 
@@ -54,13 +61,9 @@ def build_app(command: str | None = None) -> typer.Typer:
         rich_markup_mode=None,
     )
     app.callback()(_before_any_command)
-    for name in _COMMAND_MODULES:
-        import_module(f"plaintree.cli.{name}").register(app)
-        for info in app.registered_commands:
-            info.cls = _Command
-            if command and command == (info.name or getattr(info.callback, "__name__", None)):
-                app.registered_commands = [info]
-                return app
+    homes = {name: module for module, names in _COMMANDS.items() for name in names}
+    for name in [command] if command in homes else homes:
+        app.command(cls=_Command)(getattr(import_module(f"plaintree.cli.{homes[name]}"), name))
     return app
 
 

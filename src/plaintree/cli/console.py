@@ -2,8 +2,13 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from plaintree.errors import PlaintreeError
 from plaintree.output import write_atomically
+
+if TYPE_CHECKING:
+    from plaintree.explain.tabular import Tabular
 
 
 def emit(text: str, output: Path | None = None) -> None:
@@ -17,3 +22,21 @@ def emit(text: str, output: Path | None = None) -> None:
 
 def note(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def choose_format(name: str | None, output: Path | None, formats: tuple[str, ...]) -> str:
+    """The format that was named, or else the one that the output's name implies, or text."""
+    spellings = {"md": "markdown", "htm": "html", "txt": "text"}
+    given = (name or (output.suffix[1:] if output else "")).lower()
+    chosen = spellings.get(given, given)
+    if name is not None and chosen not in formats:
+        raise PlaintreeError(f"--format takes one of {', '.join(formats)}; not {name!r}.")
+    return chosen if chosen in formats else "text"
+
+
+def emit_table(table: "Tabular", format_name: str | None, output: Path | None) -> str:
+    """Returns the format that was written."""
+    chosen = choose_format(format_name, output, ("text", "markdown", "html", "csv"))
+    text = str(table) if chosen == "text" else getattr(table, f"to_{chosen}")()
+    emit('<meta charset="utf-8">\n' + text if chosen == "html" else text, output)
+    return chosen

@@ -1,27 +1,24 @@
-"""`plaintree fit` and `plaintree show`."""
+"""`plaintree fit`, `show`, `evaluate` and `steps`."""
 
-import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import plaintree as pt
-from plaintree.cli.console import emit, note
+from plaintree.cli.console import choose_format, emit, note
 from plaintree.cli.options import (
     BATCHES,
     FITTING,
     DataArgument,
     ModelArgument,
     OutputOption,
+    own,
     with_options,
 )
-from plaintree.errors import PlaintreeError, warn
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(fit)
-    app.command()(show)
+from plaintree.errors import PlaintreeError
+from plaintree.options.table import Option
+from plaintree.options.values import Values, whole
 
 
 @with_options(*FITTING, BATCHES)
@@ -34,25 +31,13 @@ def fit(
     **options: Any,
 ) -> None:
     """Learn a tree from a table and print it."""
-    from plaintree.api.fit import fit_if_large, fit_table, prepare
-    from plaintree.cli.summary import describe, describe_counts
+    from plaintree.api.fit import fit_and_announce
+    from plaintree.cli.summary import describe
 
     if str(output) == "-":
         raise PlaintreeError("The tree goes to standard output, so -o needs a file's name.")
     source, target = "standard input" if data == "-" else data, options.pop("target", None)
-
-    def announce(found: Any) -> None:
-        n_left_out = found.plan.n_rows - found.n_rows
-        note(describe_counts(found.schema, found.n_rows, n_left_out, found.n_blanks, source))
-
-    tree = fit_if_large(data, target, options, announce)
-    if tree is None:
-        with warnings.catch_warnings(record=True) as notes:
-            table, learning = prepare(data, target, **options)
-        note(describe(table, source))
-        for each in notes:
-            warn(str(each.message))
-        tree = fit_table(table, learning)
+    tree = fit_and_announce(data, target, options, lambda read: note(describe(read, source)))
     if output:
         tree.save(output)
         note(f"Saved the model to {output}.")
@@ -64,3 +49,36 @@ def fit(
 def show(model: ModelArgument, output: OutputOption = None) -> None:
     """Print a saved tree."""
     emit(str(pt.load(model)), output)
+
+
+@with_options(
+    own(
+        folds=Option("Folds of cross-validation. Default: 10.", whole(2)),
+        test=Option("Score on this file instead of on folds.", Values("FILE")),
+    ),
+    *FITTING,
+)
+def evaluate(
+    data: DataArgument,
+    curve: Annotated[bool, typer.Option("--curve", help="Add the score at each size.")] = False,
+    output: OutputOption = None,
+    **options: Any,
+) -> None:
+    """Score the tree that fit would learn, on rows that it never saw."""
+    if data == options.get("test") == "-":
+        raise PlaintreeError("Standard input can hold the data or the test rows, not both.")
+    emit(str(pt.evaluate(data, curve=curve, **options)), output)
+
+
+@with_options(
+    own(
+        format=Option("text, markdown or html. Default: by -o, or text.", Values("NAME")),
+        depth=Option("Levels to work. Default: all; 2 for over 200 rows.", whole(1)),
+        digits=Option("Decimal places. Default: 3.", whole(1)),
+    ),
+    *FITTING,
+)
+def steps(data: DataArgument, output: OutputOption = None, **options: Any) -> None:
+    """Show the calculation that grows a tree, node by node. The default algorithm is id3."""
+    chosen = choose_format(options.pop("format", None), output, ("text", "markdown", "html"))
+    emit(getattr(pt.steps(data, **options), f"to_{chosen}")(), output)

@@ -26,10 +26,6 @@ from plaintree.output import writing_atomically
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".arff")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(predict)
-
-
 @with_options(READING)
 def predict(
     model: ModelArgument,

@@ -7,8 +7,8 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.data.frames import Frame
-from plaintree.data.load import require_columns
 from plaintree.data.match import blank_column, match_column, unseen_message
+from plaintree.data.new_rows import require_columns
 from plaintree.data.schema import Level
 from plaintree.data.values import quoted
 from plaintree.errors import warn

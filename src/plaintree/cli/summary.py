@@ -1,14 +1,17 @@
 """The few lines in which `plaintree fit` says what it read."""
 
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from plaintree.arrays import Array
-from plaintree.data.schema import Column, Schema
+from plaintree.data.schema import Column
 from plaintree.data.table import Table
 from plaintree.explain.tabular import display_width, visible
 from plaintree.text import counted
+
+if TYPE_CHECKING:
+    from plaintree.batch.encoder import BatchEncoder
 
 _HEADINGS = {
     "number": "Numbers",
@@ -22,15 +25,13 @@ _MOST_LISTED = 20
 _WIDTH = 100
 
 
-def describe(table: Table, source: str) -> str:
-    n_left_out = 0 if table.dropped is None else len(table.dropped)
-    blanks = list(map(_count_blanks, table.schema.columns, table.columns))
-    return describe_counts(table.schema, table.n_rows, n_left_out, blanks, source)
-
-
-def describe_counts(
-    schema: Schema, n_rows: int, n_left_out: int, blanks: Sequence[int], source: str
-) -> str:
+def describe(read: "Table | BatchEncoder", source: str) -> str:
+    schema, n_rows = read.schema, read.n_rows
+    if isinstance(read, Table):
+        n_left_out = 0 if read.dropped is None else len(read.dropped)
+        blanks = tuple(map(_count_blanks, schema.columns, read.columns))
+    else:
+        n_left_out, blanks = read.plan.n_rows - n_rows, read.n_blanks
     n_classes = len(schema.classes)
     kind = f"{n_classes:,} class{'es' * (n_classes != 1)}" if n_classes else "a number"
     used = f", and kept {n_rows:,}" if n_left_out else ""

@@ -1,6 +1,6 @@
 """Decide what each training column is, and encode it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,25 +30,6 @@ Encoded = tuple[Column, Array]
 MOST_NUMERIC_CLASSES = 20
 _FEWEST_IDENTIFIERS = 20  # In a smaller table, values may all differ by chance.
 _IDENTIFIER_SHARE = 0.95
-
-
-def encode_input(
-    name: str, series: Series, orders: Mapping[str, Any], categorical: Collection[str]
-) -> Encoded:
-    """As the options `ordered` and `categorical` ask, or else by what the column holds."""
-    if name in orders:
-        return encode_ordered(name, series, orders[name])
-    if name in categorical:
-        return encode_categories(name, series)
-    return encode_column(name, series)
-
-
-def ordered_target(name: str, series: Series, orders: Mapping[str, Any]) -> Series:
-    """The target, with its classes declared in order if `ordered` names it."""
-    if name not in orders:
-        return series
-    column, codes = encode_ordered(name, series, orders[name])
-    return Labels(codes, column.levels, declared=True)
 
 
 def encode_column(name: str, series: Series) -> Encoded:

@@ -1,74 +1,191 @@
-"""What the user's options make of each column, settled from the header alone."""
+"""Settle what each column is for, and which rows are left out: in memory and in batches alike.
+
+A further role for a column is one line in `options.table.RowRoles`. It is then kept out of the
+inputs and read with each batch, and `Roles.read` gives its values.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plaintree.arrays import Array
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Mask
 from plaintree.data import encode
-from plaintree.data.frames import open_frame
-from plaintree.data.load import check_typing, is_vector, names_in
+from plaintree.data.frames import Frame, open_frame, read_series
 from plaintree.data.schema import Level, Task
-from plaintree.data.series import Series
-from plaintree.data.values import quoted
+from plaintree.data.series import Labels, Named, Series
+from plaintree.data.values import is_many, quoted
+from plaintree.data.vectors import library_of
 from plaintree.errors import PlaintreeError
+from plaintree.limits import MAX_WEIGHT
+from plaintree.options.keywords import only
+from plaintree.options.table import RowRoles
+from plaintree.text import counted
+
+ZERO_WEIGHT = "of zero weight"
 
 
 @dataclass(frozen=True)
 class Roles:
     target: str
     inputs: tuple[str, ...]
-    weights: str | None
+    sources: Mapping[str, Any]  # For "target", "weights" and so on: a column's name, or values.
     categorical: frozenset[str]
     orders: Mapping[str, Any]
     task: Task | None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def weights(self) -> Any:
+        return self.sources.get("weights")
 
     @property
     def needed(self) -> tuple[str, ...]:
-        return (*self.inputs, self.target, *filter(None, [self.weights]))
+        """The columns to read, a batch at a time."""
+        for role, source in self.sources.items():
+            if is_vector(source):
+                raise PlaintreeError(
+                    f"{role} must be a column's name when the table is read in batches."
+                )
+        return tuple(dict.fromkeys((*self.inputs, *self.sources.values())))
+
+    def read(self, frame: Frame, role: str) -> Series:
+        return read_role(frame, self.sources[role], role)
 
     def holds_labels(self, name: str) -> bool:
         return name in self.categorical or name in self.orders
 
     def encode(self, name: str, series: Series) -> encode.Encoded:
-        return encode.encode_input(name, series, self.orders, self.categorical)
+        """As the options `ordered` and `categorical` ask, or else by what the column holds."""
+        if name in self.orders:
+            return encode.encode_ordered(name, series, self.orders[name])
+        if name in self.categorical:
+            return encode.encode_categories(name, series)
+        return encode.encode_column(name, series)
 
     def encode_target(self, series: Series) -> tuple[tuple[Level, ...], Array]:
-        series = encode.ordered_target(self.target, series, self.orders)
+        if self.target in self.orders:
+            column, codes = self.encode(self.target, series)
+            series = Labels(codes, column.levels, declared=True)
         return encode.encode_target(self.target, series, self.task)
 
 
-def settle_roles(
-    header: Sequence[str],
-    target: Any = None,
-    *,
-    task: Task | None = None,
-    weights: Any = None,
-    categorical: Any = None,
-    ordered: Mapping[Any, Any] | None = None,
-    ignore: Any = None,
-) -> Roles:
-    check_typing(task, ordered)
-    for option, given in (("target", target), ("weights", weights)):
-        if is_vector(given):
-            raise PlaintreeError(
-                f"{option} must be a column's name when the table is read in batches."
-            )
+def settle_roles(header: Sequence[str], target: Any, options: Mapping[str, Any]) -> Roles:
+    """`options` are checked ones; those of `options.table.Columns` are read."""
     find = open_frame([], header).find
-    as_categories = frozenset(find(name, "categorical") for name in names_in(categorical))
-    orders = {find(name, "ordered"): levels for name, levels in (ordered or {}).items()}
-    if both := as_categories & orders.keys():
+    categorical = frozenset(find(n, "categorical") for n in names_in(options.get("categorical")))
+    orders = {find(name, "ordered"): order for name, order in options.get("ordered", {}).items()}
+    if both := categorical & orders.keys():
         raise PlaintreeError(f"Column {quoted(min(both))} is in both categorical and ordered.")
-    weights = None if weights is None else find(weights, "weights")
-    left_out = {weights, *(find(name, "ignore") for name in names_in(ignore))}
-    remaining = [name for name in header if name not in left_out]
-    if not remaining:
+    sources = {
+        role: source if is_vector(source) else find(source, role)
+        for role, source in only(RowRoles, options).items()
+    }
+    left_out = {find(name, "ignore") for name in names_in(options.get("ignore"))}
+    left_out |= {source for source in sources.values() if not is_vector(source)}
+    remaining, notes = [name for name in header if name not in left_out], []
+    if is_vector(target):
+        if (name := _name_of(target, header)) in remaining:
+            notes.append(f"Left out column {quoted(name)}: the target has the same name.")
+    elif target is None and not remaining:
         raise PlaintreeError("ignore leaves no column to be the target.")
-    target = remaining[-1] if target is None else find(target, "target")
-    if target in left_out:
-        raise PlaintreeError(f"The target {quoted(target)} cannot be ignored or be the weights.")
-    if len(remaining) == 1:
-        raise PlaintreeError(f"There is no column to predict {quoted(target)} from.")
-    task = task or ("classification" if target in as_categories else None)
-    inputs = tuple(name for name in remaining if name != target)
-    return Roles(target, inputs, weights, as_categories, orders, task)
+    else:
+        name = target = remaining[-1] if target is None else find(target, "target")
+        if name in left_out:
+            raise PlaintreeError(f"The target {quoted(name)} cannot be ignored or be the weights.")
+    if not (inputs := tuple(each for each in remaining if each != name)):
+        raise PlaintreeError(f"There is no column to predict {quoted(name)} from.")
+    task = options.get("task", "classification" if name in categorical else None)
+    return Roles(name, inputs, {"target": target} | sources, categorical, orders, task, (*notes,))
+
+
+def _name_of(target: Any, header: Sequence[str]) -> str:
+    """A name for a target that is passed apart from the table."""
+    name = getattr(target, "name", None)
+    if library_of(target) in ("pandas", "polars") and len(target.shape) == 2:
+        name = target.columns[0]
+    if not isinstance(name, str) or not name:
+        name = "target"
+        while name in header:
+            name += "_"
+    return name
+
+
+def names_in(option: Any) -> list[str]:
+    return [] if option is None else list(map(str, option)) if is_many(option) else [str(option)]
+
+
+def is_vector(option: Any) -> bool:
+    is_array = hasattr(option, "__array__") and not isinstance(option, np.generic)
+    return is_array or is_many(option) or isinstance(option, Named)
+
+
+def read_role(frame: Frame, source: Any, role: str) -> Series:
+    """`source` is a column's name, or a value for each row."""
+    if not is_vector(source):
+        return frame.read(frame.find(source, role))
+    if getattr(source, "shape", ())[1:] == (1,):
+        source = open_frame(source).fetch(0)
+    series = source.series if isinstance(source, Named) else read_series(source, role)
+    length = len(series.codes if isinstance(series, Labels) else series.values)
+    if length != frame.n_rows:
+        raise PlaintreeError(
+            f"{role} has {counted(length, 'value')}, but the data has "
+            f"{counted(frame.n_rows, 'row')}."
+        )
+    return series
+
+
+def read_weights(frame: Frame, source: Any, rows_before: int = 0) -> Floats | None:
+    if source is None:
+        return None
+    values = encode.real_numbers(read_role(frame, source, "weights"), "weights")
+    if not (fine := np.isfinite(values) & (values >= 0)).all():
+        row = int(fine.argmin())
+        found = "blank (NaN)" if np.isnan(values[row]) else f"{values[row]:g}"
+        raise PlaintreeError(
+            f"weights must be finite and not negative, but row {rows_before + row + 1:,} "
+            f"has {found}."
+        )
+    if values.max() > MAX_WEIGHT:
+        raise PlaintreeError(f"weights go past {MAX_WEIGHT:g}, which is the limit: rescale them.")
+    return values
+
+
+@dataclass
+class LeftOut:
+    """Counts the rows that cannot be learned from, over one batch or many."""
+
+    n_blank_targets: int = 0
+    n_weightless: int = 0
+
+    @property
+    def n_rows(self) -> int:
+        return self.n_blank_targets + self.n_weightless
+
+    def absorb(self, other: "LeftOut") -> None:
+        self.n_blank_targets += other.n_blank_targets
+        self.n_weightless += other.n_weightless
+
+    def sift(self, blank_targets: Mask | None, weights: Floats | None) -> Mask | None:
+        """Count some more rows, and give those to keep. None stands for all of them."""
+        keep = None
+        if blank_targets is not None and blank_targets.any():
+            self.n_blank_targets += int(blank_targets.sum())
+            keep = ~blank_targets
+        if weights is not None and not weights.all():
+            weightless = (weights == 0) if keep is None else keep & (weights == 0)
+            self.n_weightless += int(weightless.sum())
+            keep = ~weightless if keep is None else keep & ~weightless
+        return keep
+
+    def notes(self, target: str, n_rows: int) -> list[str]:
+        """What to tell the user about a table of `n_rows`. It is an error if none is left."""
+        if self.n_blank_targets == n_rows:
+            raise PlaintreeError(f"The target {quoted(target)} is blank in every row.")
+        if self.n_rows == n_rows:
+            raise PlaintreeError("All weights are zero in the rows that have a target.")
+        blank = f"with a blank {quoted(target)}"
+        counts = {blank: self.n_blank_targets, ZERO_WEIGHT: self.n_weightless}
+        return [f"Left out {counted(n, 'row')} {why}." for why, n in counts.items() if n]

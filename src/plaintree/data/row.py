@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from plaintree.data.load import require_columns
 from plaintree.data.match import Unseen, unseen_message, value_encoder
+from plaintree.data.new_rows import require_columns
 from plaintree.data.schema import UNSEEN, Schema
 from plaintree.data.values import is_many
 from plaintree.data.vectors import library_of
@@ -28,7 +28,7 @@ def as_one_row(data: Any) -> Mapping[Any, Any] | None:
 
 
 class RowEncoder:
-    """Makes `Row`s whose slots are the `wanted` columns. See `load_rows` for `required`."""
+    """Makes `Row`s whose slots are the `wanted` columns. See `encode_rows` for `required`."""
 
     def __init__(self, schema: Schema, wanted: Sequence[int], required: Sequence[int]) -> None:
         columns = [schema.columns[index] for index in wanted]

@@ -1,9 +1,12 @@
 """The encoded table that learners read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.data.schema import Schema
+from plaintree.data.schema import Level, Schema
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,12 @@ class Table:
             target=self.target[rows],
             weights=None if self.weights is None else self.weights[rows],
         )
+
+
+def label_array(classes: Sequence[Level]) -> Array:
+    """Labels in a dtype that gives each one back as it was."""
+    if set(map(type, classes)) in ({bool}, {int}, {float}):
+        typed = np.array(classes)
+        if typed.dtype.kind != "f" or isinstance(classes[0], float):
+            return typed
+    return np.array(classes, object)

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plaintree.api.tree import label_array
 from plaintree.arrays import Array, Floats
 from plaintree.data.schema import Level
-from plaintree.data.table import Table
+from plaintree.data.table import Table, label_array
 from plaintree.evaluation import metrics
 from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.metrics import AnswerGroups, Interval

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaintree.errors import PlaintreeError, warn
+from plaintree.errors import warn
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import node_mean
+from plaintree.options.values import whole
 from plaintree.render import palette
 from plaintree.render.folding import leaves_below
 from plaintree.text import counted, format_count, format_share
@@ -75,8 +76,7 @@ def to_mermaid(model: Model, max_depth: int | None = None) -> str:
 
 def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
     """The nodes in reading order. One at `max_depth` stands for all the leaves below it."""
-    if max_depth is not None and not (isinstance(max_depth, int | np.integer) and max_depth >= 0):
-        raise PlaintreeError(f"max_depth must be a whole number from 0 up, not {max_depth!r}.")
+    whole(0).check_if_given("max_depth", max_depth)
     parents, depths = model.parent.tolist(), model.depths.tolist()
     leaves, n_children = leaves_below(model), model.nodes["n_children"].tolist()
     sizes = [counted(rows, "row") for rows in model.rows.sum(axis=1).tolist()]

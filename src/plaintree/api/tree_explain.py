@@ -1,17 +1,26 @@
 """The methods of a tree that say why it answered, and what it found."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from plaintree.api.inputs import load_known, open_data, open_rows, refuse_without_data
 from plaintree.data.codes import as_labels
-from plaintree.data.frames import read_series
-from plaintree.data.load import load_known, load_rows, open_data
+from plaintree.data.new_rows import encode_rows
+from plaintree.data.roles import read_role
 from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import UNSEEN
-from plaintree.data.values import as_level, is_many, plain
-from plaintree.errors import PlaintreeError, is_count, warn
+from plaintree.data.values import as_level, plain
+from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import (
+    takes_options,
+)
+from plaintree.options.table import (
+    DataOptions,
+    ScoringOptions,
+)
+from plaintree.options.values import whole
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -22,7 +31,7 @@ if TYPE_CHECKING:
     from plaintree.explain.outliers import Outliers
 
 
-class Explaining:
+class ExplainMethods:
     _model: Model
 
     if TYPE_CHECKING:
@@ -32,7 +41,8 @@ class Explaining:
         @property
         def _row_encoder(self) -> RowEncoder: ...
 
-    def explain(self, row: Any, **options: Any) -> "Explanation":
+    @takes_options
+    def explain(self, row: Any, **options: Unpack[DataOptions]) -> "Explanation":
         """Why `predict` gives one row its answer. `row` is a dict, or a table of one row."""
         from plaintree.explain.explanation import explain
         from plaintree.tree.conditions import format_level
@@ -50,6 +60,7 @@ class Explaining:
         encoded.warn_of_unseen()
         return explanation
 
+    @takes_options
     def importances(
         self,
         data: Any = None,
@@ -57,7 +68,7 @@ class Explaining:
         *,
         repeats: int | None = None,
         seed: int | None = None,
-        **options: Any,
+        **options: Unpack[ScoringOptions],
     ) -> "Importances":
         """A mapping from column to importance, highest first.
 
@@ -68,23 +79,11 @@ class Explaining:
         from plaintree.explain.importances import importances, permutation_importances
 
         model = self._model
-        if data is None:
-            given = {"target": target, "repeats": repeats, "seed": seed, **options}
-            for name in (name for name, value in given.items() if value is not None):
-                raise PlaintreeError(f"{name} applies only when there is data to shuffle.")
+        whole(1).check_if_given("repeats", repeats)
+        whole(0).check_if_given("seed", seed)
+        if (table := load_known(model, data, target, options, add_classes=False)) is None:
+            refuse_without_data(repeats=repeats, seed=seed)
             return importances(model)
-        check_count("repeats", repeats)
-        check_count("seed", seed, least=0)
-        table = load_known(
-            data,
-            model.schema,
-            target=True if target is None else target,
-            wanted=model.used_columns,
-            required=model.split_columns,
-            **options,
-        )
-        for note in table.notes:
-            warn(note)
         return permutation_importances(
             model, table.columns, table.target, table.weights, repeats or 5, seed or 0
         )
@@ -93,9 +92,10 @@ class Explaining:
         """The `top` pairs of columns that act together along paths; None gives them all."""
         from plaintree.explain.interactions import interactions
 
-        check_count("top", top)
+        whole(1).check_if_given("top", top)
         return interactions(self._model, top)
 
+    @takes_options
     def outliers(
         self,
         data: Any,
@@ -103,7 +103,7 @@ class Explaining:
         *,
         top: int | None = 10,
         first_row: int = 0,
-        **options: Any,
+        **options: Unpack[DataOptions],
     ) -> "Outliers":
         """The `top` rows whose target is most surprising in their leaf; None gives them all.
 
@@ -111,21 +111,18 @@ class Explaining:
         """
         from plaintree.explain.outliers import outliers
 
-        check_count("top", top)
-        check_count("first_row", first_row, least=0)
+        whole(1).check_if_given("top", top)
+        whole(0).checked("first_row", first_row)
         model, schema = self._model, self._model.schema
-        target = schema.target if target is None else target
-        threads = options.pop("threads", None)
-        frame = open_data(data, schema=schema, **options)
+        frame = open_data(data, options, schema)
         if not frame.n_rows:
             raise PlaintreeError("The data has no rows.")
-        rows = load_rows(
-            frame, schema, model.used_columns, model.split_columns, target=target, threads=threads
-        )
+        series = read_role(frame, schema.target if target is None else target, "target")
+        columns = model.used_columns, model.split_columns
+        rows = encode_rows(frame, schema, *columns, labels=series, threads=options.get("threads"))
         assert rows.target is not None
         actual, classes = rows.target, list(schema.classes)
         if classes and (actual == UNSEEN).any():
-            series = read_series(target, "target") if is_many(target) else frame.read(str(target))
             labels = as_labels(series)
             further = labels.codes.astype(np.int64) + len(classes)
             actual, classes = (
@@ -135,16 +132,11 @@ class Explaining:
         return outliers(self._router, rows.columns, actual, classes, top, first_row)
 
 
-def check_count(name: str, value: object, least: int = 1) -> None:
-    if value is not None and not is_count(value, least):
-        raise PlaintreeError(f"{name} must be a whole number, at least {least}, not {value!r}.")
-
-
 def _one_row(data: Any, model: Model, options: Mapping[str, Any]) -> Mapping[Any, Any]:
     row = as_one_row(data)
     if row is not None and not options:
         return row
-    frame = open_data(data if row is None else [row], schema=model.schema, **options)
+    frame = open_rows(model, data, options)
     if frame.n_rows != 1:
         raise PlaintreeError(f"explain takes one row, but this data has {frame.n_rows:,}.")
     names = (model.schema.columns[index].name for index in model.used_columns)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from plaintree.explain.rules import Order, Rules
 
 
-class Exporting:
+class ExportMethods:
     _model: Model
 
     def rules(self, *, sort: "Order" = "tree", label: object = None) -> "Rules":

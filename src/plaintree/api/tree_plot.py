@@ -1,16 +1,17 @@
 """The methods of a tree that draw it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
-from plaintree.data.load import load_known, load_rows
-from plaintree.data.row import as_one_row
+from plaintree.api.inputs import load_known, load_rows
 from plaintree.data.table import Table
-from plaintree.errors import PlaintreeError, warn
+from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import takes_options
+from plaintree.options.table import DataOptions, ScoringOptions
+from plaintree.options.values import whole
 from plaintree.output import PathLike, refuse_overwriting, write_atomically
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -30,9 +31,10 @@ _SIDEWAYS = {"auto": None, "down": False, "right": True}
 _MOST_BRANCHES_INLINE = 200
 
 
-class Showing:
+class PlotMethods:
     _model: Model
 
+    @takes_options
     def plot(
         self,
         path: PathLike | None = None,
@@ -44,7 +46,8 @@ class Showing:
         title: str | None = None,
         ax: "Axes | None" = None,
         dpi: float | None = None,
-        **options: Any,
+        target: Any = None,
+        **options: Unpack[DataOptions],
     ) -> "Picture":
         """A picture, which is written to `path` (.svg, .png or .pdf) and drawn on `ax` if given.
 
@@ -52,7 +55,7 @@ class Showing:
         max_depth: fold what lies deeper. "auto" folds a big tree, and None folds nothing.
         highlight: one row, whose path is marked.
         data: rows with their target. Each question then charts its column among them.
-        options: `target`, `columns` and those for reading a file, all for `data`.
+        target: its column, or a label for each row. It and the options are for `data`.
         """
         from plaintree.render.picture import Picture, picture_kind
 
@@ -61,13 +64,11 @@ class Showing:
             refuse_overwriting(path, [data, highlight])
         elif dpi is not None:
             raise PlaintreeError("dpi applies to a .png only, and no path is given.")
-        if "weights" in options:
-            raise PlaintreeError("weights cannot apply: a picture's charts count rows.")
         model = self._model
         view = _view(model, direction, max_depth, title)
         if highlight is not None:
             view = replace(view, answering=_answering(model, highlight))
-        if (table := _known_rows(model, data, options)) is not None:
+        if (table := load_known(model, data, target, options)) is not None:
             view = replace(view, given_rows=_routed_rows(model, table))
         picture = Picture(model, view)
         if ax is not None:
@@ -76,6 +77,7 @@ class Showing:
             picture.save(path, dpi)
         return picture
 
+    @takes_options
     def report(
         self,
         path: PathLike,
@@ -84,19 +86,19 @@ class Showing:
         direction: Direction = "auto",
         max_depth: Depth = "auto",
         title: str | None = None,
-        **options: Any,
+        target: Any = None,
+        **options: Unpack[ScoringOptions],
     ) -> None:
         """Write one HTML page that works offline, with scores on `data` if it is given.
 
-        The page holds the tree, but no row of any table. The other arguments are `plot`'s,
-        and `weights`, by which the rows of `data` count.
+        The page holds the tree, but no row of any table. The other arguments are `plot`'s.
         """
         from plaintree.render.report import report_html
 
         model = self._model
         view = _view(model, direction, max_depth, title)
         refuse_overwriting(path, [data])
-        table = _known_rows(model, data, options)
+        table = load_known(model, data, target, options)
         scores = None if table is None else _scores(model, table)
         write_atomically(path, report_html(model, view, scores))
 
@@ -115,7 +117,7 @@ def _view(model: Model, direction: Direction, max_depth: Depth, title: str | Non
         raise PlaintreeError(f"direction must be 'down', 'right' or 'auto', not {direction!r}.")
     if max_depth == "auto":
         max_depth = readable_depth(model)
-    elif max_depth is not None and (not isinstance(max_depth, Integral) or max_depth < 1):
+    elif max_depth is not None and not whole(1).allows(max_depth):
         raise PlaintreeError(
             f"max_depth must be a whole number from 1, 'auto' or None, not {max_depth!r}."
         )
@@ -126,25 +128,10 @@ def _view(model: Model, direction: Direction, max_depth: Depth, title: str | Non
 def _answering(model: Model, highlight: Any) -> list[tuple[int, float]]:
     if isinstance(highlight, Integral):
         raise PlaintreeError(f"highlight takes a row as a dict, not the number {highlight}.")
-    row = as_one_row(highlight)
-    given = highlight if row is None else [row]
-    rows = load_rows(given, model.schema, model.used_columns, model.split_columns)
+    rows = load_rows(model, highlight, {})
     if rows.n_rows != 1:
         raise PlaintreeError(f"highlight takes one row, not {rows.n_rows:,}.")
     return Router(model).blend([float(rows.columns[index][0]) for index in model.used_columns])
-
-
-def _known_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Table | None:
-    if data is not None:
-        columns = model.used_columns, model.split_columns
-        table = load_known(data, model.schema, *columns, add_classes=True, **options)
-        for note in table.notes:
-            warn(note)
-        return table
-    if options:
-        name = next(iter(options))
-        raise PlaintreeError(f"{name!r} is no option of the picture, and no data is given.")
-    return None
 
 
 def _routed_rows(model: Model, table: Table) -> "RoutedRows":

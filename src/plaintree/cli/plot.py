@@ -10,31 +10,35 @@ from plaintree.cli.console import emit, note
 from plaintree.cli.options import (
     READING,
     TABLE,
-    Group,
     ModelArgument,
-    Option,
     OptionalDataArgument,
     RowOption,
+    own,
     with_options,
 )
 from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import (
+    only,
+)
+from plaintree.options.table import (
+    Option,
+    Reading,
+)
+from plaintree.options.values import Values
 
 
 def _depth(text: str) -> int | str | None:
     return None if text == "all" else text if text == "auto" else int(text)
 
 
-_VIEW = Group(
-    "The picture",
-    (
-        Option("direction", str, "down or right. Default: the one that suits a slide.", "WAY"),
-        Option(
-            "max_depth", str, "Fold what lies deeper. Default: fold a big tree.", "N|all", _depth
-        ),
-        Option("title", str, "A heading.", "TEXT"),
+_VIEW = own(
+    direction=Option("down or right. Default: the one that suits a slide.", Values("WAY")),
+    max_depth=Option(
+        "Fold what lies deeper. Default: fold a big tree.", Values("N|all", parse=_depth)
     ),
+    title=Option("A heading.", Values("TEXT")),
 )
-_PICTURE = Group(_VIEW.title, (Option("dpi", float, "Dots an inch in a PNG. Default: 192.", "N"),))
+_PICTURE = own(dpi=Option("Dots an inch in a PNG. Default: 192.", Values("N", flag_type=float)))
 _PictureFile = Annotated[
     Path | None,
     typer.Option(
@@ -42,11 +46,6 @@ _PictureFile = Annotated[
     ),
 ]
 _PageFile = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file.")]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(plot)
-    app.command()(report)
 
 
 @with_options(_VIEW, _PICTURE, TABLE.only("target"), READING)
@@ -63,9 +62,7 @@ def plot(
     tree = plaintree.load(model)
     highlight = None
     if row:
-        reading = {
-            each.name: options[each.name] for each in READING.options if each.name in options
-        }
+        reading = only(Reading, options)
         highlight = whole_row(row, tree._model, **reading)
         if data is None:
             options = {name: value for name, value in options.items() if name not in reading}

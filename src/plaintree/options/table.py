@@ -1,0 +1,262 @@
+"""The table of options.
+
+A line in a group gives that option to each function that unpacks the group, to the command and
+to the estimators, with its check and its help. An option of `Learning` also needs its default in
+`Options`, the record that learners read. None always means that an option was not given.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Annotated, Any, Literal, TypedDict, get_args
+
+from plaintree.options import values
+from plaintree.options.values import SWITCH, Values, choice, is_word, number, number_or, whole
+
+Algorithm = Literal["auto", "id3", "c45", "cart"]
+Criterion = Literal["entropy", "gain_ratio", "gini", "squared_error"]
+Pruner = Literal["pessimistic", "cost_complexity", "reduced_error"]
+Task = Literal["classification", "regression"]
+FileFormat = Literal["csv", "excel", "parquet", "jsonl", "arff"]
+ColumnNames = Sequence[str | int] | str
+
+# What each learner can classify by, and how it prunes unless told otherwise.
+CRITERIA = {
+    "id3": ("entropy", "gain_ratio", "gini"),
+    "c45": ("gain_ratio", "entropy"),
+    "cart": ("gini", "entropy", "gain_ratio"),
+    "auto": ("gain_ratio", "entropy"),
+}
+PRUNERS: dict[str, Pruner] = {
+    "c45": "pessimistic",
+    "cart": "cost_complexity",
+    "auto": "cost_complexity",
+}
+
+_CP = number_or(number("a number of at least 0, or 'cv'", 0), "X|cv", lambda v: is_word(v, "cv"))
+_SHARE = number("a share between 0 and 1, or a table", 1e-12, 1 - 1e-12)
+_HOLDOUT = number_or(_SHARE, "SHARE|FILE", lambda value: not isinstance(value, Real))
+_FORMATS = {"tsv": "csv", "xlsx": "excel", "xls": "excel", "ods": "excel", "ndjson": "jsonl"}
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    help: str
+    values: Values
+    learners: tuple[Algorithm, ...] = get_args(Algorithm)  # It applies only to these,
+    pruner: Pruner | None = None  # only with this pruner,
+    task: Task | None = None  # and only to this task.
+    alias: str | None = None  # Another flag for it.
+    opposite: str | None = None  # The flag that turns a switch off, if that is not --no-NAME.
+
+    @property
+    def description(self) -> str:
+        if self.pruner:
+            return f"For {self.pruner.replace('_', '-')} pruning. {self.help}"
+        is_for_all = self.learners == get_args(Algorithm)
+        return self.help if is_for_all else f"For {' and '.join(self.learners)}. {self.help}"
+
+
+class Threads(TypedDict, total=False):
+    threads: Annotated[int | None, Option("Default: all cores.", whole(1))]
+
+
+class Tuning(Threads, total=False):
+    """`Learning` without the algorithm, which `steps` takes by position."""
+
+    criterion: Annotated[
+        Criterion | None, Option("What scores splits.", choice(get_args(Criterion)))
+    ]
+    max_depth: Annotated[int | None, Option("The most splits on a path; 1 is one split.", whole(0))]
+    max_leaves: Annotated[int | None, Option("The most leaves.", whole(1))]
+    min_leaf: Annotated[int | None, Option("The fewest rows in a leaf.", whole(1))]
+    min_split: Annotated[int | None, Option("The fewest rows in a node that is split.", whole(2))]
+    min_gain: Annotated[
+        float | None,
+        Option("The least fall in impurity that is worth a split.", number("at least 0", 0)),
+    ]
+    prune: Annotated[
+        Pruner | bool | None,
+        Option(
+            "How to prune. On the command line, False is none.",
+            values.choice_or_switch(get_args(Pruner)),
+        ),
+    ]
+    confidence: Annotated[
+        float | None,
+        Option(
+            "Lower prunes more.",
+            number("above 0 and at most 0.5", 1e-12, 0.5),
+            pruner="pessimistic",
+        ),
+    ]
+    cp: Annotated[
+        float | Literal["cv"] | None,
+        Option(
+            "The price of a leaf; cv finds it by cross-validation.", _CP, pruner="cost_complexity"
+        ),
+    ]
+    holdout: Annotated[
+        Any,
+        Option("A share of the rows, or data with the target.", _HOLDOUT, pruner="reduced_error"),
+    ]
+    simplicity: Annotated[
+        float | None,
+        Option(
+            "The share of a single leaf's error that doubling the leaves must remove. Higher "
+            "gives a smaller tree.",
+            number("a number from 0 to 1", 0, 1),
+            learners=("auto",),
+        ),
+    ]
+    surrogates: Annotated[
+        int | None, Option("Surrogate splits to keep at a node.", whole(0), learners=("cart",))
+    ]
+    class_weight: Annotated[
+        Mapping[Any, float] | Literal["balanced"] | None,
+        Option("A weight for each class.", values.CLASS_WEIGHTS, task="classification"),
+    ]
+    costs: Annotated[
+        Mapping[tuple[Any, Any], float] | None,
+        Option("Errors not named cost 1.", values.COSTS, task="classification", alias="--cost"),
+    ]
+    seed: Annotated[int, Option("Fixes every random choice. Default: 0.", whole(0))]
+    progress: Annotated[bool | None, Option("Default: a bar for long work on a terminal.", SWITCH)]
+
+
+class Learning(Tuning, total=False):
+    algorithm: Annotated[
+        Algorithm | str,
+        Option("The learner.", choice(get_args(Algorithm), {"c4.5": "c45"}), alias="-a"),
+    ]
+
+
+class Inputs(TypedDict, total=False):
+    """Options that name input columns. The estimators take positions here too."""
+
+    categorical: Annotated[
+        ColumnNames | None, Option("Columns to treat as unordered categories.", values.COLUMNS)
+    ]
+    ordered: Annotated[
+        Mapping[Any, Sequence[Any]] | None,
+        Option("Columns whose levels have an order.", values.ORDERS),
+    ]
+    ignore: Annotated[ColumnNames | None, Option("Columns to leave out.", values.COLUMNS)]
+
+
+class RowRoles(TypedDict, total=False):
+    """Each is a column, which is then no input, or in Python a value for each row."""
+
+    weights: Annotated[Any, Option("Each row's weight, or the column of them.", values.COLUMN)]
+
+
+class Columns(Inputs, RowRoles, total=False):
+    task: Annotated[
+        Task | None,
+        Option(
+            "Left out, id3 and c45 classify; the others regress on a numeric target that has "
+            "fractions or over 20 values.",
+            choice(get_args(Task)),
+        ),
+    ]
+
+
+class Reading(TypedDict, total=False):
+    file_format: Annotated[
+        FileFormat | None, Option("Default: by the file.", choice(get_args(FileFormat), _FORMATS))
+    ]
+    encoding: Annotated[str | None, Option("The text's encoding. Default: UTF-8.", values.ENCODING)]
+    delimiter: Annotated[str | None, Option("What stands between cells, or tab.", values.DELIMITER)]
+    sheet: Annotated[str | int | None, Option("A sheet's name, or place from 1.", Values("NAME"))]
+    header: Annotated[bool | None, Option("Whether the first row names the columns.", SWITCH)]
+    skip_rows: Annotated[int | None, Option("Lines above the header.", whole(0))]
+    decimal: Annotated[
+        str | None, Option("The decimal mark.", choice((".", ","), {"point": ".", "comma": ","}))
+    ]
+    day_first: Annotated[
+        bool | None, Option("How to read 03/04/2024.", SWITCH, opposite="--month-first")
+    ]
+    missing: Annotated[Sequence[str] | None, Option("More spellings of a blank.", values.TEXTS)]
+    totals: Annotated[bool | None, Option("Whether the last row holds totals.", SWITCH)]
+
+
+class Batching(TypedDict, total=False):
+    out_of_core: Annotated[
+        bool | None,
+        Option(
+            "Read in batches. Default: if too large for memory.", SWITCH, opposite="--in-memory"
+        ),
+    ]
+    bins: Annotated[
+        int | None,
+        Option("In batches, the most quantile bins of a number. Default: 1024.", whole(2, 32_000)),
+    ]
+    scheduler: Annotated[
+        str | None, Option("A Dask scheduler, whose workers read the batches.", Values("ADDRESS"))
+    ]
+
+
+class DataOptions(Reading, Threads, total=False):
+    """For anything that takes data."""
+
+    columns: Annotated[
+        Sequence[str] | None, Option("Names for the columns of an array or of rows.", Values())
+    ]
+
+
+class ScoringOptions(RowRoles, DataOptions):
+    """For data that has the target."""
+
+
+class TableOptions(Columns, DataOptions):
+    """For training data."""
+
+
+class StepsOptions(Tuning, TableOptions):
+    """For `steps`."""
+
+
+class TrainingOptions(Learning, TableOptions):
+    """For learning from a table in memory."""
+
+
+class FitOptions(TrainingOptions, Batching):
+    """Every option."""
+
+
+class EstimatorOptions(Learning, Inputs):
+    """For the scikit-learn estimators."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `Learning`, once checked. None leaves a choice to the algorithm."""
+
+    algorithm: str = "auto"
+    criterion: str | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_leaf: int | None = None
+    min_split: int | None = None
+    min_gain: float | None = None
+    prune: Pruner | bool | None = None
+    confidence: float | None = None
+    cp: float | Literal["cv"] | None = None
+    holdout: Any = None  # A share of the rows, or a `Table`.
+    simplicity: float | None = None
+    surrogates: int | None = None
+    class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
+    costs: Mapping[tuple[Any, Any], float] | None = None
+    threads: int | None = None
+    seed: int = 0
+    progress: bool | None = None
+
+    @property
+    def sizes_itself(self) -> bool:
+        """Whether auto chooses its own size."""
+        chooses = self.prune in (None, True, "cost_complexity") and self.cp in (None, "cv")
+        return self.algorithm == "auto" and chooses
+
+    @property
+    def balanced(self) -> bool:
+        return is_word(self.class_weight, "balanced")
