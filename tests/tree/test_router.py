@@ -26,7 +26,7 @@ def test_many_rows_go_where_each_goes_alone(algorithm, compiled, most_levels, mo
         monkeypatch.setattr(router, name, value)
     with engine.interpreted(not compiled):
         ends, probabilities = tree.apply(columns, threads=2), tree.predict_proba(columns)
-    assert "_lanes" in vars(tree._router)
+    assert "_shortcuts" in vars(tree._router)
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     assert list(ends) == [tree.apply(row) for row in rows]
     np.testing.assert_allclose(probabilities, [tree.predict_proba(row) for row in rows])

@@ -5,40 +5,52 @@ entry  a row, or a fraction of one, that has reached a node.
 place  the index of a node among those that are being counted.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Array
+from plaintree.kernels.array_types import (
+    ArrayType,
+    Float64s,
+    Float64s2D,
+    Float64s3D,
+    Int64s,
+    UInt8s,
+    UInt16s,
+    UInt32s,
+)
 from plaintree.kernels.buckets import fill_histograms
 from plaintree.kernels.layout import UNPLACED
 from plaintree.kernels.marks import kernel
 from plaintree.kernels.route import Routes, blend_row, descend
 
+Codes: TypeAlias = Annotated[Array, ArrayType("i2", "i4", ndim=2)]
+
 
 class Chunk(NamedTuple):
     """Rows that follow one another, encoded."""
 
-    codes: Array  # (rows, columns) int16 or int32
-    roles: Array  # (rows,) uint8: one bit for each use of a row; 0 if it is left out
-    labels: Array  # (rows,) uint16, or empty for regression
-    targets: Floats  # (rows,) for regression, or empty
-    weights: Floats  # (rows,) or empty
+    codes: Codes  # (rows, columns)
+    roles: UInt8s  # (rows,): one bit for each use of a row; 0 if it is left out
+    labels: UInt16s  # (rows,), or empty for regression
+    targets: Float64s  # (rows,) for regression, or empty
+    weights: Float64s  # (rows,) or empty
 
 
 class Entries(NamedTuple):
     """Entries in the order of their places, as `fill_histograms` takes them."""
 
-    starts: Ints  # (places + 2,): where each place begins, then the end twice
-    rows: Array  # (entries,) uint32
-    label: Array  # (entries,) uint16
-    weight: Floats  # (entries,), or empty if all are 1
-    amount: Floats  # Likewise.
-    fractions: Floats  # Likewise.
+    starts: Int64s  # (places + 2,): where each place begins, then the end twice
+    rows: UInt32s  # (entries,)
+    label: UInt16s  # (entries,)
+    weight: Float64s  # (entries,), or empty if all are 1
+    amount: Float64s  # Likewise.
+    fractions: Float64s  # Likewise.
 
 
 @kernel
-def bin_values(values: Floats, tops: Floats, below: Array, codes: Array, slot: int) -> None:
+def bin_values(values: Float64s, tops: Float64s, below: UInt32s, codes: Codes, slot: int) -> None:
     """Write the count of `tops` under each value into codes[:, slot].
 
     tops: rising, padded with inf to a power of two. below: (rows,) uint32 of zeros.
@@ -57,16 +69,16 @@ def bin_values(values: Floats, tops: Floats, below: Array, codes: Array, slot: i
 @kernel
 def reach_nodes(
     routes: Routes,
-    codes: Array,
-    roles: Array,
+    codes: Codes,
+    roles: UInt8s,
     wanted: int,
-    place_of: Ints,
+    place_of: Int64s,
     first_row: int,
-    nodes: Ints,
-    parts: Floats,
-    rows: Array,
-    ends: Array,
-    fractions: Floats,
+    nodes: Int64s,
+    parts: Float64s,
+    rows: UInt32s,
+    ends: UInt32s,
+    fractions: Float64s,
 ) -> tuple[int, int]:
     """List entries from `first_row` on, while there is room. Return the next row and their count.
 
@@ -91,17 +103,17 @@ def reach_nodes(
 @kernel
 def weigh_entries(
     chunk: Chunk,
-    rows: Array,
-    ends: Array,
-    fractions: Floats,
-    place_of: Ints,
-    vote_of: Ints,
-    factors: Floats,
-    centres: Floats,
+    rows: UInt32s,
+    ends: UInt32s,
+    fractions: Float64s,
+    place_of: Int64s,
+    vote_of: Int64s,
+    factors: Float64s,
+    centres: Float64s,
     entries: Entries,
-    counts: Floats,
-    moments: Floats,
-    extremes: Floats,
+    counts: Float64s2D,
+    moments: Float64s2D,
+    extremes: Float64s2D,
 ) -> None:
     """Sort entries into `entries`, whose starts are zero, and add them to their places' sums.
 
@@ -141,7 +153,7 @@ def weigh_entries(
 
 @kernel
 def fill_places(
-    codes: Array, first_slot: int, first_cell: Array, entries: Entries, cells: Floats
+    codes: Codes, first_slot: int, first_cell: UInt32s, entries: Entries, cells: Float64s3D
 ) -> None:
     """cells: (places, levels, width). first_cell: the cell of level 0, after the blanks'."""
     for place in range(len(cells)):

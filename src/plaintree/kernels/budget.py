@@ -6,7 +6,13 @@ the node's subtree, and ONWARD for that together with its later siblings' subtre
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Ints
+from plaintree.kernels.array_types import (
+    Bools,
+    Float64s,
+    Int64s,
+    Int64s2D,
+)
 from plaintree.kernels.marks import kernel
 
 OWN, ONWARD = range(2)
@@ -23,7 +29,9 @@ def has_later_sibling(parent: Ints, node: int) -> bool:
 
 
 @kernel
-def fill_risks(parent: Ints, first_child: Ints, risk: Floats, starts: Ints, risks: Floats) -> None:
+def fill_risks(
+    parent: Int64s, first_child: Int64s, risk: Float64s, starts: Int64s2D, risks: Float64s
+) -> None:
     """parent, first_child, risk: (nodes,). starts: (2, nodes + 1). `risks` starts as inf."""
     for node in range(len(parent) - 1, -1, -1):
         own, onward = risks[span(starts, OWN, node)], risks[span(starts, ONWARD, node)]
@@ -43,7 +51,12 @@ def fill_risks(parent: Ints, first_child: Ints, risk: Floats, starts: Ints, risk
 
 @kernel
 def spend_leaves(
-    parent: Ints, first_child: Ints, starts: Ints, risks: Floats, budget: Ints, split: Array
+    parent: Int64s,
+    first_child: Int64s,
+    starts: Int64s2D,
+    risks: Float64s,
+    budget: Int64s,
+    split: Bools,
 ) -> None:
     """Hand down budget[0] leaves and mark the splits kept. The rest of `budget` starts as 0."""
     for node in range(len(parent)):

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from plaintree.arrays import Array
+from plaintree.kernels.array_types import (
+    Int64s,
+)
 from plaintree.kernels.criteria import GAIN_RATIO
-from plaintree.kernels.layout import NO_SCORE, GrowParams
+from plaintree.kernels.layout import NO_SCORE, Columns, GrowParams, Splits
 from plaintree.kernels.marks import kernel
 
 
@@ -19,12 +21,12 @@ def competitor_floor(params: GrowParams, state: Any, best: float) -> float:
 @kernel
 def choose_column(
     params: GrowParams,
-    columns: Array,
-    column_order: Array,
-    found: Array,
+    columns: Columns,
+    column_order: Int64s,
+    found: Splits,
     weight: float,
     tolerance: float,
-) -> Any:
+) -> int:
     """The winner among `found`, (columns,); -1 if no column will do. Ties go to the first."""
     floor = params.min_gain * weight + (-tolerance if params.min_gain else tolerance)
     ratio = params.criterion == GAIN_RATIO
@@ -45,7 +47,7 @@ def choose_column(
             merit = merit_of(split, ratio)
             if merit > best + tolerance:
                 best, winner = merit, np.int64(column_order[turn])
-    return winner
+    return int(winner)
 
 
 @kernel
@@ -64,7 +66,7 @@ def merit_of(split: Any, ratio: bool) -> Any:
 
 
 @kernel
-def best_gain(found: Array, column_order: Array, floor: float, tolerance: float) -> int:
+def best_gain(found: Splits, column_order: Int64s, floor: float, tolerance: float) -> int:
     """The first column with the highest gain above `floor`, or -1."""
     best = -1
     for turn in range(len(found)):

@@ -1,25 +1,48 @@
-"""Run a kernel compiled or, for tests, as plain Python."""
+"""Call a kernel's prebuilt machine code or, for tests, its Python source."""
 
-import hashlib
+import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib import import_module
-from pathlib import Path
+from functools import cached_property
 from typing import Any, cast
 
-from plaintree.kernels.marks import KERNELS, Function
+from plaintree.kernels import machine_code
+from plaintree.kernels.marks import Function
+from plaintree.kernels.signatures import Signature
 
-# Kernels allocate nothing, so reference counts, which threads would fight over, are switched off.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# ctypes releases the GIL during a call, so threads run kernels side by side.
+_PROTOTYPE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+
+ENTRIES: list["Entry"] = []
 _interpreting = False
 
 
-def compiled(function: Function) -> Function:
-    def run(*arguments: Any) -> Any:
-        return (function if _interpreting else _dispatcher(function))(*arguments)
+class Entry:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self._code: dict[tuple[Any, ...], Callable[..., None]] = {}
 
-    return cast(Function, run)
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature(self.function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        signature = self.signature
+        values, variant = signature.checked(arguments)
+        if _interpreting:
+            return self.function(*arguments)
+        if variant not in self._code:
+            self._code[variant] = _PROTOTYPE(machine_code.address_of(signature.symbol(variant)))
+        packed = signature.pack(values)
+        words = (ctypes.c_int64 * (len(packed) // 8)).from_buffer_copy(packed)
+        self._code[variant](words, words, words)  # Read as addresses, integers and floats.
+        return signature.unpack(words)
+
+
+def compiled(function: Function) -> Function:
+    """Make a kernel an entry point. Its annotations say which types it is built for."""
+    ENTRIES.append(Entry(function))
+    return cast(Function, ENTRIES[-1])
 
 
 @contextmanager
@@ -31,18 +54,3 @@ def interpreted(wanted: bool = True) -> Iterator[None]:
         yield
     finally:
         _interpreting = before
-
-
-@cache
-def _dispatcher(function: Callable[..., Any]) -> Any:
-    import numba
-    from numba.extending import register_jitable
-    from platformdirs import user_cache_path
-
-    import_module("plaintree.kernels.prefetching")
-    while KERNELS:
-        register_jitable(**_OPTIONS)(KERNELS.pop())
-    # Numba alone would miss a change in a kernel's other files.
-    sources = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
-    numba.config.CACHE_DIR = str(user_cache_path("plaintree") / hashlib.sha256(sources).hexdigest())
-    return numba.njit(nogil=True, cache=True, **_OPTIONS)(function)

@@ -4,13 +4,14 @@ from plaintree.kernels import (
     batch_counts,
     budget,
     choose,
+    coding,
     grow,
     partition,
     raising,
-    ranking,
     route,
     route_fast,
     shape,
+    sorting,
 )
 from plaintree.kernels.engine import compiled
 
@@ -24,12 +25,9 @@ advance = compiled(grow.advance)
 best_gain = compiled(choose.best_gain)
 fill_lookup = compiled(partition.fill_lookup)
 prune_subtree = compiled(raising.prune_subtree)
-interleave = compiled(ranking.interleave)
-keep_rows = compiled(ranking.keep_rows)
-number_values = compiled(ranking.number_values)
-pack_keys = compiled(ranking.pack_keys)
-rank_keys = compiled(ranking.rank_keys)
-settle_keys = compiled(ranking.settle_keys)
+interleave = compiled(coding.interleave)
+keep_rows = compiled(coding.keep_rows)
+number_values = compiled(coding.number_values)
 blend_rows = compiled(route.blend_rows)
 route_rows = compiled(route.route_rows)
 spread_rows = compiled(route.spread_rows)
@@ -41,3 +39,5 @@ level_order = compiled(shape.level_order)
 paying_splits = compiled(shape.paying_splits)
 shrink_to_ancestors = compiled(shape.shrink_to_ancestors)
 weakest_links = compiled(shape.weakest_links)
+sort_levels = compiled(sorting.sort_levels)
+sort_numbers = compiled(sorting.sort_numbers)

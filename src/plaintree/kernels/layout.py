@@ -11,11 +11,23 @@ score     minus a node's weight times its impurity, up to a constant. A gain is 
 """
 
 from math import log
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats
+from plaintree.arrays import Array
+from plaintree.kernels.array_types import (
+    ArrayType,
+    Float64s,
+    Float64s2D,
+    Int32s,
+    Int32s2D,
+    Int64s,
+    Int64s2D,
+    UInt8s2D,
+    UInt16s,
+    UInt32s,
+)
 from plaintree.kernels.marks import kernel
 
 POSITION_MASK = (1 << 26) - 1
@@ -105,6 +117,14 @@ STATE = np.dtype(
 )
 UNASKED, FREE = -2, -1
 
+Columns: TypeAlias = Annotated[Array, ArrayType(COLUMN)]
+Splits: TypeAlias = Annotated[Array, ArrayType(SPLIT)]
+GrownNodes: TypeAlias = Annotated[Array, ArrayType(GROWN)]
+Places: TypeAlias = Annotated[Array, ArrayType(PLACE)]
+States: TypeAlias = Annotated[Array, ArrayType(STATE)]
+OneColumn: TypeAlias = Annotated[Any, ArrayType(COLUMN, ndim=0)]
+OneSplit: TypeAlias = Annotated[Any, ArrayType(SPLIT, ndim=0)]
+
 
 @kernel
 def ahead(array: Array, index: int) -> Any:
@@ -142,62 +162,62 @@ class GrowParams(NamedTuple):
 class CodedTable(NamedTuple):
     """The table. Coded columns come first in `columns`, then one column for each run."""
 
-    columns: Array  # (columns,) of COLUMN
-    column_order: Array  # (columns,) indices into `columns`, in the order of the table
-    first_cell: Array  # (coded,) uint32: `first_level` again, packed for the counting loop
-    codes: Array  # (rows, coded) uint8
-    labels: Array  # (rows,) uint16
-    targets: Floats  # (rows,) for regression, or empty
-    weights: Floats  # (rows,) or empty
-    level_branch: Array  # (levels,) int32: a level's branch in a multiway split
-    logs: Floats  # n * log2(n) for small whole n
+    columns: Columns  # (columns,)
+    column_order: Int64s  # (columns,) indices into `columns`, in the order of the table
+    first_cell: UInt32s  # (coded,): `first_level` again, packed for the counting loop
+    codes: UInt8s2D  # (rows, coded)
+    labels: UInt16s  # (rows,)
+    targets: Float64s  # (rows,) for regression, or empty
+    weights: Float64s  # (rows,) or empty
+    level_branch: Int32s  # (levels,): a level's branch in a multiway split
+    logs: Float64s  # n * log2(n) for small whole n
 
 
 class RowBuffers(NamedTuple):
     """The rows of every waiting node. A node owns the same stretch of each array."""
 
-    rows: Array  # (room,) uint32
-    fractions: Floats  # (room,) where blanks are shared, or empty
-    runs: Array  # (runs, room) int64
+    rows: UInt32s  # (room,)
+    fractions: Float64s  # (room,) where blanks are shared, or empty
+    runs: Int64s2D  # (runs, room)
 
 
 class OpenNode(NamedTuple):
     """The open node. Threads that share its columns share this."""
 
-    state: Array  # (1,) of STATE
-    total: Floats  # sums
-    label: Array  # (positions,) uint16: the class; once the split is chosen, the branch
-    weight: Floats  # (positions,) unless the node is unweighted
-    amount: Floats  # (positions,) likewise
-    place: Array  # (positions,) uint32: twice the position in the child, plus branch & 1; for runs
-    found: Array  # (columns,) of SPLIT
-    listed: Array  # (levels,) int32: each found subset, from the column's `first_level`
-    starts: Array  # (branches + 1,) int64: where each child begins, from the node's start
-    shares: Floats  # (branches + 1,)
+    state: States  # (1,)
+    total: Float64s  # sums
+    label: UInt16s  # (positions,): the class; once the split is chosen, the branch
+    weight: Float64s  # (positions,) unless the node is unweighted
+    amount: Float64s  # (positions,) likewise
+    place: UInt32s  # (positions,): twice the position in the child, plus branch & 1; for runs
+    found: Splits  # (columns,)
+    listed: Int32s  # (levels,): each found subset, from the column's `first_level`
+    starts: Int64s  # (branches + 1,): where each child begins, from the node's start
+    shares: Float64s  # (branches + 1,)
 
 
 class Scratch(NamedTuple):
     """One thread's working space."""
 
-    cells: Floats  # (coded levels, width) histograms; all zero between uses
-    buckets: Floats  # (levels + 1, width)
-    vote_cells: Floats  # The same two for surrogates, VOTE_WIDTH wide
-    vote_buckets: Floats  # (values + 1, VOTE_WIDTH)
-    ranks: Array  # (buckets,) int32: each bucket's level or rank
-    order: Array  # (4, levels) int32: natural order, a sorted order, sides, a look-up table
-    keys: Floats  # (levels,)
-    sums: Floats  # (N_SUMS, width)
-    marks: Floats  # (blocks, width + 3): sums, then the end, score and ceiling of a run's block
-    spare: Array  # (positions,) int64
-    spare_rows: Array  # (positions,) uint32, in the same memory
-    cursors: Array  # (branches + 1,) int64
+    cells: Float64s2D  # (coded levels, width) histograms; all zero between uses
+    buckets: Float64s2D  # (levels + 1, width)
+    vote_cells: Float64s2D  # The same two for surrogates, VOTE_WIDTH wide
+    vote_buckets: Float64s2D  # (values + 1, VOTE_WIDTH)
+    ranks: Int32s  # (buckets,): each bucket's level or rank
+    order: Int32s2D  # (4, levels): natural order, a sorted order, sides, a look-up table
+    keys: Float64s  # (levels,)
+    sums: Float64s2D  # (N_SUMS, width)
+    marks: Float64s2D  # (blocks, width + 3): sums, then the end, score and ceiling of a run's block
+    spare: Int64s  # (positions,)
+    spare_rows: UInt32s  # (positions,), in the same memory
+    cursors: Int64s  # (branches + 1,)
 
 
 class NodeBuffers(NamedTuple):
     """The nodes that one thread has grown, and those still waiting."""
 
-    nodes: Array  # (room,) of GROWN
-    counts: Floats  # (room, 2 * classes): rows, then weights
-    splits: Array  # (room,) of SPLIT
-    levels: Array  # (room,) int32
-    waiting: Array  # (room,) of PLACE
+    nodes: GrownNodes  # (room,)
+    counts: Float64s2D  # (room, 2 * classes): rows, then weights
+    splits: Splits  # (room,)
+    levels: Int32s  # (room,)
+    waiting: Places  # (room,)

@@ -9,7 +9,19 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.layout import BLANK_RANK, CUT, MULTIWAY, POSITION_MASK, RANK_SHIFT, ahead
+from plaintree.kernels.array_types import (
+    Int32s,
+)
+from plaintree.kernels.layout import (
+    BLANK_RANK,
+    CUT,
+    MULTIWAY,
+    POSITION_MASK,
+    RANK_SHIFT,
+    OneColumn,
+    OneSplit,
+    ahead,
+)
 from plaintree.kernels.marks import kernel, prefetch
 
 _PLACES_IN_CACHE = 200_000
@@ -17,7 +29,12 @@ _PLACES_IN_CACHE = 200_000
 
 @kernel
 def fill_lookup(
-    split: Any, column: Any, listed: Array, level_branch: Array, unplaced: int, lookup: Array
+    split: OneSplit,
+    column: OneColumn,
+    listed: Int32s,
+    level_branch: Int32s,
+    unplaced: int,
+    lookup: Int32s,
 ) -> None:
     """lookup: (levels + 1,), the branch of each code."""
     lookup[0] = split["blank"] if split["blank"] >= 0 else unplaced

@@ -9,6 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
+from plaintree.kernels.array_types import (
+    Bools,
+    Float64s,
+    Float64s2D,
+    Int32s,
+    Int64s,
+    Int64s2D,
+    UInt16s,
+    UInt32s,
+)
 from plaintree.kernels.criteria import clear, set_sums
 from plaintree.kernels.layout import ahead
 from plaintree.kernels.marks import kernel, prefetch
@@ -22,10 +32,10 @@ _NO_WEIGHT = 1e-6  # From J48.
 
 
 class Training(NamedTuple):
-    values: Floats  # (slots, rows)
-    labels: Array  # (rows,) uint16
-    weights: Floats  # (rows,), or empty
-    costs: Floats  # (classes + 1, classes), the last row a mean over errors; or empty
+    values: Float64s2D  # (slots, rows)
+    labels: UInt16s  # (rows,)
+    weights: Float64s  # (rows,), or empty
+    costs: Float64s2D  # (classes + 1, classes), the last row a mean over errors; or empty
     complete: bool  # No blanks or costs: more rows can only add to a subtree's estimate.
     confidence: float
     deviate: float  # The normal quantile at 1 - confidence.
@@ -34,24 +44,24 @@ class Training(NamedTuple):
 class PruneStats(NamedTuple):
     """What is known of each node. Threads that prune different subtrees share it."""
 
-    counts: Floats  # (nodes, 2 * classes): rows, then weights
-    estimate: Floats  # (nodes,) of the errors below the node, once it is pruned
-    spans: Ints  # (nodes, 4): its rows in a stack, the stack's top, the next child to opened
-    trial_share: Floats  # (nodes,)
-    done: Array  # (nodes,) bool: pruned already, by another thread
+    counts: Float64s2D  # (nodes, 2 * classes): rows, then weights
+    estimate: Float64s  # (nodes,) of the errors below the node, once it is pruned
+    spans: Int64s2D  # (nodes, 4): its rows in a stack, the stack's top, the next child to opened
+    trial_share: Float64s  # (nodes,)
+    done: Bools  # (nodes,): pruned already, by another thread
     slack: float  # A raised subtree this much worse than the present one need not be exact.
-    events: Floats  # (nodes, 4): the action, and the estimates as leaf, subtree and raised
+    events: Float64s2D  # (nodes, 4): the action, and the estimates as leaf, subtree and raised
 
 
 class RowStack(NamedTuple):
     """One thread's rows. A node's children lie above it."""
 
-    rows: Array  # (room,) uint32
-    fractions: Floats  # (room,)
-    branches: Array  # (table rows,) int32
-    path: Ints  # (nodes,)
-    trial: Ints  # (nodes,)
-    counts: Floats  # (2 * classes,)
+    rows: UInt32s  # (room,)
+    fractions: Float64s  # (room,)
+    branches: Int32s  # (table rows,)
+    path: Int64s  # (nodes,)
+    trial: Int64s  # (nodes,)
+    counts: Float64s  # (2 * classes,)
 
 
 @kernel
@@ -312,7 +322,7 @@ def prune_subtree(
     stack: RowStack,
     top: int,
     only_deal: bool,
-    stop: Array,
+    stop: Bools,
 ) -> bool:
     """Prune below `top`, whose span is set, by rewriting `routes`; or `only_deal` its rows.
 

@@ -7,7 +7,13 @@ branch, STOP or BLEND (go down every branch by its share, and add up the answers
 
 from typing import Any, NamedTuple
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Floats, Ints
+from plaintree.kernels.array_types import (
+    Bools,
+    Float64s,
+    Float64s2D,
+    Int64s,
+)
 from plaintree.kernels.marks import kernel
 
 PASS = -1
@@ -20,23 +26,23 @@ _BLANK_CODE = -1
 class Routes(NamedTuple):
     """A tree as flat arrays. The same fields as lists serve one row at a time, uncompiled."""
 
-    first_child: Array  # (nodes,)
-    n_children: Array  # (nodes,)
-    first_test: Array  # (nodes,)
-    n_tests: Array  # (nodes,)
-    fallback: Array  # (nodes,)
-    share: Array  # (nodes,) of a blended row that reaches the parent
-    slot: Array  # (tests,) where the column's value is among a row's values
-    coded: Array  # (tests,) whether that value is a level's code
-    cut: Array  # (tests,) the highest value that counts as low; NaN for a test of levels
-    low: Array  # (tests,) the branch of low values
-    blank: Array  # (tests,)
-    unseen: Array  # (tests,)
-    rest: Array  # (tests,) for a level that is not listed
-    first_level: Array  # (tests,)
-    n_levels: Array  # (tests,)
-    level: Array  # (listed levels,) rising within a test
-    level_branch: Array  # (listed levels,)
+    first_child: Int64s  # (nodes,)
+    n_children: Int64s  # (nodes,)
+    first_test: Int64s  # (nodes,)
+    n_tests: Int64s  # (nodes,)
+    fallback: Int64s  # (nodes,)
+    share: Float64s  # (nodes,) of a blended row that reaches the parent
+    slot: Int64s  # (tests,) where the column's value is among a row's values
+    coded: Bools  # (tests,) whether that value is a level's code
+    cut: Float64s  # (tests,) the highest value that counts as low; NaN for a test of levels
+    low: Int64s  # (tests,) the branch of low values
+    blank: Int64s  # (tests,)
+    unseen: Int64s  # (tests,)
+    rest: Int64s  # (tests,) for a level that is not listed
+    first_level: Int64s  # (tests,)
+    n_levels: Int64s  # (tests,)
+    level: Int64s  # (listed levels,) rising within a test
+    level_branch: Int64s  # (listed levels,)
 
 
 @kernel
@@ -92,7 +98,7 @@ def descend(routes: Routes, node: int, row: Any) -> tuple[int, bool]:
 
 
 @kernel
-def route_rows(routes: Routes, values: Floats, ends: Ints, blended: Array) -> None:
+def route_rows(routes: Routes, values: Float64s2D, ends: Int64s, blended: Bools) -> None:
     """Route a block. values: (slots, at least rows). ends: (rows,), moved on. blended: (rows,)."""
     for row in range(len(ends)):
         blended[row] = False
@@ -127,12 +133,12 @@ def blend_row(routes: Routes, node: int, row: Any, nodes: Ints, parts: Floats) -
 @kernel
 def blend_rows(
     routes: Routes,
-    values: Floats,
-    rows: Ints,
-    answers: Floats,
-    nodes: Ints,
-    parts: Floats,
-    out: Floats,
+    values: Float64s2D,
+    rows: Int64s,
+    answers: Float64s2D,
+    nodes: Int64s,
+    parts: Float64s,
+    out: Float64s2D,
 ) -> None:
     """Add up the answers, (nodes, outputs), of the listed rows of a block into `out`."""
     for index in range(len(rows)):
@@ -144,12 +150,12 @@ def blend_rows(
 @kernel
 def spread_rows(
     routes: Routes,
-    values: Floats,
-    labels: Ints,
-    weights: Floats,
-    nodes: Ints,
-    parts: Floats,
-    out: Floats,
+    values: Float64s2D,
+    labels: Int64s,
+    weights: Float64s,
+    nodes: Int64s,
+    parts: Float64s,
+    out: Float64s2D,
 ) -> None:
     """Add each row's weight, in parts, to the nodes that answer for it. out: (nodes, classes)."""
     for row in range(len(labels)):

@@ -4,19 +4,30 @@ A node's shortcut lists what the routing rule says of each kind of value. Where 
 a branch, the exit leads back to the node, and the rule itself takes the row on from there.
 """
 
+from typing import Annotated, TypeAlias
+
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Array
+from plaintree.kernels.array_types import (
+    ArrayType,
+    Int64s,
+    UInt32s,
+)
 from plaintree.kernels.marks import kernel
 from plaintree.kernels.route import Routes, apply_test
 
 # With a cut, the exits are for low, high and blank values; with NaN, for codes from -2 up.
 SHORTCUT = np.dtype([("cut", "f8"), ("slot", "u4"), ("first", "u4")], align=True)
+Shortcuts: TypeAlias = Annotated[Array, ArrayType(SHORTCUT)]
+Numbers: TypeAlias = Annotated[Array, ArrayType("f4", "f8")]
 GROUP_SIZE = 512
 
 
 @kernel
-def open_exits(routes: Routes, nodes: Ints, widths: Ints, shortcuts: Array, exits: Array) -> None:
+def open_exits(
+    routes: Routes, nodes: Int64s, widths: Int64s, shortcuts: Shortcuts, exits: UInt32s
+) -> None:
     """widths, shortcuts: (tree's nodes,). Each of `exits` starts as the node that owns it."""
     for node in nodes:
         for index in range(widths[node]):
@@ -29,22 +40,32 @@ def open_exits(routes: Routes, nodes: Ints, widths: Ints, shortcuts: Array, exit
 
 
 @kernel
-def route_block(shortcuts: Array, exits: Array, values: Floats, ends: Ints, moving: Array) -> None:
+def route_block(
+    shortcuts: Shortcuts,
+    exits: UInt32s,
+    memory: Numbers,
+    first: Int64s,
+    step: Int64s,
+    ends: Int64s,
+    moving: UInt32s,
+) -> None:
     """Move a group of rows one step at a time, so that their reads overlap, until all stand.
 
-    values: (slots, at least rows). ends: (rows,), moved on. moving: (GROUP_SIZE,) uint32.
+    A row's value in a slot is `memory[first[slot] + row * step[slot]]`.
+    ends: (rows,), filled in. moving: (GROUP_SIZE,).
     """
     for start in range(0, len(ends), GROUP_SIZE):
         count = min(GROUP_SIZE, len(ends) - start)
         for index in range(count):
-            moving[index] = start + index
+            moving[index], ends[start + index] = start + index, 0
         while count:
             group, count = moving[:count], 0
             for index in range(len(group)):
                 row = group[index]
                 node = np.uint32(ends[row])
                 shortcut = shortcuts[node]
-                value, cut = values[shortcut["slot"], row], shortcut["cut"]
+                slot, cut = shortcut["slot"], shortcut["cut"]
+                value = np.float64(memory[np.uint64(first[slot] + np.int64(row) * step[slot])])
                 side = np.int64(value > cut) + 2 * np.int64(value != value)
                 way = side if cut == cut else np.int64(value) + 2
                 following = exits[np.uint64(shortcut["first"] + way)]

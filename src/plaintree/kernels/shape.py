@@ -1,11 +1,12 @@
 """Walks over a whole tree, given as each node's first child and count of children."""
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Array, Floats
+from plaintree.kernels.array_types import Float64s, Float64s2D, Int64s, Int64s2D
 from plaintree.kernels.marks import kernel
 
 
 @kernel
-def level_order(first_child: Ints, n_children: Ints, stand_in: Ints, order: Ints) -> int:
+def level_order(first_child: Int64s, n_children: Int64s, stand_in: Int64s, order: Int64s) -> int:
     """List the nodes below node 0, level by level, each as its stand-in; return their count.
 
     All arrays are (nodes,).
@@ -21,7 +22,7 @@ def level_order(first_child: Ints, n_children: Ints, stand_in: Ints, order: Ints
 
 
 @kernel
-def add_upward(parent: Ints, values: Floats) -> None:
+def add_upward(parent: Int64s, values: Float64s2D) -> None:
     """Add each row of values, (nodes, width), to its ancestors. Parents precede children."""
     for node in range(len(parent) - 1, 0, -1):
         for index in range(values.shape[1]):
@@ -30,7 +31,7 @@ def add_upward(parent: Ints, values: Floats) -> None:
 
 @kernel
 def shrink_to_ancestors(
-    parent: Ints, weights: Floats, strength: float, priors: Floats, out: Floats
+    parent: Int64s, weights: Float64s2D, strength: float, priors: Float64s2D, out: Float64s2D
 ) -> None:
     """Class shares, as if each node also held `strength` of weight shaped like its ancestors'.
 
@@ -68,7 +69,12 @@ def merge_heaps(first: int, second: int, level: Floats, links: Array) -> int:
 
 @kernel
 def weakest_links(
-    parent: Ints, saving: Floats, leaves: Floats, heap: Ints, links: Array, level: Floats
+    parent: Int64s,
+    saving: Float64s,
+    leaves: Float64s,
+    heap: Int64s,
+    links: Int64s2D,
+    level: Float64s,
 ) -> None:
     """Fill level, (nodes,), with the price of a leaf at which each split stops paying.
 
@@ -92,7 +98,7 @@ def weakest_links(
 
 
 @kernel
-def paying_splits(parent: Ints, saving: Floats, tolerance: float, below: Floats) -> None:
+def paying_splits(parent: Int64s, saving: Float64s, tolerance: float, below: Float64s) -> None:
     """Fill below, (nodes,) of zeros, with what each split saves along with those that pay below."""
     for node in range(len(parent) - 1, -1, -1):
         below[node] += saving[node]

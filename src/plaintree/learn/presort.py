@@ -8,8 +8,8 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.table import Table
-from plaintree.kernels import entry, ranking
-from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, POSITION_MASK, RANK_SHIFT
+from plaintree.kernels import coding, entry, sorting
+from plaintree.kernels.layout import BLANK_RANK, POSITION_MASK, RANK_SHIFT
 from plaintree.threads import ThreadPool
 
 MAX_CODED_LEVELS = 255
@@ -17,6 +17,7 @@ _ROWS_PER_CODED_VALUE = 8  # With fewer, a histogram is mostly empty and a run i
 _MOST_CUTS_CLOSED = 0.25
 _PROBE_ROWS = 1024
 _BLOCK_BYTES = 1 << 19
+_MOST_SORT_CELLS = 1 << 15
 _TABLED_LOGS = 1 << 16
 
 
@@ -53,12 +54,12 @@ def presort(table: Table, pool: ThreadPool, least_gap: float = 0.0) -> Presorted
     runs = np.empty((len(in_runs), n_rows), np.int64)
 
     def sort_span(span: range) -> None:
-        values = np.empty(n_rows)
+        space = _sort_space(n_rows)
         for run in span:
             if not pool.stop[0]:
-                _sort(table, in_runs[run], labels, values, runs[run])
+                _sort(table, in_runs[run], labels, space, runs[run])
                 if least_gap and _has_fractions(table, in_runs[run]):
-                    _close_ranks(runs[run], values, least_gap)
+                    _close_ranks(runs[run], table.columns[in_runs[run]], least_gap)
 
     pool.map(sort_span, pool.spans(len(in_runs)))
     level_values = [values for _, values in coded.values()]
@@ -75,7 +76,7 @@ def _code(table: Table, index: int, least_gap: float) -> tuple[Ints, Floats] | N
     seen = np.empty(most, np.int64)
     for part in [values[:_PROBE_ROWS], values] if len(values) > _PROBE_ROWS else [values]:
         numbers = np.empty(len(part), np.uint8)
-        slots = np.full(ranking.HASH_SLOTS, -1, np.int16)
+        slots = np.full(coding.HASH_SLOTS, -1, np.int16)
         count = entry.number_values(part.astype(np.float64).view(np.int64), slots, seen, numbers)
         if count < 0:
             return None
@@ -98,25 +99,31 @@ def _interleave(sources: Sequence[Ints], rows: range, codes: Array) -> None:
         entry.interleave(block, codes[start:stop])
 
 
-def _sort(table: Table, index: int, labels: Array, values: Floats, keys: Array) -> None:
-    source, n_rows = table.columns[index], table.n_rows
-    if table.schema.columns[index].kind == "category":
-        keys[:] = source
-        keys &= BLANK_RANK
-        keys <<= RANK_SHIFT
-        keys |= labels.astype(np.int64) << CLASS_SHIFT | np.arange(n_rows)
-        keys.sort()
+def _sort_space(n_rows: int) -> sorting.SortSpace:
+    n_cells = min(n_rows // 8 + 2, _MOST_SORT_CELLS)
+    return sorting.SortSpace(
+        ordinals=np.empty(n_rows, np.int64),
+        spare=np.empty((2, n_rows), np.int64),
+        cell_sizes=np.empty(n_cells + 1, np.uint32),
+        part_of_cell=np.empty(n_cells + 1, np.uint16),
+        cursors=np.empty(sorting.MOST_PARTS + 2, np.uint32),
+        digit_counts=np.empty(2 << sorting.MOST_DIGIT_BITS, np.uint32),
+        waiting=np.empty((n_rows // sorting.FEW_ROWS + 1, 2), np.int64),
+    )
+
+
+def _sort(table: Table, index: int, labels: Array, space: sorting.SortSpace, run: Array) -> None:
+    column, values = table.schema.columns[index], table.columns[index]
+    if column.kind == "category":
+        cursors = np.zeros(len(column.levels) + 1, np.int64)
+        entry.sort_levels(np.require(values, np.int32, ["C", "A"]), labels, cursors, run)
         return
-    np.add(source, 0.0, out=values)  # Adding zero also turns -0.0 into 0.0.
-    if table.schema.columns[index].kind == "ordered":
-        values[source < 0] = np.nan
-    row_mask = (1 << n_rows.bit_length()) - 1
-    lossy = entry.pack_keys(values.view(np.int64), row_mask, keys)
-    keys.sort()
-    if lossy and not entry.settle_keys(keys, values, row_mask):
-        entry.pack_keys(values.view(np.int64), row_mask, keys)
-        keys[:] = keys[np.argsort(values, kind="stable")]
-    entry.rank_keys(keys, values, labels, row_mask, lossy)
+    if column.has_levels:
+        values = np.where(values < 0, np.nan, values)
+    floats, integers = ("f4", "i4") if values.dtype == np.float32 else ("f8", "i8")
+    bits = np.require(values, floats, ["C", "A"]).view(integers)
+    infinity = int(np.array(np.inf, floats).view(integers))
+    entry.sort_numbers(bits, np.iinfo(bits.dtype).max, infinity, labels, space, run)
 
 
 def _has_fractions(table: Table, index: int) -> bool:
@@ -133,8 +140,8 @@ def _too_close(ordered: Floats, least_gap: float) -> Mask | None:
     return close if few else None
 
 
-def _close_ranks(run: Array, values: Floats, least_gap: float) -> None:
+def _close_ranks(run: Array, values: Array, least_gap: float) -> None:
     known = run[: np.searchsorted(run, BLANK_RANK << RANK_SHIFT)]
-    close = _too_close(values[known & POSITION_MASK], least_gap)
+    close = _too_close(values[known & POSITION_MASK].astype(np.float64), least_gap)
     if close is not None:
         known[1:] -= np.cumsum(close) << RANK_SHIFT

@@ -1,11 +1,13 @@
 """Send encoded rows through a model: many at a time, or one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.kernels import entry, route, route_fast
@@ -14,7 +16,7 @@ from plaintree.threads import ThreadPool
 from plaintree.tree.model import Model
 
 _ROWS_WORTH_SHORTCUTS, _MOST_LEVELS_IN_A_SHORTCUT = 20_000, 512
-_BLOCK_CELLS = 200_000  # A block of values should stay in the processor's cache.
+_BLOCK_CELLS = 1_000_000
 _ROWS_WORTH_A_THREAD = 50_000
 
 
@@ -33,6 +35,7 @@ class Router:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.routes = _routes(model)
+        self._is_inner = self.routes.n_tests > 0
 
     def route(
         self,
@@ -107,24 +110,49 @@ class Router:
     def _route_span(
         self, used: list[Array], rows: range, ends: Ints, shortcuts: tuple[Array, Array] | None
     ) -> list[tuple[Ints, Floats]]:
-        size = max(min(len(rows), max(_BLOCK_CELLS // max(len(used), 1), 1024)), 1)
-        values = np.empty((len(used), size))
+        size = max(_BLOCK_CELLS // max(len(used), 1), 1024)
         blends, moving = [], np.empty(route_fast.GROUP_SIZE, np.uint32)
         for start in range(rows.start, rows.stop, size):
-            stop = min(start + size, rows.stop)
-            for slot, column in enumerate(used):
-                values[slot, : stop - start] = column[start:stop]
-            is_blended = np.empty(stop - start, np.bool_)
+            block = slice(start, min(start + size, rows.stop))
+            columns, unfinished = [column[block] for column in used], np.arange(start, block.stop)
             if shortcuts is not None:
-                entry.route_block(*shortcuts, values, ends[start:stop], moving)
-            entry.route_rows(self.routes, values, ends[start:stop], is_blended)
-            if is_blended.any():
-                blended = np.flatnonzero(is_blended)
-                out = np.zeros((len(blended), self.model.values.shape[1]))
-                answers = np.array(self.model.values, order="C")
-                entry.blend_rows(self.routes, values, blended, answers, *self.blend_space(), out)
-                blends.append((blended + start, out))
+                with _in_place(columns) as layout:
+                    entry.route_block(*shortcuts, *layout, ends[block], moving)
+                left = np.flatnonzero(self._is_inner[ends[block]])
+                columns, unfinished = [column[left] for column in columns], unfinished[left]
+            if len(unfinished):
+                blends.append(self._route_by_rule(columns, unfinished, ends))
         return blends
+
+    def _route_by_rule(self, columns: list[Array], rows: Ints, ends: Ints) -> tuple[Ints, Floats]:
+        """Move `rows` on from their `ends`. Return those that are blended, and their blends."""
+        values = np.array(columns, np.float64).reshape(len(columns), len(rows))
+        reached, is_blended = ends[rows], np.empty(len(rows), np.bool_)
+        entry.route_rows(self.routes, values, reached, is_blended)
+        ends[rows], blended = reached, np.flatnonzero(is_blended)
+        blends = np.zeros((len(blended), self.model.values.shape[1]))
+        if len(blended):
+            answers = np.ascontiguousarray(self.model.values)
+            entry.blend_rows(self.routes, values, blended, answers, *self.blend_space(), blends)
+        return rows[blended], blends
+
+
+@contextmanager
+def _in_place(columns: list[Array]) -> Iterator[tuple[Array, Ints, Ints]]:
+    """Columns as one stretch of memory, with the index of each one's first value and its step.
+
+    Copying them into one array would take longer than routing does. The stretch also spans
+    whatever lies between the columns, which is never read.
+    """
+    dtype = "f4" if all(np.can_cast(column.dtype, "f4") for column in columns) else "f8"
+    floats = [np.require(column, dtype, ["A"]) for column in columns]
+    floats = [each if each.strides[0] >= 0 else each.copy() for each in floats]
+    addresses = np.array([each.ctypes.data for each in floats])
+    lowest, width = floats[addresses.argmin()], floats[0].itemsize
+    first = (addresses - addresses.min()) // width
+    step = np.array([each.strides[0] // width for each in floats])
+    extent = int((first + (len(lowest) - 1) * step).max()) + 1
+    yield as_strided(lowest, (extent,), (width,), writeable=False), first, step
 
 
 @np.errstate(over="ignore")

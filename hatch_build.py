@@ -1,0 +1,33 @@
+"""Compile the kernels when a wheel is built, so that no user waits for a compiler."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import platform_tags
+
+ENGINE = "plaintree/kernels/prebuilt"
+
+
+class EngineBuildHook(BuildHookInterface):
+    def initialize(self, version, build_data):
+        source = Path(self.root, "src")
+        if version == "editable":
+            folder = source / ENGINE
+            build_data["dependencies"].append("numba>=0.62")  # To rebuild a changed kernel.
+        else:
+            self._scratch = tempfile.TemporaryDirectory()
+            folder = Path(self._scratch.name)
+            build_data["force_include"][str(folder)] = ENGINE
+            # The engine needs no Python symbol, so one wheel serves every version of Python.
+            build_data["tag"] = f"py3-none-{next(platform_tags())}"
+            build_data["pure_python"] = False
+        search_path = os.pathsep.join(filter(None, [str(source), os.environ.get("PYTHONPATH")]))
+        subprocess.run(
+            [sys.executable, "-m", "plaintree.kernels.compiler", folder],
+            env=os.environ | {"PYTHONPATH": search_path},
+            check=True,
+        )
