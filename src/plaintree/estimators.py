@@ -19,15 +19,8 @@ from plaintree.data.table import label_array
 from plaintree.data.values import is_many, level_order
 from plaintree.data.vectors import library_of
 from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import (
-    check_names,
-    list_options,
-    only,
-)
-from plaintree.options.table import (
-    EstimatorOptions,
-    Inputs,
-)
+from plaintree.options.keywords import check_names, list_options, only
+from plaintree.options.table import EstimatorOptions, Inputs
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin

@@ -122,7 +122,7 @@ def test_held_out_rows_do_not_shape_a_folds_tree(algorithm):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"algorithm": "c4.5"}, "c45"),
+        ({"algorithm": "c4_5"}, "c45"),
         ({"algorithm": "id3", "surrogates": 2}, "surrogates"),
         ({"algorithm": "id3", "prune": True}, "prune"),
         ({"algorithm": "cart", "confidence": 0.1}, "confidence"),

@@ -21,12 +21,8 @@ from plaintree.evaluation.results import (
     SizeCurve,
 )
 from plaintree.learn.folds import deal_folds
-from plaintree.options.keywords import (
-    takes_options,
-)
-from plaintree.options.table import (
-    TrainingOptions,
-)
+from plaintree.options.keywords import takes_options
+from plaintree.options.table import TrainingOptions
 from plaintree.options.values import whole
 from plaintree.text import counted
 from plaintree.tree.model import Model

@@ -8,12 +8,8 @@ from typing import Any, Unpack, overload
 from plaintree.api.fit import prepare
 from plaintree.api.tree import Tree
 from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import (
-    takes_options,
-)
-from plaintree.options.table import (
-    StepsOptions,
-)
+from plaintree.options.keywords import takes_options
+from plaintree.options.table import StepsOptions
 from plaintree.options.values import whole
 from plaintree.output import PathLike, write_atomically
 from plaintree.steps.blocks import Block

@@ -17,12 +17,8 @@ from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import Level, Task
 from plaintree.data.table import label_array
 from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import (
-    takes_options,
-)
-from plaintree.options.table import (
-    DataOptions,
-)
+from plaintree.options.keywords import takes_options
+from plaintree.options.table import DataOptions
 from plaintree.tree.document import Document
 from plaintree.tree.file import from_document, load_model, save_model, to_document, upgraded
 from plaintree.tree.model import Model

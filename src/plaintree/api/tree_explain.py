@@ -13,13 +13,8 @@ from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import UNSEEN
 from plaintree.data.values import as_level, plain
 from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import (
-    takes_options,
-)
-from plaintree.options.table import (
-    DataOptions,
-    ScoringOptions,
-)
+from plaintree.options.keywords import takes_options
+from plaintree.options.table import DataOptions, ScoringOptions
 from plaintree.options.values import whole
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router

@@ -18,9 +18,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import (
-    options_of,
-)
+from plaintree.options.keywords import options_of
 from plaintree.options.table import Batching, Columns, Learning, Option, Reading
 from plaintree.options.values import COLUMN, Values
 from plaintree.output import refuse_overwriting

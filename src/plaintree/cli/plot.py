@@ -17,13 +17,8 @@ from plaintree.cli.options import (
     with_options,
 )
 from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import (
-    only,
-)
-from plaintree.options.table import (
-    Option,
-    Reading,
-)
+from plaintree.options.keywords import only
+from plaintree.options.table import Option, Reading
 from plaintree.options.values import Values
 
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from plaintree.options.table import Task as Task
+
 Level: TypeAlias = str | int | float | bool
 Kind: TypeAlias = Literal["number", "integer", "date", "datetime", "category", "ordered"]
-Task: TypeAlias = Literal["classification", "regression"]
 
 BLANK = -1  # The code of a blank in a column of levels.
 UNSEEN = -2  # The code of a value that training never saw.

@@ -34,7 +34,7 @@ def check_names(given: Mapping[str, Any], offered: Collection[str], caller: str)
     for name, value in given.items():
         if name in offered:
             continue
-        if name in options_of(Batching):
+        if name in options_of(Batching) and "task" in offered:  # It learns, but only in memory.
             if value:
                 raise PlaintreeError(f"{name} applies only to fit: here the whole table is needed.")
         elif name in options_of(FitOptions) or name == "target":

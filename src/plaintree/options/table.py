@@ -104,7 +104,7 @@ class Tuning(Threads, total=False):
         float | None,
         Option(
             "The share of a single leaf's error that doubling the leaves must remove. Higher "
-            "gives a smaller tree.",
+            "gives a smaller tree. Default: 0.008.",
             number("a number from 0 to 1", 0, 1),
             learners=("auto",),
         ),
@@ -127,7 +127,11 @@ class Tuning(Threads, total=False):
 class Learning(Tuning, total=False):
     algorithm: Annotated[
         Algorithm | str,
-        Option("The learner.", choice(get_args(Algorithm), {"c4.5": "c45"}), alias="-a"),
+        Option(
+            "Default: auto; for steps, id3.",
+            choice(get_args(Algorithm), {"c4.5": "c45"}),
+            alias="-a",
+        ),
     ]
 
 
