@@ -10,32 +10,17 @@ import sys
 from dataclasses import fields
 from inspect import signature
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import plaintree as pt
-from plaintree.cli import main
 from plaintree.cli.options import BATCHES, FITTING
 from plaintree.read import ReadOptions, parquet
 from tests import corpus
 from tests.read.support import small_blocks, write
 
 TENNIS, LOANS = corpus.EXAMPLES / "play-tennis.csv", corpus.EXAMPLES / "loans.csv"
-
-
-@pytest.fixture
-def run(capsys):
-    def run_it(*arguments, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(list(map(str, arguments)))
-        printed = capsys.readouterr()
-        assert (ended.value.code or 0) == status, printed.err
-        rows = list(csv.reader(io.StringIO(printed.out, newline="")))
-        return SimpleNamespace(out=printed.out, err=printed.err, rows=rows)
-
-    return run_it
 
 
 @pytest.fixture

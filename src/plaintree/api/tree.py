@@ -102,7 +102,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods):
         if not options and (row := as_one_row(data)) is not None:
             node, blend = self._route_one(row)
             if blend is None:
-                return self._answers[node]
+                return self._model.predictions[node]
             classes = self._model.schema.classes
             return classes[self._model.choose_labels(blend[None])[0]] if classes else blend.item()
         routed = self._route(data, options)
@@ -145,7 +145,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods):
         """
         from plaintree.render.nested import nested_dict
 
-        return nested_dict(self._model, self._answers)
+        return nested_dict(self._model)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree as one JSON file, which `plaintree.load` reads."""
@@ -169,13 +169,6 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods):
     def _class_array(self) -> Array:
         return label_array(self._model.schema.classes)
 
-    @cached_property
-    def _answers(self) -> list[Level]:
-        """What each node predicts."""
-        model = self._model
-        answers = self._class_array[model.labels] if model.schema.classes else model.values[:, 0]
-        return list(answers.tolist())
-
     def _route(self, data: Any, options: Mapping[str, Any]) -> Routed:
         rows = load_rows(self._model, data, options)
         return self._router.route(rows.columns, rows.n_rows, options.get("threads"))
@@ -184,11 +177,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods):
         """Where one row ends, and its blended values if it is shared among branches there."""
         row = self._row_encoder(given)
         node, is_blended = self._router.descend(row)
-        blend = None
-        if is_blended:
-            blend = np.zeros(self._model.values.shape[1])
-            for end, part in self._router.blend(row):
-                blend += part * self._model.values[end]
+        blend = self._model.blended(self._router.blend(row)) if is_blended else None
         row.warn_of_unseen()
         return node, blend
 

@@ -12,11 +12,11 @@ from plaintree.explain.wording import node_mean
 from plaintree.options.values import whole
 from plaintree.render import palette
 from plaintree.render.folding import leaves_below
-from plaintree.text import counted, format_count, format_share
+from plaintree.text import counted, fill_lines, format_count, format_share
 from plaintree.tree.conditions import format_level, walk_conditions
 from plaintree.tree.model import Model
 
-_LINE_CHARACTERS = 40
+_LINE_CHARACTERS = 43  # With the comma and space that follow each level.
 _TINT = 0.35
 _DOT_STRING_CHARACTERS = 2_000  # Graphviz reads at most 16,384 bytes between two quotes.
 _MERMAID_EDGES = 500  # Mermaid's default maxEdges and maxTextSize.
@@ -89,7 +89,7 @@ def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
             continue
         edge = _wrapped(condition.predicate) if condition else []
         if n_children[node] and depths[node] != max_depth:
-            name = model.schema.columns[model.tests["column"][model.first_test[node]]].name
+            name = model.schema.columns[model.column_at(node)].name
             yield _Box(node, parents[node], edge, [visible(name), sizes[node]], None)
             continue
         answer, detail, colour = answers[node]
@@ -111,8 +111,8 @@ def _answers(model: Model) -> list[tuple[str, str, str]]:
             for label, share in zip(model.labels.tolist(), confidence.tolist(), strict=True)
         ]
     means = model.values[:, 0]
-    colours = [palette.tint(palette.ramp(step / 8), _TINT) for step in range(9)]
-    steps = np.rint(8 * (means - means.min()) / (np.ptp(means) or 1)).astype(int)
+    colours = [palette.tint(colour, _TINT) for colour in palette.RAMP_STEPS]
+    steps = np.rint((len(colours) - 1) * (means - means.min()) / (np.ptp(means) or 1)).astype(int)
     return [
         (f"{target} = {node_mean(model, node)}", "", colours[step])
         for node, step in enumerate(steps.tolist())
@@ -121,15 +121,8 @@ def _answers(model: Model) -> list[tuple[str, str, str]]:
 
 def _wrapped(text: str) -> list[str]:
     """A long list of levels, broken after its commas."""
-    first, *pieces = visible(text).split(", ")
-    lines = [first]
-    for piece in pieces:
-        if len(lines[-1]) + len(piece) < _LINE_CHARACTERS:
-            lines[-1] += f", {piece}"
-        else:
-            lines[-1] += ","
-            lines.append(piece)
-    return lines
+    lines = fill_lines(visible(text).split(", "), lambda name: len(name) + 2, _LINE_CHARACTERS)
+    return ",\n".join(map(", ".join, lines)).split("\n")
 
 
 def _dot_label(lines: list[str]) -> str:

@@ -1,6 +1,5 @@
 """The tree as nested dicts, the form that textbooks' programs print."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from plaintree.data.schema import Level
@@ -8,12 +7,11 @@ from plaintree.tree.conditions import Condition, walk_conditions
 from plaintree.tree.model import Model
 
 
-def nested_dict(model: Model, answers: Sequence[Level]) -> Any:
-    """`answers` holds what each node predicts."""
+def nested_dict(model: Model) -> Any:
     branches: dict[int, dict[Level, Any]] = {}
     whole = None
     for node, edge, _ in walk_conditions(model):
-        subtree: Any = answers[node]
+        subtree: Any = model.predictions[node]
         if model.children(node):
             subtree = {
                 model.schema.columns[model.column_at(node)].name: branches.setdefault(node, {})
