@@ -1,6 +1,6 @@
 import pytest
 
-from plaintree.batch import growing, local
+from plaintree.batch import backend, growing, local
 from plaintree.read import parquet
 
 
@@ -10,3 +10,9 @@ def tiny_pieces(monkeypatch):
     monkeypatch.setattr(parquet, "BATCH_CELLS", 1_000)
     monkeypatch.setattr(local, "CHUNK_BYTES", 10_000)
     monkeypatch.setattr(growing, "HISTOGRAM_BYTES", 20_000)
+
+
+@pytest.fixture(autouse=True)
+def never_gathered(monkeypatch):
+    """auto would learn such small tables in memory, and these tests are of the batch grower."""
+    monkeypatch.setattr(backend, "SMALL_CELLS", 0)

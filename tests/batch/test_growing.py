@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plaintree as pt
-from plaintree.batch import backend, growing, local
+from plaintree.batch import growing, local
 from plaintree.kernels import engine
+from plaintree.learners import auto
 from tests.batch.tables import assert_same, few_valued, write_parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -100,7 +101,7 @@ def test_auto_finds_two_columns_that_help_only_together(tmp_path):
 
 @pytest.mark.parametrize("n_classes", [0, 2])
 def test_auto_counts_the_held_out_rows_of_a_long_table(tmp_path, monkeypatch, n_classes):
-    monkeypatch.setattr(backend, "_ROWS_TO_GROW_AGAIN", 0)
+    monkeypatch.setattr(auto, "_ROWS_TO_GROW_AGAIN", 0)
     table = few_valued(5, 6000, n_classes=n_classes, blanks=0.05)
     tree = pt.fit(write_parts(table, tmp_path), out_of_core=True)
     model, ends = tree._model, tree.apply(table)

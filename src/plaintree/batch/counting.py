@@ -1,4 +1,4 @@
-"""One request to the rows, and the tally that answers it. Tallies of any rows add up."""
+"""One request to the rows, and the counts that answer it. The counts of any rows add up."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from plaintree.threads import ThreadPool
 
 @dataclass(frozen=True)
 class CountRequest:
-    """Which rows to count, and at which nodes. `kernels.levels` describes the arrays."""
+    """Which rows to count, and at which nodes. `kernels.batch_counts` describes the arrays."""
 
     routes: Routes  # Over codes.
     roles: int
@@ -66,9 +66,9 @@ def cell_width(n_labels: int, unweighted: bool) -> int:
 
 
 def count_chunks(
-    chunks: Sequence[Chunk], request: CountRequest, tally: NodeCounts, pool: ThreadPool
+    chunks: Sequence[Chunk], request: CountRequest, counted: NodeCounts, pool: ThreadPool
 ) -> None:
-    """Add chunks to a tally. Threads route a chunk each, and then share the columns.
+    """Add chunks to `counted`. Threads route a chunk each, and then share the columns.
 
     So there is one set of histograms however many threads there are, and rows are added to it
     in their own order.
@@ -79,9 +79,9 @@ def count_chunks(
         piece: tuple[Entries, NodeCounts] | None = first
         while piece is not None:
             entries, sums = piece
-            tally.absorb(sums)
+            counted.absorb(sums)
             jobs = [
-                (chunk.codes, span.start, first_cell[span.start : span.stop], entries, tally.cells)
+                (chunk.codes, span.start, first_cell[span.start : span.stop], entries, counted.cells)
                 for span in pool.spans(len(first_cell))
             ]
             pool.map(lambda job: entry.fill_places(*job), jobs)

@@ -13,28 +13,28 @@ from plaintree.kernels.batch_counts import Chunk
 from plaintree.kernels.route import STOP, Routes
 from plaintree.learn.losses import HeldOutCounts
 from plaintree.progress import Progress
-from plaintree.tree.edit import subtree_sums
-from plaintree.tree.model import Model
+from plaintree.tree.edit import recounted, subtree_sums
+from plaintree.tree.model import LEVEL, NODE, TEST, Model
 from plaintree.tree.router import Router
 
 
 class NodeCounter:
     """`factors` multiply the weights of each class. `passes_ahead` is a guess, for the bar."""
 
-    def __init__(
-        self, store: Store, encoder: BatchEncoder, sharing: bool, progress: Progress
-    ) -> None:
+    def __init__(self, store: Store, encoder: BatchEncoder, progress: Progress) -> None:
         self._store, self._encoder, self._progress = store, encoder, progress
-        schema = encoder.schema
-        self.factors: Floats = np.ones(max(len(schema.classes), 1))
+        self.factors: Floats = np.ones(max(len(encoder.schema.classes), 1))
         self.passes_ahead = 0
-        in_fractions = sharing and any(column.has_blanks for column in schema.columns)
-        self._is_unweighted = encoder.plan.roles.weights is None and not in_fractions
+        self.shares_blanks = False
 
     @property
     def unweighted(self) -> bool:
-        classifying = bool(self._encoder.schema.classes)
-        return classifying and self._is_unweighted and bool((self.factors == 1).all())
+        """Whether each row counts exactly 1 for its class, wherever it arrives."""
+        schema = self._encoder.schema
+        if self.shares_blanks and any(column.has_blanks for column in schema.columns):
+            return False
+        has_weights = self._encoder.plan.roles.weights is not None or (self.factors != 1).any()
+        return bool(schema.classes) and not has_weights
 
     def request(self, model: Model, nodes: Ints, centres: Floats, roles: int) -> CountRequest:
         """For the rows that end at `nodes`, without histograms. Regression uses `centres`."""
@@ -63,40 +63,30 @@ class NodeCounter:
         request = self.request(model, np.array([node]), np.empty(0), roles * SAMPLED)
         return self._store.consult(request, judge)
 
-    def held_out_counts(self, model: Model) -> HeldOutCounts:
+    def gather(self, judge: Callable[[Chunk], Answer]) -> Answer:
+        """What `judge` makes of all the training rows at once."""
+        nodes, one = np.zeros(1, NODE), np.ones((1, len(self.factors)))
+        tests, levels = np.zeros(0, TEST), np.zeros(0, LEVEL)
+        nodes["fallback"] = STOP
+        leaf = Model(self._encoder.schema, "", "", nodes, tests, levels, one, one, one, None)
+        return self._store.consult(self.request(leaf, np.arange(1), np.empty(0), TRAINING), judge)
+
+    def held_out_counts(self, model: Model, roles: int) -> HeldOutCounts:
         self.passes_ahead = 0
         centres = np.full(model.n_nodes, model.values[0, 0])
-        tally = self.ask(self.request(model, np.arange(model.n_nodes), centres, HELD_OUT))
-        ending = np.hsplit(tally.counts, 2)[1]
-        ending = ending.copy() if model.schema.classes else np.hstack([ending, tally.moments])
+        counted = self.ask(self.request(model, np.arange(model.n_nodes), centres, roles))
+        ending = np.hsplit(counted.counts, 2)[1]
+        ending = ending.copy() if model.schema.classes else np.hstack([ending, counted.moments])
         return HeldOutCounts(ending, subtree_sums(model, ending))
 
-    def with_held_out_rows(self, model: Model) -> Model:
-        """A two-way tree's counts, means and spreads, from all rows. Probabilities stay to do."""
-        means, everyone = model.values[:, 0], TRAINING | HELD_OUT
-        tally = self.ask(self.request(model, np.arange(model.n_nodes), means, everyone))
-        rows, weights = (subtree_sums(model, half) for half in np.hsplit(tally.counts, 2))
-        nodes, weight = model.nodes.copy(), weights.sum(axis=1)
-        nodes["share"][1:] = weight[1:] / weight[model.parent[1:]]
-        model = replace(model, nodes=nodes, rows=rows, weights=weights)
-        if model.schema.classes:
-            return model
-        errors, squares = tally.moments.T.copy()
-        for span in model.nodes_by_depth[:0:-1]:
-            parent = model.parent[span]
-            gap = means[span] - means[parent]
-            np.add.at(
-                squares, parent, squares[span] + gap * (2 * errors[span] + gap * weight[span])
-            )
-            np.add.at(errors, parent, errors[span] + gap * weight[span])
-        shift = errors / weight
-        nodes["spread"] = np.sqrt(np.maximum(squares / weight - shift**2, 0))
-        return replace(model, values=(means + shift)[:, None])
+    def recount(self, model: Model, roles: int) -> Model:
+        counted = self.ask(self.request(model, np.arange(model.n_nodes), model.values[:, 0], roles))
+        return recounted(model, counted.counts, counted.moments)
 
     def _routes(self, model: Model, is_counted: Mask) -> Routes:
         """The model's routes, with each threshold as the highest code on its low side.
 
-        A row stops as soon as it can reach no counted node: in a wide level, most do at once.
+        A row stops as soon as it can reach no counted node: at a wide depth, most do at once.
         """
         routes, slots = Router(model).routes, model.tests["column"].astype(np.int64)
         cut, is_idle = routes.cut.copy(), subtree_sums(model, is_counted) == 0

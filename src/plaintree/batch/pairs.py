@@ -10,9 +10,8 @@ from plaintree.kernels.layout import FREE, CodedTable, GrowParams, RowBuffers
 from plaintree.learn import workspace
 from plaintree.learn.pairs import force_best_pair
 
-Forced = tuple[
-    int, Array, Array
-]  # A column that must win, then `OpenNode.found` and `OpenNode.listed`.
+# A column that must win, then `OpenNode.found` and `OpenNode.listed`.
+Forced = tuple[int, Array, Array]
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,11 @@ class PairSearch:
         data = self.data._replace(codes=sample.codes + 1)
         opened = workspace.new_open_node(data, len(self.total) - 2, size)
         state = opened.state[0]
-        state["size"], state["bit"], state["unweighted"] = (
-            size,
-            self.bit,
-            (sample.weights == 1).all(),
-        )
+        state["size"], state["bit"] = size, self.bit
+        state["unweighted"] = (sample.weights == 1).all()
         opened.found[:], opened.listed[:], opened.total[:] = self.found, self.listed, self.total
-        opened.weight[:], opened.label[:] = (
-            sample.weights,
-            sample.labels if len(sample.labels) else 0,
-        )
+        opened.weight[:] = sample.weights
+        opened.label[:] = sample.labels if len(sample.labels) else 0
         if len(sample.targets):
             mean = np.average(sample.targets, weights=sample.weights)
             opened.amount[:] = sample.weights * (sample.targets - mean)

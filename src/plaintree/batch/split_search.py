@@ -9,7 +9,7 @@ from plaintree.arrays import Array, Floats, Ints
 from plaintree.batch.encoder import BatchEncoder
 from plaintree.batch.pairs import Forced, PairSearch
 from plaintree.kernels import choose, entry, grow, layout, open_node
-from plaintree.kernels.layout import COUNT, COUNT_SLACK, NO_SCORE, WEIGHT, RowBuffers
+from plaintree.kernels.layout import COUNT, NO_SCORE, WEIGHT, RowBuffers
 from plaintree.learn import workspace
 from plaintree.learn.freeze import Freezer
 from plaintree.learn.grower import Growth
@@ -24,7 +24,7 @@ Kept = tuple[Array, Array]  # One SPLIT, and its list of levels.
 class ChosenSplit:
     """A node's split. The branches' sums leave out the rows that the split cannot place."""
 
-    split: Kept
+    test: Kept
     competitors: list[Kept]
     heaviest: int
     weights: Floats  # (branches,)
@@ -68,12 +68,11 @@ class SplitSearch:
         return self._freezer.model(growth)
 
     def may_split(self, counts: Floats, risk: Floats, depth: int) -> Array:
-        """For each node; counts: (nodes, 2 * classes). The limits of `open_node.weigh_node`."""
-        n_rows, params = np.hsplit(counts, 2)[0].sum(axis=1), self.params
-        enough: Array = (n_rows >= params.min_split - COUNT_SLACK) & (
-            risk > max(params.min_risk, 0)
-        )
-        return enough & (depth < params.max_depth) & (self.n_cells > 0)
+        """For each node; counts: (nodes, 2 * classes)."""
+        sizes = zip(np.hsplit(counts, 2)[0].sum(axis=1).tolist(), risk.tolist(), strict=True)
+        reasons = np.array([open_node.why_leaf(self.params, depth, *size) for size in sizes])
+        splittable: Array = (reasons == layout.NOT_A_LEAF) & (self.n_cells > 0)
+        return splittable
 
     def choose(
         self,
@@ -85,12 +84,8 @@ class SplitSearch:
         consult: Callable[[PairSearch], Forced | None],
     ) -> ChosenSplit | None:
         """cells: (cells, width), with regression's amounts about the node's mean."""
-        params, state, total, found = (
-            self.params,
-            self._state,
-            self._opened.total,
-            self._opened.found,
-        )
+        params, state = self.params, self._state
+        total, found = self._opened.total, self._opened.found
         open_node.sum_classes(counts, total)
         state["tolerance"], state["bit"] = params.tolerance * total[WEIGHT], 1.0
         if self.regressing:
@@ -102,11 +97,8 @@ class SplitSearch:
             params, data.columns, data.column_order, found, total[WEIGHT], tolerance
         )
         described, listed = state.copy(), self._opened.listed
-        described["size"], described["depth"], described["forced"] = (
-            total[COUNT],
-            depth,
-            layout.UNASKED,
-        )
+        described["size"], described["depth"] = total[COUNT], depth
+        described["forced"] = layout.UNASKED
         if grow.is_stuck(params, described, found, winner):
             light = data._replace(logs=np.empty(0))
             if forced := consult(PairSearch(params, light, found, listed, total, state["bit"])):
@@ -124,15 +116,15 @@ class SplitSearch:
         return ChosenSplit(split, competitors, heaviest, weights, amounts)
 
     def surrogates(
-        self, choice: ChosenSplit, votes: Floats, weight: float, unweighted: bool
+        self, chosen: ChosenSplit, votes: Floats, weight: float, unweighted: bool
     ) -> list[Kept]:
         """votes: (cells, width), counted by the split's branch. `weight` is the whole node's."""
         self._state["tolerance"] = tolerance = grow.AGREEMENT_TOLERANCE * weight
         self._search(grow.FIND_SURROGATES, self._scratch.vote_cells, votes, unweighted)
-        self._opened.found["gain"][choice.split[0]["column"]] = NO_SCORE
-        found = self._best(self.params.surrogates, choice.weights[choice.heaviest], tolerance)
+        self._opened.found["gain"][chosen.test[0]["column"]] = NO_SCORE
+        found = self._best(self.params.surrogates, chosen.weights[chosen.heaviest], tolerance)
         for split, _ in found:
-            split["gain"] /= choice.weights.sum()
+            split["gain"] /= chosen.weights.sum()
         return found
 
     def _search(self, phase: int, own_cells: Floats, cells: Floats, unweighted: bool) -> None:
@@ -149,9 +141,8 @@ class SplitSearch:
     def _best(self, most: int, floor: float, tolerance: float) -> list[Kept]:
         found, kept = self._opened.found, list[Kept]()
         while len(kept) < most:
-            if (
-                slot := entry.best_gain(found, self._data.column_order, float(floor), tolerance)
-            ) < 0:
+            slot = entry.best_gain(found, self._data.column_order, float(floor), tolerance)
+            if slot < 0:
                 break
             kept.append(self._keep(slot))
         return kept

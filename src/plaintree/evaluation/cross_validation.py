@@ -41,8 +41,8 @@ class HeldOutPredictions:
         return errors
 
     @cached_property
-    def tallies(self) -> list[AnswerGroups]:
-        return [self._tally(rows, *way) for rows, way in zip(self.parts, self._routed, strict=True)]
+    def answer_groups(self) -> list[AnswerGroups]:
+        return [self._grouped(rows, *way) for rows, way in zip(self.parts, self._routed, strict=True)]
 
     @property
     def mean_leaves(self) -> float:
@@ -66,8 +66,8 @@ class HeldOutPredictions:
 
         Only if no fold holds two classes are they pooled.
         """
-        areas = [area for tally in self.tallies if not np.isnan(area := tally.auc())]
-        return float(np.mean(areas)) if areas else AnswerGroups.joined(self.tallies).auc()
+        areas = [area for groups in self.answer_groups if not np.isnan(area := groups.auc())]
+        return float(np.mean(areas)) if areas else AnswerGroups.joined(self.answer_groups).auc()
 
     @cached_property
     def _routed(self) -> list[tuple[Router, Routed]]:
@@ -78,7 +78,7 @@ class HeldOutPredictions:
             routed.append((router, router.route(columns, len(rows), self.threads)))
         return routed
 
-    def _tally(self, rows: Ints, router: Router, routed: Routed) -> AnswerGroups:
+    def _grouped(self, rows: Ints, router: Router, routed: Routed) -> AnswerGroups:
         model, n_classes = router.model, len(self.table.schema.classes)
         groups = routed.ends.copy()
         groups[routed.blended] = model.n_nodes + np.arange(len(routed.blended))

@@ -22,11 +22,11 @@ class AnswerGroups:
     actual: Floats  # (groups, classes): the weight of the group's rows in each class.
 
     @classmethod
-    def joined(cls, tallies: "list[AnswerGroups]") -> "AnswerGroups":
+    def joined(cls, answer_groups: "list[AnswerGroups]") -> "AnswerGroups":
         return cls(
-            np.concatenate([tally.probabilities for tally in tallies]),
-            np.concatenate([tally.predicted for tally in tallies]),
-            np.concatenate([tally.actual for tally in tallies]),
+            np.concatenate([groups.probabilities for groups in answer_groups]),
+            np.concatenate([groups.predicted for groups in answer_groups]),
+            np.concatenate([groups.actual for groups in answer_groups]),
         )
 
     def confusion(self) -> Floats:

@@ -26,12 +26,12 @@ class SizeCurve(Tabular):
     Each of `sizes` is a limit on leaves; `leaves`, `scores` and `intervals` run beside it.
     """
 
-    def __init__(self, sizes: Sequence[int], trials: Sequence[HeldOutPredictions]) -> None:
-        self.metric = "accuracy" if trials[0].table.schema.classes else "rmse"
+    def __init__(self, sizes: Sequence[int], by_size: Sequence[HeldOutPredictions]) -> None:
+        self.metric = "accuracy" if by_size[0].table.schema.classes else "rmse"
         self.sizes = list(sizes)
-        self.leaves = [trial.mean_leaves for trial in trials]
-        self.scores = [trial.score() for trial in trials]
-        self.intervals = [trial.interval() for trial in trials]
+        self.leaves = [tested.mean_leaves for tested in by_size]
+        self.scores = [tested.score() for tested in by_size]
+        self.intervals = [tested.interval() for tested in by_size]
 
     def _columns(self) -> Mapping[str, Sequence[Any]]:
         low, high = map(list, zip(*self.intervals, strict=True))
@@ -68,18 +68,18 @@ class Evaluation(Tabular):
     or RMSE; `n_leaves` and `depth` are means over the folds' trees.
     """
 
-    def __init__(self, trial: HeldOutPredictions, method: str, curve: SizeCurve | None) -> None:
-        self.task = trial.table.schema.task
-        self.target = trial.table.schema.target
-        self.algorithm = trial.models[0].algorithm
-        self.n_rows = trial.table.n_rows
-        self.n_leaves = trial.mean_leaves
-        self.depth = float(np.mean([model.depth for model in trial.models]))
-        self.fold_scores = [trial.score(rows) for rows in trial.parts]
-        self.predictions: Array = trial.predictions
+    def __init__(self, tested: HeldOutPredictions, method: str, curve: SizeCurve | None) -> None:
+        self.task = tested.table.schema.task
+        self.target = tested.table.schema.target
+        self.algorithm = tested.models[0].algorithm
+        self.n_rows = tested.table.n_rows
+        self.n_leaves = tested.mean_leaves
+        self.depth = float(np.mean([model.depth for model in tested.models]))
+        self.fold_scores = [tested.score(rows) for rows in tested.parts]
+        self.predictions: Array = tested.predictions
         self.curve = curve
         self._title = f"{self.task.capitalize()} of {self.target} ({self.algorithm}): {method}"
-        self._notes = ["Rows count by their weights."] * (trial.table.weights is not None)
+        self._notes = ["Rows count by their weights."] * (tested.table.weights is not None)
 
     @property
     @abstractmethod
@@ -133,23 +133,23 @@ class ClassificationEvaluation(Evaluation):
     """
 
     def __init__(
-        self, trial: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
+        self, tested: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
     ) -> None:
-        super().__init__(trial, method, curve)
-        self.classes = list(trial.table.schema.classes)
-        self.predictions = label_array(training.schema.classes).take(trial.predictions)
-        tally = AnswerGroups.joined(trial.tallies)
-        confusion = tally.confusion()
-        self.confusion = confusion.astype(np.int64) if trial.table.weights is None else confusion
+        super().__init__(tested, method, curve)
+        self.classes = list(tested.table.schema.classes)
+        self.predictions = label_array(training.schema.classes).take(tested.predictions)
+        groups = AnswerGroups.joined(tested.answer_groups)
+        confusion = groups.confusion()
+        self.confusion = confusion.astype(np.int64) if tested.table.weights is None else confusion
         right, actual, predicted = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
         recall = metrics.ratios(right, actual)
-        self.accuracy, self.accuracy_interval = trial.score(), trial.interval()
+        self.accuracy, self.accuracy_interval = tested.score(), tested.interval()
         self.balanced_accuracy = float(np.nanmean(recall))
         self.precision = self._by_class(metrics.ratios(right, predicted))
         self.recall = self._by_class(recall)
         self.f1 = self._by_class(metrics.ratios(2 * right, actual + predicted))
         self.support = self._by_class(self.confusion.sum(1))
-        self.log_loss, self.auc = tally.log_loss(), trial.auc()
+        self.log_loss, self.auc = groups.log_loss(), tested.auc()
 
         priors = np.bincount(training.target, training.weights, len(self.classes))
         majority = int(priors.argmax())
@@ -159,7 +159,7 @@ class ClassificationEvaluation(Evaluation):
         self.baseline_log_loss = blind.log_loss()
         self.cost: float | None = None
         self.baseline_cost: float | None = None
-        if (given := trial.models[0].costs) is not None:
+        if (given := tested.models[0].costs) is not None:
             costs = np.pad(given, (0, len(self.classes) - len(given)), constant_values=1)
             cheapest = int((priors @ costs)[: len(given)].argmin())
             self.cost = float((confusion * costs).sum() / actual.sum())
@@ -213,14 +213,14 @@ class RegressionEvaluation(Evaluation):
     """`baseline` is the RMSE of always predicting the mean of the training rows."""
 
     def __init__(
-        self, trial: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
+        self, tested: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
     ) -> None:
-        super().__init__(trial, method, curve)
-        actual, weights = trial.table.target, trial.table.weights
-        self.rmse = trial.score()
-        self.rmse_interval: Interval = trial.interval()
-        self.mae = metrics.mae(trial.errors, weights)
-        self.r2 = metrics.r_squared(trial.errors, actual, weights)
+        super().__init__(tested, method, curve)
+        actual, weights = tested.table.target, tested.table.weights
+        self.rmse = tested.score()
+        self.rmse_interval: Interval = tested.interval()
+        self.mae = metrics.mae(tested.errors, weights)
+        self.r2 = metrics.r_squared(tested.errors, actual, weights)
         self._mean = float(np.average(training.target, weights=training.weights))
         blind: Floats = self._mean - actual
         self.baseline = metrics.rmse(blind, weights)

@@ -146,10 +146,16 @@ def weigh_node(
         node["spread"] = sqrt(risk / total[WEIGHT])
         state["tolerance"] = params.tolerance * risk
         state["bit"] = SQUARES_PER_BIT * risk / total[WEIGHT]
+    return why_leaf(params, state["depth"], total[COUNT], risk)
+
+
+@kernel
+def why_leaf(params: GrowParams, depth: int, n_rows: float, risk: float) -> int:
+    """The limit that stops a node before any split is tried, or NOT_A_LEAF."""
     if risk == 0:
         return PURE
-    if state["depth"] >= params.max_depth:
+    if depth >= params.max_depth:
         return TOO_DEEP
-    if total[COUNT] < params.min_split - COUNT_SLACK:
+    if n_rows < params.min_split - COUNT_SLACK:
         return TOO_FEW_ROWS
     return LITTLE_RISK if risk <= params.min_risk else NOT_A_LEAF

@@ -18,7 +18,7 @@ class Curve:
     """One point for each cost-complexity pruning of a model, from the root alone upward."""
 
     model: Model
-    level: Floats  # (nodes,)
+    worth: Floats  # (nodes,): the price of a leaf at which each split goes.
     prices: Floats
     leaves: Floats
     saved: Floats  # Of the held-out loss, by the trial trees pruned at the same price.
@@ -29,15 +29,15 @@ class Curve:
         cls, model: Model, trials: Sequence[Trial], risk: Callable[[Model], Floats], loss: Loss
     ) -> "Curve":
         """`risk` orders the prunings on the training rows; `loss` scores them on the others."""
-        level = pruning.complexities(model, risk(model))
-        prices = _prices_between(level)
+        worth = pruning.complexities(model, risk(model))
+        prices = _prices_between(worth)
         saved, total = np.zeros(len(prices)), 0.0
         for trial, held_out in trials:
             root_loss, saving = held_out.error_savings(trial, loss)
             saved += _totals_above(pruning.complexities(trial, risk(trial)), saving, prices)
             total += root_loss
-        leaves = 1 + _totals_above(level, np.maximum(model.nodes["n_children"] - 1.0, 0), prices)
-        return cls(model, level, prices, leaves, saved, total)
+        leaves = 1 + _totals_above(worth, np.maximum(model.nodes["n_children"] - 1.0, 0), prices)
+        return cls(model, worth, prices, leaves, saved, total)
 
     def merits(self, simplicity: float) -> Floats:
         merits: Floats = self.saved / (self.root_loss or 1.0) - simplicity * np.log2(self.leaves)
@@ -49,20 +49,20 @@ class Curve:
         return int(np.argmax(merits >= merits.max() - pruning.ROUNDING))
 
     def kept_splits(self, point: int) -> pruning.KeptSplits:
-        price = min(float(self.prices[point]), float(self.level[0]))
-        return pruning.cost_complexity(self.model, price, self.level)
+        price = min(float(self.prices[point]), float(self.worth[0]))
+        return pruning.cost_complexity(self.model, price, self.worth)
 
 
-def _totals_above(level: Floats, amount: Floats, prices: Floats) -> Floats:
-    """For each price, the sum of `amount` over the splits whose level is higher."""
-    order = np.argsort(-level)
+def _totals_above(worth: Floats, amount: Floats, prices: Floats) -> Floats:
+    """For each price, the sum of `amount` over the splits whose worth is higher."""
+    order = np.argsort(-worth)
     running = np.concatenate([[0.0], np.cumsum(amount[order])])
-    totals: Floats = running[np.searchsorted(-level[order], -prices)]
+    totals: Floats = running[np.searchsorted(-worth[order], -prices)]
     return totals
 
 
-def _prices_between(level: Floats) -> Floats:
-    levels = np.unique(level[level > pruning.ROUNDING])[::-1]
-    levels = levels[np.diff(levels, prepend=np.inf) < -2 * pruning.ROUNDING]
-    between: Floats = np.sqrt(levels * np.append(levels[1:], 0.0))
+def _prices_between(worth: Floats) -> Floats:
+    steps = np.unique(worth[worth > pruning.ROUNDING])[::-1]
+    steps = steps[np.diff(steps, prepend=np.inf) < -2 * pruning.ROUNDING]
+    between: Floats = np.sqrt(steps * np.append(steps[1:], 0.0))
     return np.append(np.inf, np.maximum(between, pruning.ROUNDING))

@@ -34,7 +34,7 @@ class Freezer:
     data: CodedTable
     rows: Ints | None  # The training rows; None for all.
     costs: Floats | None
-    rough: bool = False  # A trial tree that nobody reads: it keeps no competitors.
+    trial: bool = False  # Nobody will read the tree, so it keeps no competitors.
 
     def model(self, growth: Growth) -> Model:
         grown, schema = growth.nodes, self.presorted.table.schema
@@ -45,7 +45,7 @@ class Freezer:
         # A node's surrogates follow its competitors.
         chosen = ranges(first + n_competitors, n_tests)
         chosen[np.cumsum(n_tests) - n_tests] = first
-        competitors = ranges(first + 1, n_competitors * (not self.rough))
+        competitors = ranges(first + 1, n_competitors * (not self.trial))
         splits = growth.splits.take(np.concatenate([chosen, competitors]))
         cuts = self.cuts(splits)
         nodes = np.zeros(len(grown), NODE)

@@ -35,7 +35,7 @@ class NodeSnapshot:
 
 @dataclass(frozen=True)
 class Growth:
-    """A grown tree, its nodes in level order. `first_split` and `first_level` index the rest."""
+    """A grown tree, its nodes breadth first. `first_split` and `first_level` index the rest."""
 
     nodes: Array
     counts: Array
@@ -197,7 +197,7 @@ class Grower:
 
     def grow(self, buffers: RowBuffers, watched_depth: int = -1) -> Growth:
         self.top.plant(buffers, 0, self.size, 0, 1.0)
-        del buffers  # A full buffers is replaced by a larger one, and should then be freed.
+        del buffers  # Full buffers are replaced by larger ones, and should then be freed.
         if self.threads == 1 and watched_depth < 0:
             self._finish(self.top)
         else:

@@ -100,8 +100,16 @@ class HeldOutCounts:
         return float(loss[0]), savings(model, loss) - stopped
 
 
+def row_weights(table: Table, class_weights: Floats) -> Floats | None:
+    """Each row's own weight times that of its class. None if every row weighs 1."""
+    if (class_weights == 1).all():
+        return table.weights
+    weights: Floats = class_weights[table.target]
+    return weights if table.weights is None else weights * table.weights
+
+
 def held_out_counts(
-    model: Model, table: Table, rows: Ints, weights: Floats | None, threads: int
+    model: Model, table: Table, rows: Ints, weights: Floats | None, threads: int | None
 ) -> HeldOutCounts:
     """weights: (table rows,)."""
     router, n_nodes = Router(model), model.n_nodes

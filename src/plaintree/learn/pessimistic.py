@@ -7,10 +7,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Ints
+from plaintree.arrays import Array, Floats
 from plaintree.data.table import Table
 from plaintree.kernels import entry, raising
 from plaintree.kernels.raising import PruneStats, RowStack, Training
+from plaintree.learn.pruning_state import PruningState
 from plaintree.threads import ThreadPool
 from plaintree.tree.edit import breadth_first, node_values, rebuild
 from plaintree.tree.model import Model
@@ -84,18 +85,15 @@ class _Pruner:
 
 
 def prune_pessimistically(
-    model: Model,
-    table: Table,
-    weights: Floats | None,
-    confidence: float,
-    pool: ThreadPool,
-    exact_events: bool = True,
-) -> tuple[Model, Ints, Floats]:
-    """Return the pruned model, each new node's old number, and its `PruneStats.events`."""
+    tree: PruningState, table: Table, weights: Floats | None, confidence: float, pool: ThreadPool
+) -> PruningState:
+    """`table` holds the rows that the tree was grown on."""
+    # Only a log needs the full estimate for a raised branch that has already lost.
+    model, slack = tree.model, raising.LEAST_SLACK if tree.log is None else inf
     training = _training(model, table, weights, confidence, pool)
     n_nodes, room = model.n_nodes, 32 * table.n_rows
     while True:
-        pruner = _Pruner(model, training, room, inf if exact_events else raising.LEAST_SLACK, pool)
+        pruner = _Pruner(model, training, room, slack, pool)
         try:
             pruner.prune()
             break
@@ -110,7 +108,7 @@ def prune_pessimistically(
     pruned.nodes["share"] = routes.share[order]
     rows, weights = (part.copy() for part in np.hsplit(stats.counts[order], 2))
     pruned = replace(pruned, rows=rows, weights=weights, values=node_values(pruned.parent, weights))
-    return pruned, order, stats.events
+    return tree.raised(pruned, order, stats.events)
 
 
 def _training(

@@ -1,180 +1,128 @@
-"""From a table and options to a model: check, sort, grow, prune."""
+"""Grow, prune and size a tree, over either backend. A learner's page calls these in turn."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from plaintree.arrays import Ints, Mask
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn import pruning
-from plaintree.learn.checks import checked
-from plaintree.learn.context import FitContext, Sample
-from plaintree.learn.curves import Curve
+from plaintree.learn.backend import Backend
+from plaintree.learn.checks import cost_matrix
+from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.fit_log import FitLog
-from plaintree.learn.losses import error_loss, held_out_counts, training_risk
-from plaintree.learn.pessimistic import CONFIDENCE, prune_pessimistically
-from plaintree.learn.pruning import KeptSplits
+from plaintree.learn.folds import held_share
+from plaintree.learn.losses import (
+    HeldOutCounts,
+    error_loss,
+    held_out_counts,
+    row_weights,
+    training_risk,
+)
+from plaintree.learn.memory import MemoryBackend
+from plaintree.learn.pessimistic import CONFIDENCE
 from plaintree.learn.pruning_state import PruningState
-from plaintree.learn.recipes import Recipe, with_params
-from plaintree.learners import auto
+from plaintree.learn.recipes import Recipe
 from plaintree.options import Options
-from plaintree.progress import Progress
-from plaintree.threads import ThreadPool
-from plaintree.tree.edit import tidied
 from plaintree.tree.model import Model
 
 RPART_CP = 0.01
-_RPART_FOLDS = 10
-HELD_OUT_SHARE = 1 / 3
+CP_FOLDS = 10
+
+Learner = Callable[["Pipeline"], list[Model]]  # It returns a tree for each of the `sizes`.
 
 
-def learn(table: Table, options: Options, log: FitLog | None = None) -> Model:
-    with _context(table, options, 1) as context:
-        sample = context.sample(None)
-        (model,) = _fit(context, sample, [options.max_leaves], last=True, log=log)
-    return replace(tidied(model), data_notes=table.notes)
+class Pipeline:
+    """One fit. `options` are checked. Each of `sizes` is a `max_leaves`; a log allows only one."""
 
+    def __init__(
+        self,
+        backend: Backend,
+        options: Options,
+        sizes: Sequence[int | None],
+        log: FitLog | None = None,
+    ) -> None:
+        self.backend, self.options, self.sizes, self.log = backend, options, sizes, log
+        self.schema = backend.schema
+        self._training = self._held_out = backend
+        if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
+            self._training, self._held_out = backend.hold_out()
 
-def learn_folds(table: Table, options: Options, training_masks: Sequence[Mask]) -> list[Model]:
-    """A model for each mask of rows. All keep the table's schema, so they read its columns."""
-    return [sized[0] for sized in learn_sizes(table, options, training_masks, [options.max_leaves])]
+    def run(self, learner: Learner) -> list[Model]:
+        """The learner's trees, in the user's own weights."""
+        scale = self.backend.scale
+        return [replace(model, weights=model.weights * scale) for model in learner(self)]
 
+    def grow(self, recipe: Recipe) -> PruningState:
+        if cp := given_cp(self.options):
+            recipe = self.stopping_at(cp, recipe)
+        model = self._training.grow(recipe, self.log, last=not finds_cp(self.options))
+        if not model.rows[0].any():
+            raise self._lopsided("all")
+        return PruningState(model, self.log)
 
-def learn_sizes(
-    table: Table, options: Options, training_masks: Sequence[Mask], sizes: Sequence[int | None]
-) -> list[list[Model]]:
-    """For each mask of rows, the model that each `max_leaves` in `sizes` gives."""
-    with _context(table, options, len(training_masks)) as context:
-        samples = (context.sample(np.flatnonzero(mask)) for mask in training_masks)
-        return [_fit(context, sample, sizes) for sample in samples]
+    def prune(self, tree: PruningState, recipe: Recipe) -> PruningState:
+        """By the pruner that the options name. `recipe` grew the tree."""
+        options, model = self.options, tree.model
+        if options.prune == "reduced_error":
+            return tree.cut(pruning.reduced_error(model, self._held_out_counts(model)))
+        if not options.prune or model.n_nodes == 1:
+            return tree
+        if (cp := given_cp(options)) is not None:
+            return tree.cut(pruning.cost_complexity(model, cp))
+        assert isinstance(self.backend, MemoryBackend)  # Batches refuse the other two.
+        if options.prune == "pessimistic":
+            return self.backend.prune_pessimistically(tree, options.confidence or CONFIDENCE)
+        trials = grow_trials(recipe, self.backend.folds(CP_FOLDS))
+        curve = Curve.of(model, trials, training_risk, error_loss)
+        return tree.cut(curve.kept_splits(curve.best(simplicity=0)))
 
+    def size(self, tree: PruningState) -> list[Model]:
+        return [tree.within(size).model for size in self.sizes]
 
-def root_gains(table: Table) -> list[float]:
-    """Each column's information gain over the whole table, as id3 scores it."""
-    log, gains = FitLog(max_depth=0), [0.0] * len(table.columns)
-    learn(table, Options(algorithm="id3", max_depth=1), log)
-    for candidate in log.nodes[0].candidates:
-        gains[candidate.column] = candidate.gain if candidate.gain > pruning.ROUNDING else 0.0
-    return gains
+    def stopping_at(self, cp: float, recipe: Recipe) -> Recipe:
+        """Do not split a node whose whole risk is under `cp` of the root's: it would be pruned."""
+        totals = self.backend.totals()
+        risk = totals[0]
+        if self.schema.classes:
+            costs = cost_matrix(self.schema, self.options.costs)
+            costs = 1 - np.eye(len(totals)) if costs is None else costs
+            # The grower sees errors, not costs, so allow for the dearest error.
+            risk = (totals @ costs).min() / (costs.max() or 1.0)
+        return recipe.with_settings(min_risk=max(recipe.params.min_risk, cp * risk))
 
+    def _held_out_counts(self, model: Model) -> HeldOutCounts:
+        if isinstance(table := self.options.holdout, Table):
+            rows, weights = np.arange(table.n_rows), row_weights(table, self.backend.class_weights)
+            return held_out_counts(model, table, rows, weights, self.options.threads)
+        counts = self._held_out.counts_in(model)
+        if not counts.passing[0].any():
+            raise self._lopsided("none")
+        return counts
 
-@contextmanager
-def _context(table: Table, options: Options, n_fits: int) -> Iterator[FitContext]:
-    options = checked(table, options)
-    n_trees: float = 1 + _RPART_FOLDS * needs_cp(options)
-    if options.sizes_itself:
-        n_trees = auto.trees_grown(table, options)
-    total = n_fits * n_trees * table.n_rows
-    with (
-        ThreadPool(options.threads) as pool,
-        Progress("Growing", total, options.progress) as progress,
-    ):
-        try:
-            yield FitContext(table, options, pool, progress)
-        except MemoryError:
-            raise PlaintreeError(
-                "There is not enough memory to grow this tree. Set max_depth or min_leaf, "
-                "or use out_of_core."
-            ) from None
-
-
-def needs_cp(options: Options) -> bool:
-    unset = options.cp is None and options.algorithm != "cart"
-    return options.prune == "cost_complexity" and (unset or options.cp == "cv")
-
-
-def _fit(
-    context: FitContext,
-    sample: Sample,
-    sizes: Sequence[int | None],
-    *,
-    last: bool = False,
-    log: FitLog | None = None,
-) -> list[Model]:
-    recipe = context.recipe
-    if context.options.sizes_itself:
-        models = auto.best_trees(context, sample, sizes, log)
-    else:
-        if recipe.algorithm == "auto":
-            recipe = auto.for_sample(recipe, sample, context.options)
-        pruned_tree = _grow_and_prune(context, recipe, sample, last, log)
-        pruned_trees = [pruned_tree.within(size) for size in sizes]
-        if recipe.algorithm == "auto":
-            pruned_trees = [
-                auto.finished(pruned_tree, merge=bool(context.options.prune))
-                for pruned_tree in pruned_trees
-            ]
-        models = [pruned_tree.model for pruned_tree in pruned_trees]
-    if log is not None and log.grown is not None:
-        log.grown = replace(log.grown, weights=log.grown.weights * sample.scale)
-    return [replace(model, weights=model.weights * sample.scale) for model in models]
-
-
-def _grow_and_prune(
-    context: FitContext, recipe: Recipe, sample: Sample, last: bool, log: FitLog | None
-) -> PruningState:
-    options = context.options
-    if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
-        sample, held_out = _hold_out(context, sample, options.holdout or HELD_OUT_SHARE)
-    cp = RPART_CP if options.cp is None or options.cp == "cv" else float(options.cp)
-    if needs_cp(options):
-        last = False
-    elif options.prune == "cost_complexity":
-        recipe = _stopping_at(cp, context, recipe, sample)
-    pruned_tree = PruningState(context.grow(recipe, sample, last=last, log=log), log)
-    if recipe.collapse:
-        pruned_tree = pruned_tree.cut(pruning.collapse(pruned_tree.model))
-    model = pruned_tree.model
-    if not options.prune or model.n_nodes == 1:
-        return pruned_tree
-    if options.prune == "cost_complexity":
-        if needs_cp(options):
-            return pruned_tree.cut(_cross_validated(context, recipe, sample, model))
-        return pruned_tree.cut(pruning.cost_complexity(model, cp))
-    if options.prune == "pessimistic":
-        table, weights = context.rows_of(sample)
-        confidence = options.confidence or CONFIDENCE
-        return pruned_tree.raised(
-            *prune_pessimistically(model, table, weights, confidence, context.pool, log is not None)
+    def _lopsided(self, how_many: str) -> PlaintreeError:
+        n_rows = self.backend.n_rows
+        share = held_share(self.options, n_rows)
+        return PlaintreeError(
+            f"A holdout of {share:.3g} holds out {how_many} of the {n_rows} rows."
         )
-    if isinstance(other := options.holdout, Table):
-        weights = context.weights_of(other, sample.rows)
-        arrived = held_out_counts(model, other, np.arange(other.n_rows), weights, context.pool.size)
-    else:
-        arrived = context.held_out_counts(model, held_out, sample)
-    return pruned_tree.cut(pruning.reduced_error(model, arrived))
 
 
-def _hold_out(context: FitContext, sample: Sample, share: float) -> tuple[Sample, Ints]:
-    held = np.empty(sample.size, np.bool_)
-    held[context.shuffled(sample)] = np.diff(np.floor(np.arange(sample.size + 1) * share)) > 0
-    if not held.any():
-        raise PlaintreeError(f"A holdout of {share:.3g} holds out none of the {sample.size} rows.")
-    return sample.only(sample.listed[~held]), sample.listed[held]
+def grow_trials(recipe: Recipe, folds: Sequence[tuple[Backend, Backend]]) -> list[Trial]:
+    """Each fold's unpruned tree, and where its held-out rows arrive."""
+    grown = [(training.grow(recipe, trial=True), held_out) for training, held_out in folds]
+    return [(model, held_out.counts_in(model)) for model, held_out in grown]
 
 
-def _stopping_at(cp: float, context: FitContext, recipe: Recipe, sample: Sample) -> Recipe:
-    """A node whose whole risk is under the price of a leaf would be pruned, so do not grow it."""
-    own = slice(None) if sample.rows is None else sample.rows
-    target = context.table.target[own]
-    weights = None if sample.weights is None else sample.weights[own]
-    if classes := context.table.schema.classes:
-        costs = 1 - np.eye(len(classes)) if context.costs is None else context.costs
-        totals = np.bincount(target, weights, len(classes))
-        # The grower sees errors, not costs, so allow for the dearest error.
-        risk = (totals @ costs).min() / (costs.max() or 1.0)
-    else:
-        squares = (target - np.average(target, weights=weights)) ** 2
-        risk = squares.sum() if weights is None else (squares * weights).sum()
-    return with_params(recipe, min_risk=max(recipe.params.min_risk, cp * risk))
+def given_cp(options: Options) -> float | None:
+    """The `cp` to prune at. None for another pruner, or if held-out rows are to choose it."""
+    if options.prune != "cost_complexity" or options.cp == "cv":
+        return None
+    if options.cp is None:
+        return RPART_CP if options.algorithm == "cart" else None
+    return float(options.cp)
 
 
-def _cross_validated(
-    context: FitContext, recipe: Recipe, sample: Sample, model: Model
-) -> KeptSplits:
-    folds = context.folds(sample, _RPART_FOLDS)
-    curve = Curve.of(model, context.trials(recipe, folds), training_risk, error_loss)
-    return curve.kept_splits(curve.best(simplicity=0))
+def finds_cp(options: Options) -> bool:
+    return options.prune == "cost_complexity" and given_cp(options) is None

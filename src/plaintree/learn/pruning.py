@@ -17,7 +17,7 @@ _J48_COLLAPSE_SLACK = 1e-3
 
 @dataclass(frozen=True)
 class KeptSplits:
-    """Which splits stay, with the figures behind that for each node (see `log.PruneEvent`)."""
+    """Which splits stay, with the figures behind that for each node (see `fit_log.PruneEvent`)."""
 
     step: str
     split: Mask
@@ -45,13 +45,13 @@ def collapse(model: Model) -> KeptSplits:
 
 def weakest_links(model: Model, risk: Floats) -> Floats:
     """(nodes,): the price of a leaf, in risk, at which each split goes; 0 at a leaf."""
-    n_nodes, level = model.n_nodes, np.zeros(model.n_nodes)
+    n_nodes, worth = model.n_nodes, np.zeros(model.n_nodes)
     added = np.maximum(model.nodes["n_children"] - 1.0, 0)
     links = np.full((n_nodes, 2), -1)
     entry.weakest_links(
-        model.parent, savings(model, risk), added, np.full(n_nodes, -1), links, level
+        model.parent, savings(model, risk), added, np.full(n_nodes, -1), links, worth
     )
-    return level
+    return worth
 
 
 def complexities(model: Model, risk: Floats | None = None) -> Floats:
@@ -60,21 +60,21 @@ def complexities(model: Model, risk: Floats | None = None) -> Floats:
     return weakest_links(model, risk) / (risk[0] or 1.0)
 
 
-def cost_complexity(model: Model, cp: float, level: Floats | None = None) -> KeptSplits:
-    level = complexities(model) if level is None else level
-    return KeptSplits("cost_complexity", level > cp + ROUNDING, {"level": level, "cp": cp})
+def cost_complexity(model: Model, cp: float, worth: Floats | None = None) -> KeptSplits:
+    worth = complexities(model) if worth is None else worth
+    return KeptSplits("cost_complexity", worth > cp + ROUNDING, {"level": worth, "cp": cp})
 
 
 def pruning_path(model: Model) -> PruningPath:
     """Every tree that cost-complexity pruning can make of a model, from one leaf to the largest."""
-    risk, level = training_risk(model), complexities(model)
-    order = np.argsort(-level, kind="stable")
-    order = order[level[order] > ROUNDING]
-    levels = np.append(level[order], 0.0)
+    risk, worth = training_risk(model), complexities(model)
+    order = np.argsort(-worth, kind="stable")
+    order = order[worth[order] > ROUNDING]
+    falling = np.append(worth[order], 0.0)
     leaves = np.cumsum(np.append(1, model.nodes["n_children"][order] - 1))
     errors = 1 - np.cumsum(np.append(0, savings(model, risk)[order])) / (risk[0] or 1.0)
-    steps = np.flatnonzero(np.diff(levels, prepend=np.inf) < -ROUNDING)
-    return [PathStep(float(levels[i]), int(leaves[i]), max(float(errors[i]), 0.0)) for i in steps]
+    steps = np.flatnonzero(np.diff(falling, prepend=np.inf) < -ROUNDING)
+    return [PathStep(float(falling[i]), int(leaves[i]), max(float(errors[i]), 0.0)) for i in steps]
 
 
 def reduced_error(model: Model, held_out: HeldOutCounts) -> KeptSplits:

@@ -45,7 +45,7 @@ class PruningState:
         return self.cut(LeafBudget(model, risk, max_leaves).kept_splits(max_leaves))
 
     def raised(self, model: Model, order: Ints, events: Floats) -> "PruningState":
-        """Take the outcome of pessimistic pruning."""
+        """Take the outcome of pessimistic pruning. `order` is each new node's old number."""
         if self.log is not None:
             for node in np.flatnonzero(events[:, 0] != KEPT)[::-1].tolist():
                 action, *estimates = events[node].tolist()

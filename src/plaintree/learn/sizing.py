@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from plaintree.kernels import entry
 from plaintree.learn import pruning
 from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.fit_log import FitLog
+from plaintree.learn.folds import FEW_ROWS
 from plaintree.learn.losses import expected_risk, impurity_risk, smooth_loss, surprise
 from plaintree.learn.pruning import KeptSplits
 from plaintree.learn.pruning_state import PruningState
 from plaintree.tree.model import Model
 
 SIMPLICITY = {"classification": 0.008, "regression": 0.005}
-FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
 _STRENGTH, _STRENGTH_FOR_FEW_ROWS = 3.0, 1.0  # In rows.
 # How much likelier than under the root the held-out rows must be: for any tree, and for one
 # that changes no label.
@@ -49,36 +49,32 @@ def shrunk(model: Model) -> Model:
         return model
     strength = _STRENGTH if model.rows[0].sum() >= FEW_ROWS else _STRENGTH_FOR_FEW_ROWS
     priors, values = np.empty((2, *model.weights.shape))
-    shrink = entry.shrink_to_ancestors
-    shrink(model.parent, model.weights, strength, priors, values)
+    entry.shrink_to_ancestors(model.parent, model.weights, strength, priors, values)
     return replace(model, values=values)
 
 
 @dataclass(frozen=True)
 class PruningPlan:
-    """A way to prune a selector. Of two, the one with the higher merit wins."""
+    """A way to prune a grown tree. Of two, the one with the higher merit wins."""
 
     model: Model
-    cuts_made: list[KeptSplits]
+    steps: list[KeptSplits]
     merit: tuple[int, float]  # The kind of tree, then how well it does among that kind.
     note: str = ""
 
-    def pruned_tree(self, log: FitLog | None = None) -> PruningState:
-        pruned_tree = PruningState(self.model, log)
-        for kept_splits in self.cuts_made:
-            pruned_tree = pruned_tree.cut(kept_splits)
-        return pruned_tree
+    def pruned(self, log: FitLog | None = None) -> Model:
+        return reduce(PruningState.cut, self.steps, PruningState(self.model, log)).model
 
     def finished(self, log: FitLog | None = None) -> Model:
-        return replace(self.pruned_tree(log).model, notes=(self.note,) if self.note else ())
+        return replace(self.pruned(log), notes=(self.note,) if self.note else ())
 
     def then(self, kept_splits: KeptSplits) -> "PruningPlan":
-        return replace(self, cuts_made=[*self.cuts_made, kept_splits])
+        return replace(self, steps=[*self.steps, kept_splits])
 
     def merged(self) -> "PruningPlan":
         if not self.model.schema.classes:
             return self
-        return self.then(pruning.merge_alike(self.pruned_tree().model))
+        return self.then(pruning.merge_alike(self.pruned()))
 
 
 class SizeSelector:
@@ -102,7 +98,7 @@ class SizeSelector:
             self.model, [self.errors.kept_splits(self.errors.best(simplicity))], (_SIZED, merit)
         )
         plan = self._within(plan.merged(), max_leaves, by_errors=True).merged()
-        if plan.pruned_tree().model.n_nodes > 1:
+        if plan.pruned().n_nodes > 1:
             return plan
         return self._by_risk(simplicity, max_leaves)
 
@@ -115,18 +111,18 @@ class SizeSelector:
         merit = (_FOR_RISK, float(curve.merits(price)[point]))
         plan = PruningPlan(self.model, [curve.kept_splits(point)], merit)
         plan = replace(self._within(plan, max_leaves, by_errors=False), merit=merit)
-        model = plan.pruned_tree().model
+        model = plan.pruned()
         if model.n_nodes == 1:
             return self._single_leaf("The tree is a single leaf: no split is worth its size.")
-        if plan.merged().pruned_tree().model.n_nodes > 1:
+        if plan.merged().pruned().n_nodes > 1:
             return plan.merged()
         return replace(plan, note=_RISK_ONLY.format(label=model.schema.classes[model.labels[0]]))
 
     def _within(self, plan: PruningPlan, max_leaves: int | None, by_errors: bool) -> PruningPlan:
-        """Trees cut to one size are ranked by their fit, which a plan of size no longer skews."""
+        """Trees cut to one size are ranked by their fit, since their sizes no longer differ."""
         if max_leaves is None:
             return plan
-        model = plan.pruned_tree().model
+        model = plan.pruned()
         risk = expected_risk(model) if by_errors else impurity_risk(model)
         if model.n_leaves <= max_leaves:
             return plan

@@ -155,12 +155,16 @@ def new_node_buffers(n_classes: int, room: int) -> NodeBuffers:
     )
 
 
-def larger_node_buffers(output: NodeBuffers, state: np.void) -> NodeBuffers:
-    if state["n_nodes"] > MAX_NODES:
+def check_node_count(n_nodes: int) -> None:
+    if n_nodes > MAX_NODES:
         raise PlaintreeError(
             f"The tree has passed {MAX_NODES:,} nodes. Set max_depth or min_leaf, "
             "or ignore columns with very many values."
         )
+
+
+def larger_node_buffers(output: NodeBuffers, state: np.void) -> NodeBuffers:
+    check_node_count(state["n_nodes"])
     larger = new_node_buffers(output.counts.shape[1] // 2, 4 * len(output.nodes))
     used = [state[name] for name in ("n_nodes", "n_nodes", "n_splits", "n_levels", "n_waiting")]
     for source, target, count in zip(output, larger, used, strict=True):

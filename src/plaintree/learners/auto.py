@@ -1,22 +1,28 @@
-"""The default learner: grow by gain ratio and by gain, and let held-out rows choose and prune."""
+"""The default learner: grow two trees, and let held-out rows choose one and its size.
+
+`id3.py` says how to read the recipe.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, inf, log2
 
 import numpy as np
 
+from plaintree.data.schema import Schema
 from plaintree.data.table import Table
-from plaintree.kernels.criteria import ENTROPY
-from plaintree.kernels.layout import MULTIWAY, SQUARES_PER_BIT
+from plaintree.kernels.layout import LEARN, MULTIWAY, SQUARES_PER_BIT, SUBSET
 from plaintree.learn import pruning
-from plaintree.learn.context import FitContext, Sample
+from plaintree.learn.backend import Backend
 from plaintree.learn.fit_log import FitLog
+from plaintree.learn.folds import FEW_ROWS, MANY_ROWS
 from plaintree.learn.losses import impurity_risk, training_risk
-from plaintree.learn.pessimistic import CONFIDENCE, prune_pessimistically
+from plaintree.learn.memory import MemoryBackend
+from plaintree.learn.pessimistic import CONFIDENCE
+from plaintree.learn.pipeline import Pipeline, grow_trials
 from plaintree.learn.pruning_state import PruningState
-from plaintree.learn.recipes import Recipe, with_params
-from plaintree.learn.sizing import FEW_ROWS, NO_SPLIT, SizeSelector, shrunk
+from plaintree.learn.recipes import Recipe, new_recipe
+from plaintree.learn.sizing import NO_SPLIT, SizeSelector, shrunk, simplicity_for
 from plaintree.options import Options
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
@@ -24,127 +30,164 @@ from plaintree.tree.model import Model
 _FOLDS = 5
 _MOST_REPEATS = 3
 _ROWS_TO_REPEAT_FOR = 2_000  # Repeat the folds until about this many rows have been held out.
-_ENOUGH_HELD_OUT = 50_000  # Skip the remaining folds once so many have.
-_ROWS_FOR_ONE_GROWER = 25_000
+_ROWS_FOR_ONE_RECIPE = 25_000
+_ROWS_TO_GROW_AGAIN = 1_000_000  # On more, the held-out rows would hardly move a split.
 _ROWS_PER_MEAN = 7
+_RISK_FOR_SIMPLICITY = 1 / 1280  # At 1 / 160, a smooth target on 3M rows lost 0.004 of accuracy.
+_NODES_GROWN_A_LEAF = 256
 
 
-@dataclass(frozen=True)
-class _Plan:
-    """Small tables have noisy scores and cheap trees, so they get more trials."""
-
-    repeats: int
-    folds_used: int
-    both_growers: bool
-
-    @classmethod
-    def of(cls, n_rows: int, table: Table, options: Options) -> "_Plan":
-        free = (options.criterion if table.schema.classes else options.min_leaf) is None
-        return cls(
-            min(ceil(_ROWS_TO_REPEAT_FOR / n_rows), _MOST_REPEATS),
-            min(ceil(_FOLDS * _ENOUGH_HELD_OUT / n_rows), _FOLDS),
-            free and (n_rows < _ROWS_FOR_ONE_GROWER or options.max_leaves is not None),
-        )
+def auto(pipeline: Pipeline) -> list[Model]:
+    options, schema, n_rows = pipeline.options, pipeline.schema, pipeline.backend.n_rows
+    # Regression pays less, as a node's variance overstates its noise.
+    penalty = 1 if n_rows < FEW_ROWS else 1.25 if schema.classes else 0.7
+    recipe = new_recipe(
+        "auto",
+        options,
+        # auto(rows):
+        #   for each column, find the best split in two:              columns.search_columns
+        categories=SUBSET,
+        exact_levels=7,
+        cuts="round",
+        #       each side keeps 3% of the rows, or 25 if fewer        search.search_cuts
+        side_share=0 if options.min_leaf else 0.03,
+        side_cap=25,
+        min_side=options.min_leaf or (1 if n_rows < FEW_ROWS else 2),
+        min_branch=options.min_leaf or 2,
+        #       blanks are tried on each side, and alone              search.split_off_blanks
+        blanks=LEARN,
+        #       each doubling of the splits tried costs some bits, so noise cannot win by luck
+        cut_penalty=penalty,
+        subset_penalty=penalty,
+        #   best = the highest gain ratio, of at least average gain   choose.choose_column
+        criterion="gain_ratio" if schema.classes else "squared_error",
+        #   if it gains little, try two columns together              grow.is_stuck, learn/pairs.py
+        pair_bits=log2(len(schema.columns) + 1) + 4,
+        #       which is slow, so only in the few dozen largest nodes
+        pair_rows=inf if options.min_gain else max(8, min(n_rows / 6, 100), n_rows / 64),
+        #   attach auto(rows) to each side                            grow.place_children
+    )
+    if not options.sizes_itself:
+        tree = pipeline.prune(pipeline.grow(recipe), recipe)
+        return [_finished(tree.within(size), merge=bool(options.prune)) for size in pipeline.sizes]
+    recipes = _recipes_to_try(recipe, n_rows, schema, options)
+    if n_rows < FEW_ROWS:
+        return [_best_of_few_rows(pipeline, recipes, size) for size in pipeline.sizes]
+    return _best_on_held_out_rows(pipeline, recipes)
 
 
 def trees_grown(table: Table, options: Options) -> float:
-    """In whole tables' worth of rows."""
-    plan = _Plan.of(table.n_rows, table, options)
-    return (1 + plan.both_growers) * (1 + plan.repeats * plan.folds_used * (1 - 1 / _FOLDS))
+    """For the progress bar, in whole tables' worth of rows."""
+    n_rows = table.n_rows
+    n_trees = (n_rows <= _ROWS_TO_GROW_AGAIN) + _repeats(n_rows) * _folds_used(n_rows) * 0.8
+    return _count_recipes(n_rows, table.schema, options) * n_trees
 
 
-def for_sample(recipe: Recipe, sample: Sample, options: Options) -> Recipe:
-    # The search of pairs is slow, so only the largest nodes get one: a few dozen at most.
-    pair_rows = max(8, min(sample.size / 6, 100), sample.size / 64)
-    recipe = with_params(recipe, pair_rows=inf if options.min_gain else pair_rows)
-    if sample.size >= FEW_ROWS:
-        return recipe
-    return with_params(recipe, min_side=options.min_leaf or 1, cut_penalty=1, subset_penalty=1)
+def _repeats(n_rows: int) -> int:
+    """Small tables have noisy scores and cheap trees, so they get more trials."""
+    return min(ceil(_ROWS_TO_REPEAT_FOR / n_rows), _MOST_REPEATS)
 
 
-def finished(pruned_tree: PruningState, merge: bool) -> PruningState:
+def _folds_used(n_rows: int) -> int:
+    """Enough to hold out as many rows as one fold of a long table does."""
+    return min(ceil(MANY_ROWS / n_rows), _FOLDS)
+
+
+def _count_recipes(n_rows: int, schema: Schema, options: Options) -> int:
+    free = (options.criterion if schema.classes else options.min_leaf) is None
+    return 2 if free and (n_rows < _ROWS_FOR_ONE_RECIPE or options.max_leaves is not None) else 1
+
+
+def _recipes_to_try(recipe: Recipe, n_rows: int, schema: Schema, options: Options) -> list[Recipe]:
+    """The steadier first. The second may give a rare class or an extreme value a small leaf."""
+    if schema.classes:
+        recipes = [recipe, recipe.with_settings(criterion="entropy", side_share=0)]
+    else:
+        min_side = options.min_leaf or min(max(n_rows // 20, 2), _ROWS_PER_MEAN)
+        recipes = [recipe.with_settings(min_side=min_side), recipe.with_settings(side_share=0)]
+    return recipes[: _count_recipes(n_rows, schema, options)]
+
+
+def _finished(tree: PruningState, merge: bool) -> Model:
     """A tree that another pruner has sized, with auto's probabilities."""
-    pruned_tree = replace(pruned_tree, model=shrunk(pruned_tree.model))
-    classifying = bool(pruned_tree.model.schema.classes)
-    return (
-        pruned_tree.cut(pruning.merge_alike(pruned_tree.model))
-        if merge and classifying
-        else pruned_tree
-    )
+    tree = replace(tree, model=shrunk(tree.model))
+    if merge and tree.model.schema.classes:
+        tree = tree.cut(pruning.merge_alike(tree.model))
+    return tree.model
 
 
-def best_trees(
-    context: FitContext, sample: Sample, sizes: Sequence[int | None], log: FitLog | None
-) -> list[Model]:
-    """The best tree within each `max_leaves`. A log needs there to be only one."""
-    options, plan = context.options, _Plan.of(sample.size, context.table, context.options)
-    recipes = growers(context.recipe, sample, options)[: 1 + plan.both_growers]
-    if sample.size < FEW_ROWS:
-        return [_best_of_few_rows(context, recipes, sample, size, log) for size in sizes]
-    folds = [
-        fold
-        for repeat in range(plan.repeats)
-        for fold in context.folds(sample, _FOLDS, repeat, plan.folds_used)
-    ]
+def _best_on_held_out_rows(pipeline: Pipeline, recipes: list[Recipe]) -> list[Model]:
+    """For each size, the pruning of either recipe's tree that held-out rows score best."""
+    backend, log, n_rows = pipeline.backend, pipeline.log, pipeline.backend.n_rows
+    folds: Sequence[tuple[Backend, Backend]]
+    if isinstance(backend, MemoryBackend) and n_rows < MANY_ROWS:
+        repeats, used = _repeats(n_rows), _folds_used(n_rows)
+        folds = [fold for repeat in range(repeats) for fold in backend.folds(_FOLDS, repeat, used)]
+    else:
+        repeats, folds = 1, [backend.hold_out()]
+        recipes = [pipeline.stopping_at(_least_cp(pipeline), recipe) for recipe in recipes]
+    training = backend if n_rows <= _ROWS_TO_GROW_AGAIN else folds[0][0]
     selectors = []
     for recipe in recipes:
-        model = context.grow(recipe, sample)
-        # The search of pairs is slow, so trials repeat it only in nodes like those where it paid.
-        paired = model.rows[(model.nodes["n_children"] > 0) & (model.nodes["gain"] == 0)]
-        pair_rows = max(paired.sum(axis=1).min(initial=inf) / 2, recipe.params.pair_rows)
-        trial_recipe = with_params(recipe, pair_rows=pair_rows)
-        trials = context.trials(trial_recipe, folds if model.n_nodes > 1 else [])
-        selectors.append(SizeSelector(model, trials, plan.repeats))
+        model = training.grow(recipe)
+        if training is backend:
+            trials = grow_trials(_for_trials(recipe, model), folds if model.n_nodes > 1 else [])
+        else:
+            model, trials = backend.recount(model), [(model, folds[0][1].counts_in(model))]
+        selectors.append(SizeSelector(model, trials, repeats))
     models = []
-    for size in sizes:
-        choices = [selector.choose(options.simplicity, size) for selector in selectors]
-        merits = [(kind, round(merit, 9)) for kind, merit in (each.merit for each in choices)]
+    for size in pipeline.sizes:
+        plans = [selector.choose(pipeline.options.simplicity, size) for selector in selectors]
+        merits = [(kind, round(merit, 9)) for kind, merit in (plan.merit for plan in plans)]
         winner = merits.index(max(merits))
         if log is not None:
-            context.grow(recipes[winner], sample, log=log)
-        models.append(choices[winner].finished(log))
+            training.grow(recipes[winner], log)
+        models.append(plans[winner].finished(log))
     return models
 
 
-def growers(recipe: Recipe, sample: Sample, options: Options) -> list[Recipe]:
-    """The steadier first. The second may give a rare class or an extreme value a small leaf."""
-    recipe = for_sample(recipe, sample, options)
-    sharper = with_params(recipe, side_share=0)
-    if recipe.criterion != "squared_error":
-        return [recipe, replace(with_params(sharper, criterion=ENTROPY), criterion="entropy")]
-    rows = options.min_leaf or min(max(sample.size // 20, 2), _ROWS_PER_MEAN)
-    return [with_params(recipe, min_side=rows), sharper]
+def _for_trials(recipe: Recipe, model: Model) -> Recipe:
+    """The search of pairs is slow, so trials repeat it only in nodes like those where it paid."""
+    paired = model.rows[(model.nodes["n_children"] > 0) & (model.nodes["gain"] == 0)]
+    pair_rows = max(paired.sum(axis=1).min(initial=inf) / 2, recipe.params.pair_rows)
+    return recipe.with_settings(pair_rows=pair_rows)
 
 
-def _best_of_few_rows(
-    context: FitContext, recipes: list[Recipe], sample: Sample, size: int | None, log: FitLog | None
-) -> Model:
-    """Prune each grower's tree by C4.5's estimate; the fewest errors, then leaves, win."""
+def _least_cp(pipeline: Pipeline) -> float:
+    """auto keeps no more leaves as the rows grow, since each doubling must pay its `simplicity`.
+
+    Growing far past that would make the passes over batches grow with the rows.
+    """
+    simplicity = simplicity_for(pipeline.schema.task, pipeline.options.simplicity, None)
+    return min(
+        _RISK_FOR_SIMPLICITY * simplicity if size is None else 1 / (_NODES_GROWN_A_LEAF * size)
+        for size in pipeline.sizes
+    )
+
+
+def _best_of_few_rows(pipeline: Pipeline, recipes: list[Recipe], size: int | None) -> Model:
+    """Prune each recipe's tree by C4.5's estimate; the fewest errors, then leaves, win."""
+    backend, classifying = pipeline.backend, bool(pipeline.schema.classes)
 
     def pruned(recipe: Recipe, log: FitLog | None = None) -> Model:
-        pruned_tree = PruningState(context.grow(recipe, sample, log=log), log)
-        pruned_tree = pruned_tree.cut(
-            _worth_the_search(pruned_tree.model, context.options.simplicity or 0.0)
-        )
-        if pruned_tree.model.schema.classes and pruned_tree.model.n_nodes > 1:
-            table, weights = context.rows_of(sample)
-            pruned_tree = pruned_tree.raised(
-                *prune_pessimistically(pruned_tree.model, table, weights, CONFIDENCE, context.pool)
-            )
-        return finished(pruned_tree.within(size), merge=True).model
+        tree = PruningState(backend.grow(recipe, log), log)
+        tree = tree.cut(_worth_the_search(tree.model, pipeline.options.simplicity or 0.0))
+        # So few rows stay in batches only if `bins` is fewer still.
+        if classifying and tree.model.n_nodes > 1 and isinstance(backend, MemoryBackend):
+            tree = backend.prune_pessimistically(tree, CONFIDENCE)
+        return _finished(tree.within(size), merge=True)
 
     def badness(model: Model) -> tuple[bool, float, int]:
         errors = training_risk(model)[model.nodes["n_children"] == 0].sum()
         return not model.rows.any(axis=1).all(), round(float(errors), 9), model.n_leaves
 
-    if not context.table.schema.classes:
-        recipes = recipes[:1]
+    if classifying:
+        recipes = [*recipes, recipes[-1].with_settings(categories=MULTIWAY, pair_rows=inf)]
     else:
-        recipes = [*recipes, replace(recipes[-1], categories=MULTIWAY)]
-        recipes[-1] = with_params(recipes[-1], pair_rows=inf)
+        recipes = recipes[:1]
     models = [pruned(recipe) for recipe in recipes]
     winner = min(range(len(models)), key=lambda each: badness(models[each]))
-    model = models[winner] if log is None else pruned(recipes[winner], log)
+    model = models[winner] if pipeline.log is None else pruned(recipes[winner], pipeline.log)
     unexplained = model.n_nodes == 1 and size != 1 and impurity_risk(model)[0] > 0
     return replace(model, notes=(NO_SPLIT,) if unexplained else ())
 

@@ -1,5 +1,83 @@
 """Hand a table in memory to the learner that the options name."""
 
-from plaintree.learn.pipeline import learn, learn_folds, learn_sizes, root_gains
+from collections.abc import Sequence
+from dataclasses import replace
 
-__all__ = ["learn", "learn_folds", "learn_sizes", "root_gains"]
+import numpy as np
+
+from plaintree.arrays import Ints, Mask
+from plaintree.data.table import Table
+from plaintree.errors import PlaintreeError
+from plaintree.learn.checks import checked
+from plaintree.learn.fit_log import FitLog
+from plaintree.learn.memory import MemoryBackend
+from plaintree.learn.pipeline import CP_FOLDS, Learner, Pipeline, finds_cp
+from plaintree.learn.pruning import ROUNDING
+from plaintree.learners.auto import auto, trees_grown
+from plaintree.learners.c45 import c45
+from plaintree.learners.cart import cart
+from plaintree.learners.id3 import id3
+from plaintree.options import Options
+from plaintree.progress import Progress
+from plaintree.threads import ThreadPool
+from plaintree.tree.edit import tidied
+from plaintree.tree.model import Model
+
+LEARNERS: dict[str, Learner] = {"id3": id3, "c45": c45, "cart": cart, "auto": auto}
+
+
+def learn(table: Table, options: Options, log: FitLog | None = None) -> Model:
+    ((model,),) = _learn(table, options, [None], [options.max_leaves], log)
+    return replace(tidied(model), data_notes=table.notes)
+
+
+def learn_folds(table: Table, options: Options, training_masks: Sequence[Mask]) -> list[Model]:
+    """A model for each mask of rows. All keep the table's schema, so they read its columns."""
+    return [sized[0] for sized in learn_sizes(table, options, training_masks, [options.max_leaves])]
+
+
+def learn_sizes(
+    table: Table, options: Options, training_masks: Sequence[Mask], sizes: Sequence[int | None]
+) -> list[list[Model]]:
+    """For each mask of rows, the model that each `max_leaves` in `sizes` gives."""
+    return _learn(table, options, training_masks, sizes, None)
+
+
+def root_gains(table: Table) -> list[float]:
+    """Each column's information gain over the whole table, as id3 scores it."""
+    log, gains = FitLog(max_depth=0), [0.0] * len(table.columns)
+    learn(table, Options(algorithm="id3", max_depth=1), log)
+    for split in log.nodes[0].candidates:
+        gains[split.column] = split.gain if split.gain > ROUNDING else 0.0
+    return gains
+
+
+def _learn(
+    table: Table,
+    options: Options,
+    training_masks: Sequence[Mask | None],
+    sizes: Sequence[int | None],
+    log: FitLog | None,
+) -> list[list[Model]]:
+    """A mask of None is the whole table."""
+    options = checked(table, options)
+    n_trees: float = 1 + CP_FOLDS * finds_cp(options)
+    if options.sizes_itself:
+        n_trees = trees_grown(table, options)
+    total, models = len(training_masks) * n_trees * table.n_rows, []
+    with (
+        ThreadPool(options.threads) as pool,
+        Progress("Growing", total, options.progress) as progress,
+    ):
+        whole = MemoryBackend(table, options, pool, progress)
+        try:
+            for mask in training_masks:
+                backend = whole.training_on(None if mask is None else np.flatnonzero(mask))
+                pipeline = Pipeline(backend, options, sizes, log)
+                models.append(pipeline.run(LEARNERS[options.algorithm]))
+        except MemoryError:
+            raise PlaintreeError(
+                "There is not enough memory to grow this tree. Set max_depth or min_leaf, "
+                "or use out_of_core."
+            ) from None
+    return models

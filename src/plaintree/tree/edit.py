@@ -68,6 +68,32 @@ def rebuild(model: Model, order: Ints, n_children: Ints, splitters: Ints | None 
     )
 
 
+def recounted(model: Model, counts: Floats, moments: Floats) -> Model:
+    """The same splits, with the figures of other rows. Every node must have some of them.
+
+    For the rows that end at each node, counts: (nodes, 2 * classes), rows and then weights;
+    moments: (nodes, 2) for regression, the weighted errors and squared errors about its old mean.
+    """
+    rows, weights = (subtree_sums(model, half) for half in np.hsplit(counts, 2))
+    nodes, weight = model.nodes.copy(), weights.sum(axis=1)
+    nodes["share"][1:] = weight[1:] / weight[model.parent[1:]]
+    model = replace(model, nodes=nodes, rows=rows, weights=weights)
+    if model.schema.classes:
+        return replace(model, values=node_values(model.parent, weights))
+    means, (errors, squares) = model.values[:, 0], moments.T.copy()
+    # Pass each node's moments up to its parent, moved to the parent's mean.
+    for span in model.nodes_by_depth[:0:-1]:
+        parent = model.parent[span]
+        gap = means[span] - means[parent]
+        np.add.at(
+            squares, parent, squares[span] + gap * (2 * errors[span] + gap * weight[span])
+        )
+        np.add.at(errors, parent, errors[span] + gap * weight[span])
+    shift = errors / weight
+    nodes["spread"] = np.sqrt(np.maximum(squares / weight - shift**2, 0))
+    return replace(model, values=(means + shift)[:, None])
+
+
 def tidied(model: Model) -> Model:
     """Drop the lists of levels, and the landmarks of large integers, that no test needs."""
     tests, nodes = model.tests.copy(), model.nodes

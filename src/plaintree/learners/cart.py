@@ -1,0 +1,39 @@
+"""CART (Breiman and others, 1984), with rpart's defaults. `id3.py` says how to read the page."""
+
+from plaintree.kernels.layout import SUBSET, SURROGATE
+from plaintree.learn.pipeline import Pipeline
+from plaintree.learn.recipes import new_recipe
+from plaintree.tree.model import Model
+
+
+def cart(pipeline: Pipeline) -> list[Model]:
+    options = pipeline.options
+    # As in rpart, either limit sets the other at one to three.
+    min_split = options.min_split or (3 * options.min_leaf if options.min_leaf else 20)
+    min_leaf = options.min_leaf or max(round(min_split / 3), 1)
+    recipe = new_recipe(
+        "cart",
+        options,
+        # CART(rows):
+        #   if they agree on the target, or are few: return a leaf    open_node.why_leaf
+        min_split=min_split,
+        #   for each column, find the best split in two:              columns.search_columns
+        min_side=min_leaf,
+        #       a number as `x < midpoint`                            search.search_cuts
+        cuts="midpoint",
+        strict=True,
+        #       a category as two groups of levels                    subsets.search_subsets
+        categories=SUBSET,
+        exact_levels=14,
+        #   best = the split that lowers impurity most                choose.choose_column
+        criterion="gini" if pipeline.schema.classes else "squared_error",
+        #   keep the other columns' splits that agree most with it    surrogates.surrogate_cut
+        surrogates=5,
+        #   a row with a blank follows the first that can place it    grow.route_blanks
+        blanks=SURROGATE,
+        #   attach CART(rows) to each side                            grow.place_children
+    )
+    tree = pipeline.grow(recipe)
+    # Keep the pruning with the least error + cp * the root's         shape.weakest_links
+    # error for each leaf.
+    return pipeline.size(pipeline.prune(tree, recipe))
