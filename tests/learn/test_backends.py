@@ -82,7 +82,8 @@ def test_any_long_table_of_few_values(
 
 
 def test_a_few_rows_in_fewer_bins(tmp_path):
-    table = few_valued(3, 25, blanks=0.1)
+    columns = {"x": range(24), "colour": ["red", "green", "blue", None] * 6}
+    table = pa.table(columns | {"y": ["a", "b", "c", "c"] * 6})
     tree = pt.fit(write_parts(table, tmp_path), out_of_core=True, bins=4)
-    assert np.mean(tree.predict(table) == table["y"].to_numpy()) > 0.6
+    assert list(tree.predict(table)) == table["y"].to_pylist()
     assert "quantile bins" in tree.notes[-1]
