@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -36,7 +34,6 @@ from plaintree.tree.edit import tidied
 from plaintree.tree.model import Model
 
 BINS = 1024
-_MOST_BINS = 32_000  # A code still takes two bytes.
 _PASSES_GUESSED = 24
 _ENCODING_PASSES = 3  # Reading the source takes about as long as so many counts.
 SMALL_CELLS = 10_000_000  # In memory, so many take about 300 MB.
@@ -46,9 +43,8 @@ Surveyed = Callable[[BatchEncoder, Options], Options]
 
 
 def learn_in_batches(
-    store: Store, roles: Roles, options: Options, bins: Any, surveyed: Surveyed
+    store: Store, roles: Roles, options: Options, bins: int | None, surveyed: Surveyed
 ) -> Model:
-    _check_bins(bins)
     _refuse_unsupported(options)
     with Progress("Growing", np.inf, options.progress) as progress:
         n_rows = store.measure(roles, progress.advance)
@@ -159,11 +155,6 @@ def _learn_gathered(encoder: BatchEncoder, options: Options, rows: Chunk) -> Mod
     target = rows.labels.astype(np.int64) if schema.classes else rows.targets
     weights = None if encoder.plan.roles.weights is None else rows.weights
     return learn(Table(schema, columns, target, weights), replace(options, progress=False))
-
-
-def _check_bins(bins: Any) -> None:
-    if bins is not None and not (isinstance(bins, Integral) and 2 <= int(bins) <= _MOST_BINS):
-        raise PlaintreeError(f"bins must be a whole number from 2 to {_MOST_BINS:,}, not {bins!r}.")
 
 
 def _refuse_unsupported(options: Options) -> None:

@@ -81,7 +81,13 @@ def count_chunks(
             entries, sums = piece
             counted.absorb(sums)
             jobs = [
-                (chunk.codes, span.start, first_cell[span.start : span.stop], entries, counted.cells)
+                (
+                    chunk.codes,
+                    span.start,
+                    first_cell[span.start : span.stop],
+                    entries,
+                    counted.cells,
+                )
                 for span in pool.spans(len(first_cell))
             ]
             pool.map(lambda job: entry.fill_places(*job), jobs)

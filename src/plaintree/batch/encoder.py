@@ -12,7 +12,6 @@ from plaintree.batch.summary import (
     NumberDigest,
     Plan,
     TableSummary,
-    chances,
 )
 from plaintree.data import encode
 from plaintree.data.codes import blanks_of
@@ -27,6 +26,7 @@ from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.errors import PlaintreeError
 from plaintree.kernels import entry
 from plaintree.kernels.batch_counts import Chunk
+from plaintree.learn.folds import held_by_position
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 from plaintree.read.concatenate import mixed_forms
 
@@ -77,7 +77,7 @@ class BatchEncoder:
         keep = np.ones(frame.n_rows, np.bool_) if keep is None else keep
         chunk.roles[:] = TRAINING * keep
         if self.held_share:
-            held = chances(start, frame.n_rows, self.seed + 1) < self.held_share
+            held = held_by_position(start, frame.n_rows, self.held_share, self.seed)
             chunk.roles[keep & held] = HELD_OUT
         chunk.roles[self.plan.sampled(start, frame.n_rows)] *= 1 + SAMPLED
         if weights is not None:

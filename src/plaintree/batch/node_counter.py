@@ -1,13 +1,12 @@
 """Ask a store about the rows that reach the nodes of a model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
 from plaintree.batch.counting import CountRequest, NodeCounts
-from plaintree.batch.encoder import HELD_OUT, SAMPLED, TRAINING, BatchEncoder
+from plaintree.batch.encoder import SAMPLED, TRAINING, BatchEncoder
 from plaintree.batch.store import Answer, Store
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.kernels.route import STOP, Routes

@@ -6,13 +6,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Mask
+from plaintree.arrays import Array, Mask
 from plaintree.data.codes import as_labels, blanks_of, occurring, take
 from plaintree.data.frames import Frame
 from plaintree.data.roles import LeftOut, Roles, read_weights
 from plaintree.data.schema import Level
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import MICROSECONDS_A_DAY
+from plaintree.learn.folds import chances
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 
 _SAMPLE_ROWS, _SAMPLE_A_BIN = 200_000, 100
@@ -138,11 +139,6 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
         most = MAX_CLASSES if is_target else plan.bins
         survey.columns[name] = _digest(series, len(sampled), picks, most)
     return survey
-
-
-def chances(start: int, count: int, stream: int) -> Floats:
-    """A random number for each row, which depends only on the row's position in the table."""
-    return np.random.Generator(np.random.PCG64(stream).advance(start)).random(count)
 
 
 def _count(mask: Mask | None) -> int:

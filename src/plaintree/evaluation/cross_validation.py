@@ -42,7 +42,9 @@ class HeldOutPredictions:
 
     @cached_property
     def answer_groups(self) -> list[AnswerGroups]:
-        return [self._grouped(rows, *way) for rows, way in zip(self.parts, self._routed, strict=True)]
+        return [
+            self._grouped(rows, *way) for rows, way in zip(self.parts, self._routed, strict=True)
+        ]
 
     @property
     def mean_leaves(self) -> float:

@@ -8,7 +8,7 @@ from plaintree.tree.model import Model
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ColumnSplit:
     """One column's best split of a node. Gains are for each unit of the node's weight."""
 
     column: int
@@ -26,7 +26,7 @@ class Candidate:
 class NodeLog:
     rows: Ints  # Of the table.
     fractions: Floats
-    candidates: list[Candidate]  # In the table's order, without the columns that cannot split.
+    candidates: list[ColumnSplit]  # In the table's order, without the columns that cannot split.
     # None for a split; else "empty", "pure", "too deep", "too few rows", "little risk",
     # "no split" or "little gain".
     reason: str | None

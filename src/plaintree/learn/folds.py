@@ -6,7 +6,7 @@ together belongs in `_places`. `held_by_position` is for tables that are never s
 
 import numpy as np
 
-from plaintree.arrays import Ints, Mask
+from plaintree.arrays import Floats, Ints, Mask
 from plaintree.data.table import Table
 from plaintree.options import Options
 
@@ -48,7 +48,12 @@ def held_by_position(start: int, count: int, share: float, seed: int) -> Mask:
 
     Only a row's position in the user's data counts, so any batch can be dealt by itself.
     """
-    return np.random.Generator(np.random.PCG64(seed + 1).advance(start)).random(count) < share
+    return chances(start, count, seed + 1) < share  # Stream 0 picks the batches' sample.
+
+
+def chances(start: int, count: int, stream: int) -> Floats:
+    """A random number for each row, which depends only on the row's position in the table."""
+    return np.random.Generator(np.random.PCG64(stream).advance(start)).random(count)
 
 
 def _places(table: Table, rows: Ints | None, seed: int, repeat: int) -> Ints:

@@ -8,7 +8,7 @@ from plaintree.arrays import Array, Floats, Ints
 from plaintree.kernels import layout
 from plaintree.kernels.layout import CodedTable
 from plaintree.learn import thresholds
-from plaintree.learn.fit_log import Candidate, NodeLog
+from plaintree.learn.fit_log import ColumnSplit, NodeLog
 from plaintree.learn.grower import Growth, NodeSnapshot
 from plaintree.learn.presort import Presorted
 from plaintree.learn.recipes import Recipe
@@ -170,7 +170,7 @@ class Freezer:
                 column = self.data.columns[split["column"]]
                 listed = snapshot.listed[column["first_level"] :][: split["n_levels"]].tolist()
                 candidates.append(
-                    Candidate(
+                    ColumnSplit(
                         column=int(column["index"]),
                         gain=float(split["gain"] / weight),
                         penalty=float(split["penalty"] / weight),

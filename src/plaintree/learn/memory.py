@@ -100,7 +100,7 @@ class MemoryBackend:
         if not self.options.sizes_itself:
             return self._split(folds.deal_holdout(self.table, share, seed, self.rows))
         # The very rows that batches hold out, so that auto gives one tree either way.
-        dropped = [] if self.table.dropped is None else self.table.dropped
+        dropped = np.empty(0, np.int64) if self.table.dropped is None else self.table.dropped
         held = folds.held_by_position(0, self.table.n_rows + len(dropped), share, seed)
         return self._split(np.delete(held, dropped)[self._own])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from plaintree.arrays import Ints, Mask
+from plaintree.arrays import Mask
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn.checks import checked

@@ -52,7 +52,7 @@ class Tallies:
         known = values[~blank]
         return not len(known) or bool((known == known[0]).all())
 
-    def candidate(self, found: fit_log.Candidate) -> WorkedCandidate:
+    def candidate(self, found: fit_log.ColumnSplit) -> WorkedCandidate:
         column = self.table.schema.columns[found.column]
         values, blank = self._values(found.column)
         distinct, ranks = np.unique(values[~blank], return_inverse=True)
@@ -110,7 +110,7 @@ class Tallies:
         return np.column_stack([*amounts, added(self.weights), added(self.fractions)]).astype(float)
 
     def _sides(
-        self, labels: Sequence[str], sides: Ints, found: fit_log.Candidate, buckets: Ints
+        self, labels: Sequence[str], sides: Ints, found: fit_log.ColumnSplit, buckets: Ints
     ) -> list[Group]:
         places = np.append(sides, 2 if found.blank is None else found.blank)[buckets]
         return [self.group(*pair) for pair in zip(labels, self._tally(places, 3), strict=False)]
@@ -118,7 +118,7 @@ class Tallies:
     def _with_cut(
         self,
         candidate: WorkedCandidate,
-        found: fit_log.Candidate,
+        found: fit_log.ColumnSplit,
         column: Column,
         distinct: Array,
         buckets: Ints,
@@ -149,7 +149,7 @@ class Tallies:
         )
 
     def _cuts(
-        self, found: fit_log.Candidate, column: Column, distinct: Floats, buckets: Ints, best: int
+        self, found: fit_log.ColumnSplit, column: Column, distinct: Floats, buckets: Ints, best: int
     ) -> tuple[list[Cut], int]:
         """The cuts that leave enough rows on each side, and their count. Cut `i` follows bucket
         `i`. Learned blanks stay on the side that the best cut gave them.

@@ -10,8 +10,10 @@ from plaintree.kernels.criteria import GAIN_RATIO
 from plaintree.kernels.layout import MULTIWAY, SHARE, GrowParams
 from plaintree.learn.checks import checked
 from plaintree.learn.fit_log import FitLog, NodeLog
+from plaintree.learn.folds import FEW_ROWS
+from plaintree.learn.pipeline import finds_cp
 from plaintree.learn.recipes import Recipe
-from plaintree.learn.sizing import FEW_ROWS, simplicity_for
+from plaintree.learn.sizing import simplicity_for
 from plaintree.learners.dispatch import learn
 from plaintree.options import Options
 from plaintree.steps.tallies import Tallies
@@ -67,7 +69,7 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         {"max_depth": params.max_depth, "min_split": params.min_split, "min_gain": params.min_gain},
         nodes,
         pruner,
-        options.cp == "cv" or (options.cp is None and options.algorithm != "cart"),
+        finds_cp(options),
         pruning,
         grown.n_leaves,
         model.n_leaves,

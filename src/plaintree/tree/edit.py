@@ -85,9 +85,7 @@ def recounted(model: Model, counts: Floats, moments: Floats) -> Model:
     for span in model.nodes_by_depth[:0:-1]:
         parent = model.parent[span]
         gap = means[span] - means[parent]
-        np.add.at(
-            squares, parent, squares[span] + gap * (2 * errors[span] + gap * weight[span])
-        )
+        np.add.at(squares, parent, squares[span] + gap * (2 * errors[span] + gap * weight[span]))
         np.add.at(errors, parent, errors[span] + gap * weight[span])
     shift = errors / weight
     nodes["spread"] = np.sqrt(np.maximum(squares / weight - shift**2, 0))
