@@ -41,6 +41,10 @@ CASES = {
     "nycflights13": _case(tables.flights),
     "1M x 20 numeric, id3": _case(tables.numeric, MILLION, id3=True),
     "1M x 20 float64": _case(tables.numeric, MILLION, dtype="f8", slow_peers=False),
+    **{
+        f"1M x 20 {kind}": _case(tables.numbers_of_kind, MILLION, kind, slow_peers=False)
+        for kind in (*tables.KINDS_OF_COLUMN, "sorted", "noise", "rare target")
+    },
     "1M x 20 categorical, id3": _case(tables.categorical, MILLION, id3=True),
     "1M x 20 categorical": _case(tables.categorical, MILLION, slow_peers=False),
     "1M x 20 strings": _case(tables.categorical, MILLION, text=True, slow_peers=False),

@@ -4,8 +4,11 @@ python -m benchmarks.speed [SECTION ...] [--only TEXT ...] [--alone]
 """
 
 import argparse
+import os
 import platform
+import re
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 
 from benchmarks import fits, uses
 
@@ -21,12 +24,21 @@ USES = {
 
 
 def versions():
-    for package in ("numba", "numpy", "pandas", "scikit-learn", "lightgbm", "xgboost", "ydf"):
+    for package in ("llvmlite", "numpy", "pandas", "scikit-learn", "lightgbm", "xgboost", "ydf"):
         for name in (package, f"{package}-cpu"):
             try:
                 yield f"{package} {version(name)}"
             except PackageNotFoundError:
                 continue
+
+
+def processor():
+    """Its name and model, which a virtual machine's name often leaves out."""
+    if not (info := Path("/proc/cpuinfo")).exists():
+        return platform.processor()
+    fields = dict(re.findall(r"^(.*?)\s*: (.*)$", info.read_text(), re.MULTILINE))
+    name, family, model = (fields.get(each, "?") for each in ("model name", "cpu family", "model"))
+    return f"{name} (family {family}, model {model})"
 
 
 def main():
@@ -39,6 +51,7 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - {*FITS, *USES}:
         parser.error(f"there is no section {unknown.pop()!r}")
+    print(processor(), "with NumPy features off:", os.environ.get("NPY_DISABLE_CPU_FEATURES"))
     print(f"Python {platform.python_version()}, {', '.join(versions())}")
     for section in arguments.sections or FITS | USES:
         if section in FITS:

@@ -25,6 +25,29 @@ def numeric(n_rows, n_columns=20, n_classes=2, blanks=0.0, dtype=np.float32):
     return pd.DataFrame(columns | {"y": y})
 
 
+# Each turns standard normal numbers into another kind of column, in the same order.
+KINDS_OF_COLUMN = {
+    "prices": lambda values: np.exp(3 + values).round(2),
+    "whole numbers": lambda values: (values * 10_000).astype(np.int64),
+    "heavy ties": lambda values: np.maximum(values, 0).round(2),
+}
+
+
+def numbers_of_kind(n_rows, kind):
+    """The float64 table, changed in one way that could slow a sort or a search."""
+    frame, rng = numeric(n_rows, dtype=np.float64), np.random.default_rng(1)
+    names = frame.columns[:-1]
+    if kind == "sorted":  # Every column rises with the row, as dates and counters do.
+        columns = {name: np.sort(frame[name]) for name in names}
+        return frame.assign(**columns, y=_target(rng, list(columns.values()), 2))
+    if kind == "noise":
+        return frame.assign(y=rng.integers(0, 2, n_rows))
+    if kind == "rare target":
+        risk = 1 / (1 + np.exp(4 - 0.5 * frame["x0"] - 0.3 * frame["x1"]))
+        return frame.assign(y=(rng.random(n_rows) < risk).astype(int))
+    return frame.assign(**{name: KINDS_OF_COLUMN[kind](frame[name]) for name in names})
+
+
 def categorical(n_rows, n_levels=6, n_columns=20, n_classes=2, text=False):
     """Only the first column has `n_levels` levels; the others have 6."""
     rng = np.random.default_rng(0)

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +15,14 @@ from benchmarks.measure import THREADS, duration, header, measure, row
 
 PLAY_TENNIS = Path(__file__).parent.parent / "examples/play-tennis.csv"
 COMMAND = [sys.executable, "-m", "plaintree"]
+SKLEARN_SCRIPT = """
+import sys, pandas, sklearn.tree
+x = pandas.read_csv(sys.argv[1])
+y = x.pop(x.columns[-1])
+for name in x.select_dtypes(exclude="number"):
+    x[name] = x[name].factorize()[0]
+print(sklearn.tree.export_text(sklearn.tree.DecisionTreeClassifier().fit(x, y)))
+"""
 
 
 def _compare(name, ours, peer=None, theirs=None):
@@ -80,19 +87,22 @@ def scaling():
 
 
 def prediction():
+    import pandas as pd
+
     _header("Prediction")
-    frame = tables.numeric(MILLION)
+    frame = tables.numeric(900_000, 24, dtype="f8")
     features = frame.iloc[:, :-1]
-    array = features.to_numpy().copy("C")
+    rows, array = features.to_numpy().copy("C"), features.to_numpy().astype("f4", order="C")
     tree, theirs = same_tree(frame[:200_000]), peers.sklearn_tree(frame[:200_000], 10)
     del theirs.feature_names_in_
     ready = "scikit-learn, ready array"
-    _compare(
-        "1M rows from a frame",
-        partial(tree.predict, features),
-        ready,
-        partial(theirs.predict, array),
-    )
+    frames = {
+        "separate columns": pd.concat([column.copy() for _, column in features.items()], axis=1),
+        "one row-major block": pd.DataFrame(rows, columns=features.columns, copy=False),
+    }
+    for name, each in frames.items():
+        ours = partial(tree.predict, each)
+        _compare(f"900,000 x 24, a frame of {name}", ours, ready, partial(theirs.predict, array))
     one = features.iloc[0].to_dict()
     _compare("One dict", partial(tree.predict, one), ready, partial(theirs.predict, array[:1]))
 
@@ -110,23 +120,24 @@ def small():
 
 
 def start_up():
-    _header("Start-up, whole process")
-    importing = "import sklearn.tree", partial(_run, sys.executable, "-c", "import sklearn.tree")
-    with tempfile.TemporaryDirectory() as cache:
-        fit = partial(_run, *COMMAND, "fit", PLAY_TENNIS, NUMBA_CACHE_DIR=cache)
-        _compare("`plaintree fit` on play-tennis, nothing compiled", fit, *importing)
-    for algorithm in ("id3", "c45", "cart", "auto"):
-        script = (
-            "import plaintree; from benchmarks.tables import numeric;"
-            f"plaintree.fit(numeric(50_000), algorithm={algorithm!r})"
-        )
-        with tempfile.TemporaryDirectory() as cache:
-            times = []
-            for _ in range(2):
-                start = time.perf_counter()
-                _run(sys.executable, "-c", script, NUMBA_CACHE_DIR=cache)
-                times.append(duration(time.perf_counter() - start))
-        row(f"First fit of 50,000 rows, {algorithm}", times[0], "the second", times[1], "")
+    """Each run is a new process with an empty home, so nothing is kept from the one before."""
+    _header("First use, whole process")
+
+    def first_use(*command):
+        with tempfile.TemporaryDirectory() as home:
+            _run(*command, HOME=home, XDG_CACHE_HOME=home)
+            assert not any(Path(home).iterdir()), "something was written to the home"
+
+    with tempfile.TemporaryDirectory() as folder:
+        large = Path(folder, "50,000 rows.csv")
+        tables.numeric(50_000).to_csv(large, index=False)
+        for path in (PLAY_TENNIS, PLAY_TENNIS.with_name("loans.csv"), large):
+            _compare(
+                f"`plaintree fit` on {path.stem}",
+                partial(first_use, *COMMAND, "fit", path),
+                "a pandas and scikit-learn script",
+                partial(first_use, sys.executable, "-c", SKLEARN_SCRIPT, path),
+            )
 
 
 def outputs():

@@ -5,7 +5,6 @@ It runs as a process of its own, because Numba's settings are global.
 
 import argparse
 import os
-import platform
 from pathlib import Path
 
 from plaintree.kernels import machine_code
@@ -29,14 +28,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("processors", nargs="*", help="default: all for this kind of machine")
     parser.add_argument(
-        "--triple", action="append", default=[], help="also emit and check code for this platform"
+        "--triple", action="append", default=[], help="instead, emit and check this platform's code"
     )
     arguments = parser.parse_args()
     os.environ.update(_NUMBA_SETTINGS)
     from plaintree.kernels.compiler.object_code import emit
     from plaintree.kernels.compiler.translating import translate_entries
 
-    chosen = arguments.processors or machine_code.processors(platform.machine())
+    chosen = arguments.processors or ([] if arguments.triple else machine_code.processors())
     names = {processor: machine_code.file_name(processor) for processor in chosen}
     module = translate_entries()
     arguments.folder.mkdir(parents=True, exist_ok=True)

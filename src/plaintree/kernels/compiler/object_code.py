@@ -7,7 +7,7 @@ import llvmlite.binding as llvm
 
 # The C library's maths and memory functions, which every Python process has loaded.
 C_FUNCTIONS = frozenset(
-    {"bzero", "memcpy", "memmove", "memset", "memset_pattern16"}
+    {"__bzero", "bzero", "memcpy", "memmove", "memset", "memset_pattern16"}
     | {"ceil", "exp", "exp2", "floor", "log", "log2", "pow", "sqrt", "trunc"}
 )
 
