@@ -50,12 +50,12 @@ class BatchGrower:
         return self.model()
 
     def grow(self) -> Model:
-        tier, depth, params = np.arange(1), 0, self._params
-        while len(tier):
+        frontier, depth, params = np.arange(1), 0, self._params
+        while len(frontier):
             ahead = min(params.max_depth - depth, max(_DEPTHS_GUESSED, 16 - depth))
             self._counter.passes_ahead = ahead * (2 if params.surrogates else 1)
-            chosen = self._choose(tier, depth)
-            tier, depth = self._add_children(chosen), depth + 1
+            chosen = self._choose(frontier, depth)
+            frontier, depth = self._add_children(chosen), depth + 1
             if params.surrogates and chosen:
                 self._add_surrogates(chosen)
         if params.blanks != SHARE:  # Only now is it known where the blanks went.
@@ -63,13 +63,13 @@ class BatchGrower:
             self._nodes["share"][1:] = weight[1:] / np.repeat(weight, self._nodes["n_children"])
         return self.model()
 
-    def _choose(self, tier: Ints, depth: int) -> dict[int, ChosenSplit]:
+    def _choose(self, frontier: Ints, depth: int) -> dict[int, ChosenSplit]:
         search, model, n_classes = self._search, self.model(), len(self._counter.factors)
-        if depth >= self._params.max_depth or len(tier) > self._nodes_a_pass(n_classes):
-            _, risk = self._count(model, tier, histograms=False)
-            tier = tier[search.may_split(self._counts[tier], risk, depth)]
+        if depth >= self._params.max_depth or len(frontier) > self._nodes_a_pass(n_classes):
+            _, risk = self._count(model, frontier, histograms=False)
+            frontier = frontier[search.may_split(self._counts[frontier], risk, depth)]
         chosen: dict[int, ChosenSplit] = {}
-        for nodes in self._passes(tier, n_classes):
+        for nodes in self._passes(frontier, n_classes):
             chosen.update(self._choose_among(model, nodes, depth))
         return chosen
 

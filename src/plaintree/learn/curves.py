@@ -19,7 +19,7 @@ class Curve:
 
     model: Model
     worth: Floats  # (nodes,): the price of a leaf at which each split goes.
-    prices: Floats
+    prices: Floats  # (prunings,), as are the next two.
     leaves: Floats
     saved: Floats  # Of the held-out loss, by the trial trees pruned at the same price.
     root_loss: float
@@ -62,6 +62,7 @@ def _totals_above(worth: Floats, amount: Floats, prices: Floats) -> Floats:
 
 
 def _prices_between(worth: Floats) -> Floats:
+    """One price for each pruning: the geometric mean of the two prices at which it changes."""
     steps = np.unique(worth[worth > pruning.ROUNDING])[::-1]
     steps = steps[np.diff(steps, prepend=np.inf) < -2 * pruning.ROUNDING]
     between: Floats = np.sqrt(steps * np.append(steps[1:], 0.0))

@@ -66,19 +66,8 @@ class Freezer:
         tests["agreement"][np.cumsum(n_tests) - n_tests] = 1.0
         parent = np.concatenate([[-1], np.repeat(np.arange(len(nodes)), nodes["n_children"])])
         values = node_values(parent, weights) if schema.classes else grown["mean"][:, None].copy()
-        recipe = self.recipe
-        return Model(
-            schema,
-            recipe.algorithm,
-            recipe.criterion,
-            nodes,
-            tests,
-            levels,
-            rows,
-            weights,
-            values,
-            self.costs,
-        )
+        learner = self.recipe.algorithm, self.recipe.criterion
+        return Model(schema, *learner, nodes, tests, levels, rows, weights, values, self.costs)
 
     def _tests(
         self, splits: Array, cuts: Floats, heaviest: Ints, growth: Growth

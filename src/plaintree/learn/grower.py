@@ -77,19 +77,17 @@ class _Worker:
         waiting[index : count - 1], self.state["n_waiting"] = waiting[index + 1 : count], count - 1
         buffers = self.buffers
         if len(buffers.fractions):  # Shared blanks spill past a node's end, so it needs its own.
-            buffers, start = (
-                workspace.copy_row_buffers(buffers, start, start + size, 2 * size + 1),
-                0,
-            )
+            buffers = workspace.copy_row_buffers(buffers, start, start + size, 2 * size + 1)
+            start = 0
         return _Subtree(self, node, buffers, start, size, depth, self.output.nodes[node]["share"])
 
     def adopt(self, subtree: _Subtree) -> None:
-        node = self.plant(
+        node = self.add_root(
             subtree.buffers, subtree.start, subtree.size, subtree.depth, subtree.share
         )
         self.adopted.append((subtree.giver, subtree.node, node))
 
-    def plant(self, buffers: RowBuffers, start: int, size: int, depth: int, share: float) -> int:
+    def add_root(self, buffers: RowBuffers, start: int, size: int, depth: int, share: float) -> int:
         node = int(self.state["n_nodes"])
         if node == len(self.output.nodes):
             self.output = workspace.larger_node_buffers(self.output, self.state)
@@ -122,10 +120,8 @@ class _Worker:
 
     def snapshot(self, searched: bool) -> NodeSnapshot:
         span = slice(self.state["start"], self.state["start"] + self.state["size"])
-        rows, fractions = (
-            self.buffers.rows[span].astype(np.int64),
-            self.buffers.fractions[span].copy(),
-        )
+        rows = self.buffers.rows[span].astype(np.int64)
+        fractions = self.buffers.fractions[span].copy()
         found = self.opened.found.copy() if searched else None
         forced = bool(searched and self.state["forced"] > layout.FREE)
         fractions = fractions if len(fractions) else np.ones(len(rows))
@@ -155,11 +151,8 @@ class _Exchange:
                 self._changed.wait_for(lambda: self._waiting or not self._busy)
                 if not self._waiting:
                     return
-                subtree, self._idle, self._busy = (
-                    self._waiting.pop(),
-                    self._idle - 1,
-                    self._busy + 1,
-                )
+                subtree = self._waiting.pop()
+                self._idle, self._busy = self._idle - 1, self._busy + 1
             try:
                 grow_subtree(subtree)
             finally:
@@ -184,7 +177,7 @@ class Grower:
         cells = size * max(len(data.columns), 1)
         self.threads = pool.size if cells >= CELLS_WORTH_A_THREAD else 1
         self.budget = max(_CELLS_PER_CALL * size // cells, 1)
-        self.smallest_gift = CELLS_WORTH_A_THREAD * size // (4 * cells)
+        self.smallest_to_give = CELLS_WORTH_A_THREAD * size // (4 * cells)
         self.largest = int(size * min(_OVER_A_FAIR_SHARE / self.threads, 1))
         self.new_worker = partial(_Worker, params, data)
         self.new_open_node = partial(workspace.new_open_node, data, n_classes)
@@ -195,13 +188,14 @@ class Grower:
         self.helpers: list[_Worker] = []
         self.snapshots: dict[int, NodeSnapshot] = {}
 
-    def grow(self, buffers: RowBuffers, watched_depth: int = -1) -> Growth:
-        self.top.plant(buffers, 0, self.size, 0, 1.0)
+    def grow(self, buffers: RowBuffers, logged_depth: int = -1) -> Growth:
+        """Nodes down to `logged_depth` leave a snapshot. `top` grows those that threads share."""
+        self.top.add_root(buffers, 0, self.size, 0, 1.0)
         del buffers  # Full buffers are replaced by larger ones, and should then be freed.
-        if self.threads == 1 and watched_depth < 0:
+        if self.threads == 1 and logged_depth < 0:
             self._finish(self.top)
         else:
-            self._grow_top(watched_depth)
+            self._grow_top(logged_depth)
         return self._gather()
 
     def _finish(self, worker: _Worker, exchange: _Exchange | None = None) -> None:
@@ -215,17 +209,17 @@ class Grower:
                 and worker.state["n_waiting"]
                 and worker.output.waiting[0]["size"]
             )
-            if exchange and exchange.wanted and spare > self.smallest_gift:
+            if exchange and exchange.wanted and spare > self.smallest_to_give:
                 exchange.offer(worker.give_away(0))
 
-    def _grow_top(self, watched_depth: int) -> None:
+    def _grow_top(self, logged_depth: int) -> None:
         top, subtrees, phase, set_aside = self.top, list[_Subtree](), grow.OPEN, 0
         parts = [(part, self.threads, each) for part, each in enumerate(self.scratches)]
         while phase != grow.DONE:
             waiting = int(top.state["n_waiting"])
             if phase == grow.OPEN and waiting:
                 place = top.output.waiting[waiting - 1]
-                if place["size"] <= self.largest and place["depth"] > watched_depth:
+                if place["size"] <= self.largest and place["depth"] > logged_depth:
                     subtrees.append(top.give_away(waiting - 1))
                     set_aside += subtrees[-1].size
                     if set_aside > 2 * self.size:
@@ -235,10 +229,10 @@ class Grower:
             if phase in _COLUMN_PHASES:
                 phase = self.pool.map(partial(_run_part, top, phase), parts)[0]
                 continue
-            if phase == grow.CHOOSE and top.state["depth"] <= watched_depth:
+            if phase == grow.CHOOSE and top.state["depth"] <= logged_depth:
                 self.snapshots[int(top.state["node"])] = top.snapshot(searched=True)
             phase = top.run(phase, 0)
-            if top.state["n_waiting"] < waiting and top.state["depth"] <= watched_depth:
+            if top.state["n_waiting"] < waiting and top.state["depth"] <= logged_depth:
                 self.snapshots[int(top.state["node"])] = top.snapshot(searched=False)
             self.report(top.newly_settled())
         self._grow_subtrees(subtrees)

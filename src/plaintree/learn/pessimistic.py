@@ -20,7 +20,7 @@ from plaintree.tree.router import Router
 CONFIDENCE = 0.25  # J48's default.
 _ROWS_WORTH_A_THREAD = 20_000
 _SUBTREES_PER_THREAD = 4
-_SHARED_TIERS = 6  # Each holds a copy of the rows.
+_SHARED_DEPTHS = 6  # Each holds a copy of the rows.
 
 _Rows = tuple[Array, Floats]  # A node's rows and their fractions.
 
@@ -30,7 +30,7 @@ class _NoRoomError(Exception):
 
 
 class _Pruner:
-    """Large nodes are dealt out first; then threads prune them all, the deepest tier first."""
+    """Large nodes are dealt out first; then threads prune them all, the deepest first."""
 
     def __init__(
         self, model: Model, training: Training, room: int, slack: float, pool: ThreadPool
@@ -52,15 +52,15 @@ class _Pruner:
     def prune(self) -> None:
         large = self.n_rows >= _ROWS_WORTH_A_THREAD
         largest = self.n_rows / (_SUBTREES_PER_THREAD * self.pool.size)
-        tiers = [[(0, (np.arange(self.n_rows, dtype=np.uint32), np.ones(self.n_rows)))]]
-        while large and self.pool.size > 1 and len(tiers) < _SHARED_TIERS:
+        by_depth = [[(0, (np.arange(self.n_rows, dtype=np.uint32), np.ones(self.n_rows)))]]
+        while large and self.pool.size > 1 and len(by_depth) < _SHARED_DEPTHS:
             dealt = self.pool.map(
-                self._deal, [job for job in tiers[-1] if len(job[1][0]) > largest]
+                self._deal, [job for job in by_depth[-1] if len(job[1][0]) > largest]
             )
-            tiers.append([job for jobs in dealt for job in jobs])
-        for tier in reversed(tiers):
-            self.pool.map(self._run, sorted(tier, key=lambda job: -len(job[1][0])), long=large)
-            self.stats.done[[node for node, _ in tier]] = True
+            by_depth.append([job for jobs in dealt for job in jobs])
+        for jobs in reversed(by_depth):
+            self.pool.map(self._run, sorted(jobs, key=lambda job: -len(job[1][0])), long=large)
+            self.stats.done[[node for node, _ in jobs]] = True
 
     def _deal(self, job: tuple[int, _Rows]) -> list[tuple[int, _Rows]]:
         """The children that are worth a job of their own."""

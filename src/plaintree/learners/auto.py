@@ -79,7 +79,8 @@ def auto(pipeline: Pipeline) -> list[Model]:
 def trees_grown(table: Table, options: Options) -> float:
     """For the progress bar, in whole tables' worth of rows."""
     n_rows = table.n_rows
-    n_trees = (n_rows <= _ROWS_TO_GROW_AGAIN) + _repeats(n_rows) * _folds_used(n_rows) * 0.8
+    trials = _repeats(n_rows) * _folds_used(n_rows) * (1 - 1 / _FOLDS)
+    n_trees = (n_rows <= _ROWS_TO_GROW_AGAIN) + trials
     return _count_recipes(n_rows, table.schema, options) * n_trees
 
 
@@ -126,6 +127,7 @@ def _best_on_held_out_rows(pipeline: Pipeline, recipes: list[Recipe]) -> list[Mo
     else:
         repeats, folds = 1, [backend.hold_out()]
         recipes = [pipeline.stopping_at(_least_cp(pipeline), recipe) for recipe in recipes]
+    # Past a size, the tree that is scored is also the one that is kept.
     training = backend if n_rows <= _ROWS_TO_GROW_AGAIN else folds[0][0]
     selectors = []
     for recipe in recipes:
