@@ -103,7 +103,7 @@ def test_auto_finds_two_columns_that_help_only_together(tmp_path):
 def test_auto_counts_the_held_out_rows_of_a_long_table(tmp_path, monkeypatch, n_classes):
     monkeypatch.setattr(auto, "_ROWS_TO_GROW_AGAIN", 0)
     table = few_valued(5, 6000, n_classes=n_classes, blanks=0.05)
-    tree = pt.fit(write_parts(table, tmp_path), out_of_core=True)
+    tree = pt.fit(write_parts(table, tmp_path), out_of_core=True, bins=32)
     model, ends = tree._model, tree.apply(table)
     assert model.rows[0].sum() == 6000 and 2 < tree.n_leaves < 200
     for node in range(model.n_nodes):

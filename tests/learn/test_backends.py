@@ -60,12 +60,9 @@ def test_any_small_table(tmp_path_factory, seed, n_rows, n_classes, blanks, weig
     seed=st.integers(0, 10_000),
     n_classes=st.sampled_from([0, 2, 3]),
     weighted=st.booleans(),
-    grown_again=st.booleans(),
     draw=st.data(),
 )
-def test_any_long_table_of_few_values(
-    tmp_path_factory, seed, n_classes, weighted, grown_again, draw
-):
+def test_any_long_table_of_few_values(tmp_path_factory, seed, n_classes, weighted, draw):
     """The limits are lowered, so that 900 rows count as long."""
     table = with_blank_targets(few_valued(seed, 900, n_classes=n_classes, blanks=0.1), seed)
     options = draw.draw(st.sampled_from(ANY_TASK + CLASSIFYING * bool(n_classes)))
@@ -74,7 +71,7 @@ def test_any_long_table_of_few_values(
     grown, grow = [], growing.BatchGrower.grow
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(growing.BatchGrower, "grow", lambda self: grown.append(1) or grow(self))
-        patch.setattr(auto, "_ROWS_TO_GROW_AGAIN", 900 * grown_again)
+        patch.setattr(auto, "_ROWS_TO_GROW_AGAIN", 100)
         for module in (auto, backend):
             patch.setattr(module, "MANY_ROWS", 100)
         assert_one_tree(pattern, table, **options)

@@ -75,8 +75,8 @@ def learn_in_batches(
         if gathers:
             model = counter.gather(partial(_learn_gathered, encoder, options))
         else:
-            backend = BatchBackend.of(counter, encoder, options)
-            pipeline = Pipeline(backend, options, [options.max_leaves])
+            kind = BinnedBackend if encoder.edges else BatchBackend
+            pipeline = Pipeline(kind.of(counter, encoder, options), options, [options.max_leaves])
             model = tidied(pipeline.run(LEARNERS[options.algorithm])[0])
         progress.advance(progress.total - progress.done)
     return replace(model, notes=(*model.notes, *_bin_notes(encoder)), data_notes=outline.notes)
@@ -129,15 +129,19 @@ class BatchBackend:
     def counts_in(self, model: Model) -> HeldOutCounts:
         return self.counter.held_out_counts(model, self.roles)
 
-    def recount(self, model: Model) -> Model:
-        return self.counter.recount(model, self.roles)
-
     def _root(self) -> Model:
         return self._grower(Recipe(self.options.algorithm)).root()
 
     def _grower(self, recipe: Recipe) -> BatchGrower:
         search = SplitSearch(self.encoder, recipe, cost_matrix(self.schema, self.options.costs))
         return BatchGrower(self.counter, search, self.roles)
+
+
+class BinnedBackend(BatchBackend):
+    """A `Binned` backend."""
+
+    def recount(self, model: Model) -> Model:
+        return self.counter.recount(model, self.roles)
 
 
 def _is_small(n_rows: int, n_columns: int, options: Options) -> bool:

@@ -1,7 +1,7 @@
 """What the pipeline needs from the rows, whether they are in memory or read in batches."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -45,6 +45,14 @@ class Backend(Protocol):
 
     def counts_in(self, model: Model) -> HeldOutCounts:
         """Where these rows arrive in a tree that was grown on others."""
+
+
+@runtime_checkable
+class Binned(Protocol):
+    """A backend that cuts some column only at the edges of bins.
+
+    Its tree cannot be the exact one anyway, so auto takes short cuts that save passes.
+    """
 
     def recount(self, model: Model) -> Model:
         """A two-way tree's splits, with the counts of these rows."""

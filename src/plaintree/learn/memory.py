@@ -22,9 +22,7 @@ from plaintree.learn.recipes import Recipe, with_close_competitors
 from plaintree.options import Options
 from plaintree.progress import Progress
 from plaintree.threads import ThreadPool
-from plaintree.tree.edit import recounted
 from plaintree.tree.model import Model
-from plaintree.tree.router import Router
 
 
 @dataclass(frozen=True)
@@ -106,21 +104,6 @@ class MemoryBackend:
 
     def counts_in(self, model: Model) -> HeldOutCounts:
         return held_out_counts(model, self.table, self._row_numbers, self.weights, self.pool.size)
-
-    def recount(self, model: Model) -> Model:
-        columns = {index: self.table.columns[index][self._own] for index in model.used_columns}
-        ends = Router(model).route(columns, self.n_rows, self.pool.size).ends
-        target, weights, shape = self.table.target[self._own], self._own_weights, model.rows.shape
-        cells = ends * shape[1] + target if self.schema.classes else ends
-        counts = [
-            np.bincount(cells, each, model.rows.size).reshape(shape) for each in (None, weights)
-        ]
-        if self.schema.classes:
-            return recounted(model, np.hstack(counts), np.empty((0, 2)))
-        errors = target - model.values[ends, 0]
-        weighted = errors if weights is None else errors * weights
-        moments = [np.bincount(ends, each, model.n_nodes) for each in (weighted, weighted * errors)]
-        return recounted(model, np.hstack(counts), np.stack(moments, axis=1))
 
     def folds(self, count: int, repeat: int = 0, used: int = 0) -> "list[Fold]":
         """All `count` folds, or the first `used`."""

@@ -13,7 +13,7 @@ from plaintree.data.schema import Schema
 from plaintree.data.table import Table
 from plaintree.kernels.layout import LEARN, MULTIWAY, SQUARES_PER_BIT, SUBSET
 from plaintree.learn import pruning
-from plaintree.learn.backend import Backend
+from plaintree.learn.backend import Backend, Binned
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import FEW_ROWS, MANY_ROWS
 from plaintree.learn.losses import impurity_risk, training_risk
@@ -79,8 +79,7 @@ def auto(pipeline: Pipeline) -> list[Model]:
 def trees_grown(table: Table, options: Options) -> float:
     """For the progress bar, in whole tables' worth of rows."""
     n_rows = table.n_rows
-    trials = _repeats(n_rows) * _folds_used(n_rows) * (1 - 1 / _FOLDS)
-    n_trees = (n_rows <= _ROWS_TO_GROW_AGAIN) + trials
+    n_trees = 1 + _repeats(n_rows) * _folds_used(n_rows) * (1 - 1 / _FOLDS)
     return _count_recipes(n_rows, table.schema, options) * n_trees
 
 
@@ -127,15 +126,15 @@ def _best_on_held_out_rows(pipeline: Pipeline, recipes: list[Recipe]) -> list[Mo
     else:
         repeats, folds = 1, [backend.hold_out()]
         recipes = [pipeline.stopping_at(_least_cp(pipeline), recipe) for recipe in recipes]
-    # Past a size, the tree that is scored is also the one that is kept.
-    training = backend if n_rows <= _ROWS_TO_GROW_AGAIN else folds[0][0]
     selectors = []
-    for recipe in recipes:
-        model = training.grow(recipe)
-        if training is backend:
-            trials = grow_trials(_for_trials(recipe, model), folds if model.n_nodes > 1 else [])
+    for recipe in recipes[:1] if isinstance(backend, Binned) else recipes:
+        if isinstance(backend, Binned) and n_rows > _ROWS_TO_GROW_AGAIN:
+            training, held_out = folds[0]
+            trial = training.grow(recipe)
+            model, trials = backend.recount(trial), [(trial, held_out.counts_in(trial))]
         else:
-            model, trials = backend.recount(model), [(model, folds[0][1].counts_in(model))]
+            model = backend.grow(recipe)
+            trials = grow_trials(_for_trials(recipe, model), folds if model.n_nodes > 1 else [])
         selectors.append(SizeSelector(model, trials, repeats))
     models = []
     for size in pipeline.sizes:
@@ -143,7 +142,7 @@ def _best_on_held_out_rows(pipeline: Pipeline, recipes: list[Recipe]) -> list[Mo
         merits = [(kind, round(merit, 9)) for kind, merit in (plan.merit for plan in plans)]
         winner = merits.index(max(merits))
         if log is not None:
-            training.grow(recipes[winner], log)
+            backend.grow(recipes[winner], log)
         models.append(plans[winner].finished(log))
     return models
 
