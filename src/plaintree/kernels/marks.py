@@ -16,5 +16,6 @@ def kernel(function: Function) -> Function:
 
 def prefetch(array: Any, index: Any) -> None:
     """Compiled, ask for `array[index]` to be fetched into cache: a scattered read takes longer
-    than a loop's whole step. The index need not be in range. Uncompiled, do nothing.
+    than a loop's whole step. The array is contiguous, 1-D or 2-D, and the index need not be in
+    range. Uncompiled, do nothing.
     """

@@ -24,7 +24,7 @@ from plaintree.kernels.layout import (
 )
 from plaintree.kernels.marks import kernel, prefetch
 
-_PLACES_IN_CACHE = 200_000
+_PLACES_IN_CACHE, _KEYS_AHEAD = 200_000, 96
 
 
 @kernel
@@ -169,17 +169,31 @@ def place_two_ways(label: Array, rows: Array, spare: Array, place: Array) -> Non
 
 
 @kernel
+def move_key(key: int, placed: Any, index: int, n_second: Any, run: Array, spare: Array) -> Any:
+    """Write a key to both sides and advance one, as the processor could not guess which."""
+    moved = (key & ~POSITION_MASK) | np.int64(placed) >> 1
+    run[np.uint64(index - n_second)] = spare[np.uint64(n_second)] = moved
+    return n_second + (np.int64(placed) & 1)
+
+
+@kernel
 def move_two_ways(run: Array, place: Array, spare: Array) -> None:
-    """Write each key to both sides and advance one: a branch here would be a coin toss."""
-    n_second = np.int64(0)
-    scattered = len(run) > _PLACES_IN_CACHE
-    for index in range(len(run)):
-        if scattered:
-            prefetch(place, ahead(run, index) & POSITION_MASK)
-        placed = np.int64(place[run[index] & POSITION_MASK])
-        key = (run[index] & ~POSITION_MASK) | placed >> 1
-        run[np.uint64(index - n_second)] = spare[np.uint64(n_second)] = key
-        n_second += placed & 1
+    """This loop is half of growing a tree. It reads four keys at once, so their reads overlap."""
+    n_second, mask = np.int64(0), POSITION_MASK
+    n_looking_ahead = len(run) - _KEYS_AHEAD - 4 if len(run) > _PLACES_IN_CACHE else 0
+    for four in range(len(run) // 4):
+        index = 4 * four
+        if index < n_looking_ahead:
+            for coming in range(_KEYS_AHEAD, _KEYS_AHEAD + 4):
+                prefetch(place, run[index + coming] & mask)
+        a, b, c, d = run[index], run[index + 1], run[index + 2], run[index + 3]
+        to_a, to_b, to_c, to_d = place[a & mask], place[b & mask], place[c & mask], place[d & mask]
+        n_second = move_key(a, to_a, index, n_second, run, spare)
+        n_second = move_key(b, to_b, index + 1, n_second, run, spare)
+        n_second = move_key(c, to_c, index + 2, n_second, run, spare)
+        n_second = move_key(d, to_d, index + 3, n_second, run, spare)
+    for index in range(len(run) // 4 * 4, len(run)):
+        n_second = move_key(run[index], place[run[index] & mask], index, n_second, run, spare)
     second = run[len(run) - n_second :]
     for index in range(len(second)):
         second[index] = spare[index]

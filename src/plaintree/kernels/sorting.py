@@ -17,7 +17,7 @@ import numpy as np
 from plaintree.arrays import Array, Ints
 from plaintree.kernels.array_types import ArrayType, Int32s, Int64s, Int64s2D, UInt16s, UInt32s
 from plaintree.kernels.layout import BLANK_RANK, CLASS_SHIFT, RANK_SHIFT, RANK_STEP
-from plaintree.kernels.marks import kernel
+from plaintree.kernels.marks import kernel, prefetch
 
 FloatBits: TypeAlias = Annotated[Array, ArrayType("i4", "i8")]
 
@@ -25,6 +25,7 @@ MOST_PARTS = 256  # Scattering to more places at once misses the cache.
 MOST_DIGIT_BITS = 11
 FEW_ROWS = 24  # Insertion sort is quickest for so few.
 _SMALLEST_PART = 2048
+_ROWS_AHEAD = 16
 _HIGHEST = (1 << 63) - 1
 
 
@@ -100,6 +101,8 @@ def scatter_rows(
         part = part_of_cell[np.uint64(cell)]
         place = space.cursors[part]
         space.cursors[part] = place + 1
+        prefetch(ordinals, place + _ROWS_AHEAD)
+        prefetch(tags, place + _ROWS_AHEAD)
         ordinals[place], tags[place] = ordinal, np.int64(labels[row]) << CLASS_SHIFT | row
     return n_parts
 
@@ -140,10 +143,11 @@ def sort_by_digit(
 @kernel
 def sort_by_leading_bits(ordinals: Ints, tags: Ints, space: SortSpace) -> int:
     """Sort by two digits, and return the count of lower bits that were not looked at."""
-    low, high = ordinals[0], ordinals[0]
-    for index in range(len(ordinals)):
-        low, high = min(low, ordinals[index]), max(high, ordinals[index])
-    if low == high:
+    low, high, following, n_falls = ordinals[0], ordinals[0], ordinals[1:], 0
+    for index in range(len(following)):
+        low, high = min(low, following[index]), max(high, following[index])
+        n_falls += following[index] < ordinals[index]
+    if n_falls == 0:
         return 0
     # With far more values than rows, few rows share both digits.
     width = 5

@@ -111,7 +111,7 @@ class Router:
         self, used: list[Array], rows: range, ends: Ints, shortcuts: tuple[Array, Array] | None
     ) -> list[tuple[Ints, Floats]]:
         size = max(_BLOCK_CELLS // max(len(used), 1), 1024)
-        blends, moving = [], np.empty(route_fast.GROUP_SIZE, np.uint32)
+        blends, moving = [], np.empty(2 * route_fast.GROUP_SIZE, np.uint32)
         for start in range(rows.start, rows.stop, size):
             block = slice(start, min(start + size, rows.stop))
             columns, unfinished = [column[block] for column in used], np.arange(start, block.stop)

@@ -21,8 +21,9 @@ def _type_prefetch(context: Any) -> Any:
 def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     index = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    start = builder.bitcast(array.data, ir.IntType(8).as_pointer())
-    address = builder.gep(start, [builder.mul(index, builder.extract_value(array.strides, 0))])
+    if signature.args[0].ndim > 1:
+        index = builder.mul(index, builder.extract_value(array.shape, 1))
+    address = builder.bitcast(builder.gep(array.data, [index]), ir.IntType(8).as_pointer())
     word = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
     function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
