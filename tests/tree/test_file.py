@@ -101,7 +101,7 @@ def test_a_file_of_version_1_still_loads():
         (b"a,b\n1,2\n", "not a plaintree model"),
         (b'{"a": 1}', "not a plaintree model"),
         (b'\x80\x04{"\xff', "not a plaintree model"),
-        (b'{"format": "plaintree", "version": 2}', "version 2.*Upgrade"),
+        (b'{"format": "plaintree", "version": 3}', "version 3.*Upgrade"),
         (b'{"format": "plaintree", "version": NaN}', "not valid JSON"),
         (b'{"format": "plaintree", "version": 1}', "damaged: 'columns' is missing"),
         (b'{"format": "plaintree", "a":' + b"[" * 200_000, "damaged"),

@@ -16,9 +16,14 @@ Document: TypeAlias = dict[str, Any]
 
 FORMAT = "plaintree"
 
+
+def _to_version_2(document: Document) -> Document:
+    return document | {"version": 2, "positive": None, "cutoff": None, "edits": []}
+
+
 # To change the format, add a step here: the first turns version 1 into 2, the next 2 into 3.
 # A step returns a new document. It must take a list of numbers as a list or as an array.
-MIGRATIONS: list[Callable[[Document], Document]] = []
+MIGRATIONS: list[Callable[[Document], Document]] = [_to_version_2]
 
 
 def current_version() -> int:

@@ -31,7 +31,14 @@ from plaintree.tree.file_checks import DamageError, check_model, require
 from plaintree.tree.model import LEVEL, NODE, TEST, Model
 
 _INFINITIES = ("inf", "-inf")  # JSON has no such numbers, nor NaN, which is written as null.
-_TYPE_NAMES = {dict: "an object", list: "a list", str: "text", int: "a number", bool: "a boolean"}
+_TYPE_NAMES = {
+    dict: "an object",
+    list: "a list",
+    str: "text",
+    int: "a number",
+    float: "a fraction",
+    bool: "a boolean",
+}
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -69,6 +76,9 @@ def to_document(model: Model) -> Document:
         "notation": vars(schema.notation),
         "notes": model.notes,
         "data_notes": model.data_notes,
+        "positive": model.positive,
+        "cutoff": model.cutoff,
+        "edits": model.edits,
     }
     return as_json_values(description) | {
         "costs": None if model.costs is None else model.costs.ravel(),
@@ -170,6 +180,9 @@ def _read_model(document: dict[str, Any]) -> Model:
         costs=None if document.get("costs", ()) is None else table("costs", (shape[1], shape[1])),
         notes=_read_texts(document, "notes"),
         data_notes=_read_texts(document, "data_notes"),
+        positive=_get_optional(document, "positive", int),
+        cutoff=_get_optional(document, "cutoff", float),
+        edits=_read_texts(document, "edits"),
     )
 
 
@@ -210,6 +223,10 @@ def _get(parent: dict[str, Any], name: str, kind: type) -> Any:
     require(name in parent, f"{name!r} is missing")
     require(type(parent[name]) is kind, f"{name!r} is not {_TYPE_NAMES[kind]}")
     return parent[name]
+
+
+def _get_optional(parent: dict[str, Any], name: str, kind: type) -> Any:
+    return None if parent.get(name, ()) is None else _get(parent, name, kind)
 
 
 def _get_cells(parent: dict[str, Any], name: str) -> Any:

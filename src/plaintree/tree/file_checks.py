@@ -149,6 +149,9 @@ def _check_amounts(model: Model) -> None:
     if model.schema.classes:
         require(values >= 0, "a probability is negative")
         require(np.abs(values.sum(axis=1) - 1) < _SLACK, "probabilities do not add up to 1")
+    classes = range(len(model.schema.classes))
+    require(model.positive in (None, *classes), "the class of interest is not a class")
+    require(model.cutoff is None or 0 <= model.cutoff <= 1, "the cut-off is not a probability")
     if model.costs is not None:
         require(bool(model.schema.classes), "a regression tree has costs")
         require(np.isfinite(model.costs).all() and model.costs.any(), "the costs are unusable")

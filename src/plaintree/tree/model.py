@@ -97,6 +97,9 @@ class Model:
     costs: Floats | None = None  # (actual, predicted)
     notes: tuple[str, ...] = ()  # What the learner has to say; shown with the tree.
     data_notes: tuple[str, ...] = ()  # What reading the table changed or left out.
+    positive: int | None = None  # The class of interest, if the user named one.
+    cutoff: float | None = None  # The class of interest is predicted from this probability up.
+    edits: tuple[str, ...] = ()  # What was changed by hand since the fit, in words.
 
     def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
         """For sending to a worker, without the cached arrays. A `Tree` pickles as a document."""
