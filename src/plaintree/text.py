@@ -9,6 +9,17 @@ import numpy as np
 Piece = TypeVar("Piece")
 
 
+def phrase(template: str, /, **values: object) -> str:
+    """Wording that a tree's text or picture shows: one whole string, with named places."""
+    return template.format(**values)
+
+
+def plural_phrase(one: str, many: str, count: float, /, **values: object) -> str:
+    """The phrase that suits `count`, which fills the place `{count}` unless `values` do."""
+    values.setdefault("count", format_count(count))
+    return (one if values["count"] == "1" else many).format(**values)
+
+
 def format_number(number: float | int) -> str:
     """The shortest text that reads back as the same number."""
     if isinstance(number, int):

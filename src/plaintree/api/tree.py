@@ -77,6 +77,12 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods):
         return list(self._model.schema.classes)
 
     @property
+    def positive(self) -> Level | None:
+        """The class of interest: the one that was named, or else the rarer of two."""
+        index = self._model.positive_class
+        return None if index is None else self._model.schema.classes[index]
+
+    @property
     def n_leaves(self) -> int:
         return self._model.n_leaves
 

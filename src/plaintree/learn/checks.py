@@ -9,11 +9,12 @@ import numpy as np
 from plaintree.arrays import Floats
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
-from plaintree.errors import PlaintreeError, suggestion
+from plaintree.errors import PlaintreeError
 from plaintree.options import Options
 from plaintree.options.keywords import options_of
 from plaintree.options.table import CRITERIA, PRUNERS, Learning
 from plaintree.options.values import choice, number
+from plaintree.tree.classes import class_index
 
 _LARGEST_SIZE = 10**15  # Beyond any table, and within a kernel's integers.
 _LARGEST_TARGET = 1e140  # Its square, summed over the rows, must not overflow.
@@ -42,6 +43,7 @@ def checked(table: Table, options: Options) -> Options:
             raise PlaintreeError(f"{name} applies only to {learners}, not to {algorithm}.")
         if option.pruner not in (None, options.prune):
             raise PlaintreeError(f"{name} applies only with prune={option.pruner!r}.")
+    named_positive(table.schema, options)
     if options.simplicity is not None and not options.sizes_itself:
         raise PlaintreeError("simplicity applies only to auto, when it chooses its own size.")
     sizes = ("max_depth", "max_leaves", "min_leaf", "min_split")
@@ -62,6 +64,11 @@ def _check_regression(table: Table, options: Options) -> None:
         raise PlaintreeError(f"Target {table.schema.target!r} has values past 1e140: rescale it.")
 
 
+def named_positive(schema: Schema, options: Options) -> int | None:
+    """The place of the class that the option `positive` names."""
+    return None if options.positive is None else class_index(schema, options.positive, "positive")
+
+
 def cost_matrix(schema: Schema, costs: Mapping[tuple[Any, Any], float] | None) -> Floats | None:
     """(actual, predicted). Errors that are not named cost 1."""
     if costs is None:
@@ -69,7 +76,7 @@ def cost_matrix(schema: Schema, costs: Mapping[tuple[Any, Any], float] | None) -
     matrix = 1 - np.eye(len(schema.classes))
     for (actual, predicted), cost in costs.items():
         number("at least 0", 0).checked(f"The cost of {(actual, predicted)!r}", cost)
-        matrix[_class(schema, actual, "costs"), _class(schema, predicted, "costs")] = cost
+        matrix[class_index(schema, actual, "costs"), class_index(schema, predicted, "costs")] = cost
     if not matrix.any():
         raise PlaintreeError("costs are all zero, so no prediction is better than another.")
     return matrix
@@ -79,7 +86,7 @@ def class_factors(schema: Schema, class_weight: Any) -> Floats:
     factors = np.ones(len(schema.classes))
     for label, factor in class_weight.items():
         number("above 0", 1e-100, 1e100).checked(f"The class_weight of {label!r}", factor)
-        factors[_class(schema, label, "class_weight")] = factor
+        factors[class_index(schema, label, "class_weight")] = factor
     return factors
 
 
@@ -87,17 +94,3 @@ def balancing_factors(totals: Floats) -> Floats:
     """For each class's total weight, what makes the classes that occur weigh the same."""
     factors: Floats = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
     return factors
-
-
-def _class(schema: Schema, label: object, option: str) -> int:
-    """On the command line every label is text, so text that reads the same matches too."""
-    for index, each in enumerate(schema.classes):
-        if each == label:
-            return index
-    for index, each in enumerate(schema.classes):
-        if str(each) == str(label):
-            return index
-    raise PlaintreeError(
-        f"{option} names {label!r}, which is not a class of {schema.target!r}."
-        + suggestion(label, schema.classes)
-    )

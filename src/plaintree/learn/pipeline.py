@@ -9,7 +9,7 @@ from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn import pruning
 from plaintree.learn.backend import Backend
-from plaintree.learn.checks import cost_matrix
+from plaintree.learn.checks import cost_matrix, named_positive
 from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import held_share
@@ -51,8 +51,11 @@ class Pipeline:
 
     def run(self, learner: Learner) -> list[Model]:
         """The learner's trees, in the user's own weights."""
-        scale = self.backend.scale
-        return [replace(model, weights=model.weights * scale) for model in learner(self)]
+        scale, positive = self.backend.scale, named_positive(self.schema, self.options)
+        return [
+            replace(model, weights=model.weights * scale, positive=positive)
+            for model in learner(self)
+        ]
 
     def grow(self, recipe: Recipe) -> PruningState:
         if cp := given_cp(self.options):

@@ -112,6 +112,14 @@ class Tuning(Threads, total=False):
     surrogates: Annotated[
         int | None, Option("Surrogate splits to keep at a node.", whole(0), learners=("cart",))
     ]
+    positive: Annotated[
+        Any,
+        Option(
+            "The class of interest, whose rate the tree then shows. Default: the rarer of two.",
+            Values("CLASS"),
+            task="classification",
+        ),
+    ]
     class_weight: Annotated[
         Mapping[Any, float] | Literal["balanced"] | None,
         Option("A weight for each class.", values.CLASS_WEIGHTS, task="classification"),
@@ -249,6 +257,7 @@ class Options:
     holdout: Any = None  # A share of the rows, or a `Table`.
     simplicity: float | None = None
     surrogates: int | None = None
+    positive: Any = None
     class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
     costs: Mapping[tuple[Any, Any], float] | None = None
     threads: int | None = None

@@ -14,6 +14,7 @@ from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Column, Level, Schema
 from plaintree.kernels.layout import N_COMPETITORS
 from plaintree.kernels.route import BLEND, PASS, STOP
+from plaintree.tree.classes import is_rare, rarer_class
 
 __all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "Competitor", "Model", "Test"]
 
@@ -162,6 +163,16 @@ class Model:
         if classes := self.schema.classes:
             return [classes[label] for label in self.labels.tolist()]
         return list(self.values[:, 0].tolist())
+
+    @property
+    def positive_class(self) -> int | None:
+        """The class of interest: the one that was named, or else the rarer of two."""
+        return rarer_class(self.rows[0]) if self.positive is None else self.positive
+
+    @property
+    def leads_with_risk(self) -> bool:
+        """Whether views put the rate of `positive_class` before each leaf's answer."""
+        return self.positive is not None or self.cutoff is not None or is_rare(self.rows[0])
 
     @cached_property
     def splits(self) -> Array:
