@@ -152,6 +152,7 @@ def _check_amounts(model: Model) -> None:
     classes = range(len(model.schema.classes))
     require(model.positive in (None, *classes), "the class of interest is not a class")
     require(model.cutoff is None or 0 <= model.cutoff <= 1, "the cut-off is not a probability")
+    require(model.cutoff is None or model.positive is not None, "the cut-off names no class")
     if model.costs is not None:
         require(bool(model.schema.classes), "a regression tree has costs")
         require(np.isfinite(model.costs).all() and model.costs.any(), "the costs are unusable")

@@ -99,7 +99,7 @@ class Model:
     notes: tuple[str, ...] = ()  # What the learner has to say; shown with the tree.
     data_notes: tuple[str, ...] = ()  # What reading the table changed or left out.
     positive: int | None = None  # The class of interest, if the user named one.
-    cutoff: float | None = None  # The class of interest is predicted from this probability up.
+    cutoff: float | None = None  # `positive`, then named, is predicted from this probability up.
     edits: tuple[str, ...] = ()  # What was changed by hand since the fit, in words.
 
     def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
@@ -172,7 +172,13 @@ class Model:
     @property
     def leads_with_risk(self) -> bool:
         """Whether views put the rate of `positive_class` before each leaf's answer."""
-        return self.positive is not None or self.cutoff is not None or is_rare(self.rows[0])
+        return self.positive is not None or is_rare(self.rows[0])
+
+    @property
+    def least_positive_probability(self) -> float:
+        """Just under the cut-off, so that rounding cannot move a row that is tied with it."""
+        assert self.cutoff is not None
+        return self.cutoff * (1 - LABEL_TOLERANCE)
 
     @cached_property
     def splits(self) -> Array:
@@ -194,10 +200,17 @@ class Model:
         return sorted(set(self.splits["column"].tolist()))
 
     def choose_labels(self, probabilities: Floats) -> Ints:
-        """For (rows, classes): the first class with the highest probability, or the least cost."""
+        """For (rows, classes): the first class with the highest probability, or the least cost.
+
+        A cut-off alone decides for or against `positive`; that rule then picks among the others.
+        """
         merit = probabilities
         if self.costs is not None:
             merit = -(probabilities @ self.costs) / np.abs(self.costs).max()
+        if self.cutoff is not None:
+            merit = merit.copy()
+            reached = probabilities[:, self.positive] >= self.least_positive_probability
+            merit[:, self.positive] = np.where(reached, np.inf, -np.inf)
         tied = merit >= merit.max(axis=1, keepdims=True) - LABEL_TOLERANCE
         labels: Ints = tied.argmax(axis=1)
         return labels
