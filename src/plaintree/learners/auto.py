@@ -37,11 +37,10 @@ _RISK_FOR_SIMPLICITY = 1 / 1280  # At 1 / 160, a smooth target on 3M rows lost 0
 _NODES_GROWN_A_LEAF = 256
 
 
-def auto(pipeline: Pipeline) -> list[Model]:
-    options, schema, n_rows = pipeline.options, pipeline.schema, pipeline.backend.n_rows
+def auto_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
     # Regression pays less, as a node's variance overstates its noise.
     penalty = 1 if n_rows < FEW_ROWS else 1.25 if schema.classes else 0.7
-    recipe = new_recipe(
+    return new_recipe(
         "auto",
         options,
         # auto(rows):
@@ -67,6 +66,11 @@ def auto(pipeline: Pipeline) -> list[Model]:
         pair_rows=inf if options.min_gain else max(8, min(n_rows / 6, 100), n_rows / 64),
         #   attach auto(rows) to each side                            grow.place_children
     )
+
+
+def auto(pipeline: Pipeline) -> list[Model]:
+    options, schema, n_rows = pipeline.options, pipeline.schema, pipeline.backend.n_rows
+    recipe = auto_recipe(options, schema, n_rows)
     if not options.sizes_itself:
         tree = pipeline.prune(pipeline.grow(recipe), recipe)
         return [_finished(tree.within(size), merge=bool(options.prune)) for size in pipeline.sizes]

@@ -1,19 +1,21 @@
 """C4.5 (Quinlan, 1993), with the constants of Weka's J48. `id3.py` says how to read the page."""
 
+from plaintree.data.schema import Schema
 from plaintree.kernels.layout import MULTIWAY, SHARE
 from plaintree.learn import pruning
 from plaintree.learn.pipeline import Pipeline
-from plaintree.learn.recipes import new_recipe
+from plaintree.learn.recipes import Recipe, new_recipe
+from plaintree.options import Options
 from plaintree.tree.model import Model
 
 _TOLERANCE = 1e-6  # J48 takes numbers this close as equal.
 
 
-def c45(pipeline: Pipeline) -> list[Model]:
-    min_leaf = pipeline.options.min_leaf or 2
-    recipe = new_recipe(
+def c45_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
+    min_leaf = options.min_leaf or 2
+    return new_recipe(
         "c45",
-        pipeline.options,
+        options,
         # C4.5(rows):
         #   if all have one class, or too few to fill two leaves:     open_node.why_leaf
         #       return a leaf
@@ -31,7 +33,7 @@ def c45(pipeline: Pipeline) -> list[Model]:
         least_gap=1e-5,
         #       each side keeps a tenth of a class's even share, or 25 rows if that is fewer
         min_side=min_leaf,
-        side_share=0.1 / len(pipeline.schema.classes),
+        side_share=0.1 / len(schema.classes),
         side_cap=25,
         #       and its gain is lowered by log2(cuts tried) / rows
         cut_penalty=1,
@@ -44,6 +46,10 @@ def c45(pipeline: Pipeline) -> list[Model]:
         #   for each branch: attach C4.5(its rows, and a share of those with a blank)
         blanks=SHARE,
     )
+
+
+def c45(pipeline: Pipeline) -> list[Model]:
+    recipe = c45_recipe(pipeline.options, pipeline.schema, pipeline.backend.n_rows)
     tree = pipeline.grow(recipe)
     # Undo each subtree that removes no training error.
     tree = tree.cut(pruning.collapse(tree.model))

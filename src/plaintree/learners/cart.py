@@ -1,17 +1,18 @@
 """CART (Breiman and others, 1984), with rpart's defaults. `id3.py` says how to read the page."""
 
+from plaintree.data.schema import Schema
 from plaintree.kernels.layout import SUBSET, SURROGATE
 from plaintree.learn.pipeline import Pipeline
-from plaintree.learn.recipes import new_recipe
+from plaintree.learn.recipes import Recipe, new_recipe
+from plaintree.options import Options
 from plaintree.tree.model import Model
 
 
-def cart(pipeline: Pipeline) -> list[Model]:
-    options = pipeline.options
+def cart_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
     # As in rpart, either limit sets the other at one to three.
     min_split = options.min_split or (3 * options.min_leaf if options.min_leaf else 20)
     min_leaf = options.min_leaf or max(round(min_split / 3), 1)
-    recipe = new_recipe(
+    return new_recipe(
         "cart",
         options,
         # CART(rows):
@@ -26,13 +27,17 @@ def cart(pipeline: Pipeline) -> list[Model]:
         categories=SUBSET,
         exact_levels=14,
         #   best = the split that lowers impurity most                choose.choose_column
-        criterion="gini" if pipeline.schema.classes else "squared_error",
+        criterion="gini" if schema.classes else "squared_error",
         #   keep the other columns' splits that agree most with it    surrogates.surrogate_cut
         surrogates=5,
         #   a row with a blank follows the first that can place it    grow.route_blanks
         blanks=SURROGATE,
         #   attach CART(rows) to each side                            grow.place_children
     )
+
+
+def cart(pipeline: Pipeline) -> list[Model]:
+    recipe = cart_recipe(pipeline.options, pipeline.schema, pipeline.backend.n_rows)
     tree = pipeline.grow(recipe)
     # Keep the pruning with the least error + cp * the root's         shape.weakest_links
     # error for each leaf.

@@ -13,10 +13,10 @@ from plaintree.learn.fit_log import FitLog
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pipeline import CP_FOLDS, Learner, Pipeline, finds_cp
 from plaintree.learn.pruning import ROUNDING
-from plaintree.learners.auto import auto, trees_grown
-from plaintree.learners.c45 import c45
-from plaintree.learners.cart import cart
-from plaintree.learners.id3 import id3
+from plaintree.learners.auto import auto, auto_recipe, trees_grown
+from plaintree.learners.c45 import c45, c45_recipe
+from plaintree.learners.cart import cart, cart_recipe
+from plaintree.learners.id3 import id3, id3_recipe
 from plaintree.options import Options
 from plaintree.progress import Progress
 from plaintree.threads import ThreadPool
@@ -24,6 +24,7 @@ from plaintree.tree.edit import tidied
 from plaintree.tree.model import Model
 
 LEARNERS: dict[str, Learner] = {"id3": id3, "c45": c45, "cart": cart, "auto": auto}
+RECIPES = {"id3": id3_recipe, "c45": c45_recipe, "cart": cart_recipe, "auto": auto_recipe}
 
 
 def learn(table: Table, options: Options, log: FitLog | None = None) -> Model:

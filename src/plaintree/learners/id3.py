@@ -4,17 +4,19 @@ The comments are the algorithm. Each line names the function in `kernels/` that 
 and the settings under it make that function do so. `kernels.grow.advance` runs the loop.
 """
 
+from plaintree.data.schema import Schema
 from plaintree.kernels.layout import MULTIWAY, SHARE
 from plaintree.learn.pipeline import Pipeline
-from plaintree.learn.recipes import new_recipe
+from plaintree.learn.recipes import Recipe, new_recipe
+from plaintree.options import Options
 from plaintree.tree.model import Model
 
 
-def id3(pipeline: Pipeline) -> list[Model]:
-    min_leaf = pipeline.options.min_leaf or 1
-    recipe = new_recipe(
+def id3_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
+    min_leaf = options.min_leaf or 1
+    return new_recipe(
         "id3",
-        pipeline.options,
+        options,
         # ID3(rows):
         #   count the rows of each class                              open_node.weigh_node
         #   if all have one class, or only one row is left:           open_node.why_leaf
@@ -37,6 +39,10 @@ def id3(pipeline: Pipeline) -> list[Model]:
         blanks=SHARE,
         #       attach ID3(those rows)                                grow.open_node
     )
+
+
+def id3(pipeline: Pipeline) -> list[Model]:
+    recipe = id3_recipe(pipeline.options, pipeline.schema, pipeline.backend.n_rows)
     tree = pipeline.grow(recipe)
     # ID3 neither prunes nor limits its leaves, so these do nothing unless an option asks.
     return pipeline.size(pipeline.prune(tree, recipe))
