@@ -11,9 +11,20 @@ from plaintree.errors import PlaintreeError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_BINARY_FORMATS = {
+    "a spreadsheet": ".xlsx .xlsm .xlsb .xls .ods .numbers",
+    "a document": ".pdf .docx .doc .odt .pptx .ppt .odp",
+    "a picture": ".png .jpg .jpeg .gif .webp .bmp .tif .tiff .svgz",
+    "a binary data file": ".parquet .pq .feather .arrow .orc .avro .h5 .hdf5 .npy .npz .pkl "
+    ".pickle .joblib .onnx .rds .rdata .sav .dta .sas7bdat .sqlite .duckdb",
+    "a compressed file": ".zip .gz .bz2 .xz .zst .7z .tar .tgz",
+}
+
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace the file with `content`. Text is written as UTF-8, with its line ends as given."""
+    if isinstance(content, str):
+        refuse_binary_name(path)
     with writing_atomically(path) as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
 
@@ -33,6 +44,16 @@ def writing_atomically(path: PathLike) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise PlaintreeError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def refuse_binary_name(path: PathLike, what: str = "text") -> None:
+    """Text in a file that is named for a binary format would open in no program."""
+    suffix = Path(path).suffix.lower()
+    for kind, suffixes in _BINARY_FORMATS.items():
+        if suffix in suffixes.split():
+            raise PlaintreeError(
+                f"Cannot write {path}: the result is {what}, but {suffix} names {kind}."
+            )
 
 
 def refuse_overwriting(output: PathLike | None, inputs: Iterable[object]) -> None:

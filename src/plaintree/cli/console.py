@@ -36,7 +36,11 @@ def choose_format(name: str | None, output: Path | None, formats: tuple[str, ...
 
 def emit_table(table: "Tabular", format_name: str | None, output: Path | None) -> str:
     """Returns the format that was written."""
-    chosen = choose_format(format_name, output, ("text", "markdown", "html", "csv"))
-    text = str(table) if chosen == "text" else getattr(table, f"to_{chosen}")()
-    emit('<meta charset="utf-8">\n' + text if chosen == "html" else text, output)
+    chosen = choose_format(format_name, output, ("text", "markdown", "html", "csv", "xlsx"))
+    if chosen != "xlsx":
+        emit(table._as_text(chosen), output)
+    elif output is not None and output.suffix.lower() == ".xlsx":
+        table.save(output)
+    else:
+        raise PlaintreeError("A workbook needs a file: give -o a name that ends in .xlsx.")
     return chosen

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import plaintree as pt
-from plaintree.cli.console import choose_format, emit, note
+from plaintree.cli.console import choose_format, emit, emit_table, note
 from plaintree.cli.options import (
     BATCHES,
     FITTING,
+    FORMAT,
     DataArgument,
     ModelArgument,
     OutputOption,
@@ -19,6 +20,7 @@ from plaintree.cli.options import (
 from plaintree.errors import PlaintreeError
 from plaintree.options.table import Option
 from plaintree.options.values import Values, whole
+from plaintree.output import refuse_binary_name
 
 
 @with_options(*FITTING, BATCHES)
@@ -36,6 +38,8 @@ def fit(
 
     if str(output) == "-":
         raise PlaintreeError("The tree goes to standard output, so -o needs a file's name.")
+    if output:
+        refuse_binary_name(output, "JSON")
     source, target = "standard input" if data == "-" else data, options.pop("target", None)
     tree = fit_and_announce(data, target, options, lambda read: note(describe(read, source)))
     if output:
@@ -56,6 +60,7 @@ def show(model: ModelArgument, output: OutputOption = None) -> None:
         folds=Option("Folds of cross-validation. Default: 10.", whole(2)),
         test=Option("Score on this file instead of on folds.", Values("FILE")),
     ),
+    FORMAT,
     *FITTING,
 )
 def evaluate(
@@ -67,7 +72,8 @@ def evaluate(
     """Score the tree that fit would learn, on rows that it never saw."""
     if data == options.get("test") == "-":
         raise PlaintreeError("Standard input can hold the data or the test rows, not both.")
-    emit(str(pt.evaluate(data, curve=curve, **options)), output)
+    form = options.pop("format", None)
+    emit_table(pt.evaluate(data, curve=curve, **options), form, output)
 
 
 @with_options(

@@ -132,4 +132,6 @@ LEARNING = Group(
 READING = Group("Reading the file", options_of(Reading))
 BATCHES = Group("Large tables", options_of(Batching))
 FITTING = (TABLE, LEARNING, READING)
-FORMAT = own(format=Option("text, markdown, html or csv. Default: by -o, or text.", Values("NAME")))
+FORMAT = own(
+    format=Option("text, markdown, html, csv or xlsx. Default: by -o, or text.", Values("NAME"))
+)

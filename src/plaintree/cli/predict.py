@@ -21,7 +21,7 @@ from plaintree.cli.options import (
     with_options,
 )
 from plaintree.errors import PlaintreeError
-from plaintree.output import writing_atomically
+from plaintree.output import refuse_binary_name, writing_atomically
 
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".arff")
 
@@ -48,9 +48,10 @@ def predict(
     from plaintree.read import ReadOptions
     from plaintree.read.writing import csv_text
 
-    suffix = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
-    if suffix in _NOT_CSV:
+    name = output.name.lower().removesuffix(".gz") if output else ""
+    if (suffix := Path(name).suffix) in _NOT_CSV:
         raise PlaintreeError(f"predict writes CSV. End the output's name in .csv, not {suffix}.")
+    refuse_binary_name(name, "CSV")
     with _destination(output) as stream:
         for rows in scored_rows(tree._model, data, ReadOptions(**reading), proba=proba):
             stream.write(csv_text(rows, "\t" if suffix == ".tsv" else ",").encode())

@@ -86,18 +86,6 @@ class Evaluation(Tabular):
     def scores(self) -> dict[str, float]:
         """The single numbers, by the names of their attributes."""
 
-    def __str__(self) -> str:
-        return "\n\n".join(table.to_text() for table in self._text_tables())
-
-    def _repr_html_(self) -> str:
-        return self.to_html()
-
-    def to_html(self) -> str:
-        return "\n".join(table.to_html() for table in self._text_tables())
-
-    def to_markdown(self) -> str:
-        return "\n\n".join(table.to_markdown() for table in self._text_tables())
-
     def _columns(self) -> Mapping[str, Sequence[Any]]:
         return {"score": list(self.scores), "value": list(self.scores.values())}
 

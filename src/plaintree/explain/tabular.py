@@ -1,4 +1,4 @@
-"""Results that are a table: as aligned text, Markdown, HTML, CSV and a frame."""
+"""Results that are a table: as aligned text, Markdown, HTML, CSV, a workbook and a frame."""
 
 import csv
 import html
@@ -9,12 +9,47 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal
 
 from plaintree.errors import PlaintreeError
+from plaintree.explain.workbook import COUNT, PERCENT, RATIO, SCORE, Sheet, workbook_bytes
+from plaintree.output import PathLike, write_atomically
 
 FrameLibrary = Literal["pandas", "polars", "pyarrow"]
 
+FORMATS = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+}
+
+# How a workbook shows the numbers in a column of this name, in any result.
+_NUMBER_FORMATS = {
+    **dict.fromkeys(["rows", "events", "weight", "splits", "training_rows"], COUNT),
+    **dict.fromkeys(["share", "rate", "rate_low", "rate_high", "captured"], PERCENT),
+    **dict.fromkeys(["training_share", "training_rate", "probability", "confidence"], PERCENT),
+    **dict.fromkeys(["accuracy", "precision", "recall", "f1", "strength", "part"], PERCENT),
+    **dict.fromkeys(["sensitivity", "specificity"], PERCENT),
+    **dict.fromkeys(["importance", "deviation", "psi", "auc", "log_loss"], SCORE),
+    **dict.fromkeys(["lift", "surprise", "leaves"], RATIO),
+}
+_PAGE = """\
+<!doctype html>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ font: 15px/1.45 system-ui, sans-serif; color: #1b2430; margin: 2em }}
+table {{ border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums }}
+th, td {{ padding: 0.3em 0.7em; border-bottom: 1px solid #c5ccd6; vertical-align: top }}
+</style>
+{body}
+"""
 _FRAME_CLASSES = {"pandas": "DataFrame", "polars": "DataFrame", "pyarrow": "table"}
 _NOTEBOOK_ROWS = 200
 # Controls, line breaks, marks that turn the text's direction, and what XML cannot hold.
@@ -126,20 +161,35 @@ class Tabular(ABC):
     def _columns(self) -> Mapping[str, Sequence[Any]]:
         """The table's values, unrounded, by column."""
 
+    def _text_tables(self) -> list[TextTable]:
+        """The table, and any that follow it."""
+        return [self._text_table()]
+
+    def _sheets(self) -> list[Sheet]:
+        return [sheet_of(type(self).__name__, self._columns())]
+
     def __str__(self) -> str:
-        return self._text_table().to_text()
+        return "\n\n".join(table.to_text() for table in self._text_tables())
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return self._text_table().to_html(_NOTEBOOK_ROWS)
+        return "\n".join(table.to_html(_NOTEBOOK_ROWS) for table in self._text_tables())
 
     def to_html(self) -> str:
-        return self._text_table().to_html()
+        return "\n".join(table.to_html() for table in self._text_tables())
 
     def to_markdown(self) -> str:
-        return self._text_table().to_markdown()
+        return "\n\n".join(table.to_markdown() for table in self._text_tables())
+
+    def save(self, path: PathLike) -> None:
+        """Write the format that the name implies: .xlsx, .csv, .md, .html or .txt."""
+        if (chosen := FORMATS.get(Path(path).suffix.lower())) is None:
+            raise PlaintreeError(
+                f"Cannot write {path}: a table's name ends in .xlsx, .csv, .md, .html or .txt."
+            )
+        write_atomically(path, self._workbook() if chosen == "xlsx" else self._as_text(chosen))
 
     def to_csv(self) -> str:
         """Comma-separated text. Text that a spreadsheet would run as a formula gains a `'`."""
@@ -150,7 +200,8 @@ class Tabular(ABC):
         rows = (columns, *zip(*columns.values(), strict=True))
         # With this line ending the writer quotes a carriage return as well as a newline.
         csv.writer(text, lineterminator="\r\n").writerows(
-            [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+            [inert(cell) if isinstance(cell, str) else _or_blank(cell) for cell in row]
+            for row in rows
         )
         return text.getvalue()
 
@@ -165,6 +216,33 @@ class Tabular(ABC):
                 continue
             return getattr(module, _FRAME_CLASSES[name])(dict(self._columns()))
         raise PlaintreeError(f"to_frame needs {library or 'pandas'}, which is not installed.")
+
+    def _as_text(self, chosen: str) -> str:
+        """A whole file in one of the formats that are text."""
+        if chosen == "html":
+            title = escape_html(self._text_table().title or type(self).__name__)
+            return _PAGE.format(title=title, body=self.to_html())
+        if chosen == "csv":
+            return self.to_csv()
+        return (self.to_markdown() if chosen == "markdown" else str(self)) + "\n"
+
+    def _workbook(self) -> bytes:
+        notes = [text for each in self._text_tables() for text in (each.title, *each.notes) if text]
+        return workbook_bytes(self._sheets(), notes)
+
+
+def sheet_of(
+    name: str, columns: Mapping[str, Sequence[Any]], **formats: str | Sequence[str]
+) -> Sheet:
+    """`formats` are by column, for those whose names do not tell how to show them."""
+    known = {**_NUMBER_FORMATS, **formats}
+    by_place = {place: known[each] for place, each in enumerate(columns) if each in known}
+    return Sheet(name, list(columns), list(columns.values()), by_place)
+
+
+def _or_blank(cell: Any) -> Any:
+    """A spreadsheet would read NaN as a word."""
+    return cell if cell == cell else None
 
 
 def _paragraphs(*paragraphs: str) -> str:
