@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from plaintree.data.frames import listed
+from plaintree.data.notation.conventions import CellFault, Conventions
 from plaintree.data.row import RowEncoder
 from plaintree.data.schema import Schema
 from plaintree.data.series import Labels, Series
@@ -14,7 +15,6 @@ from plaintree.errors import PlaintreeError, suggestion
 from plaintree.read import ReadOptions
 from plaintree.read.by_schema import SchemaConverter, known_columns, match_names
 from plaintree.read.cells import Texts
-from plaintree.read.conventions import CellFault, Conventions
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 

@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from plaintree.arrays import Array, Mask
+from plaintree.data.notation.spellings import NO_VALUE
 from plaintree.data.series import Numbers
 from plaintree.data.values import EXACT_IN_A_FLOAT
 from plaintree.limits import MAX_CELL_CHARACTERS
 from plaintree.read.cells import Batch, Cells, Record, Texts, is_empty
 from plaintree.read.fast_columns import FastKind
 from plaintree.read.python_csv import is_spaced
-from plaintree.read.spellings import NO_VALUE
 
 _NULLS = sorted(
     {case(text) for text, case in product(NO_VALUE, (str.lower, str.upper, str.title))}

@@ -8,19 +8,24 @@ from operator import or_
 from typing import TypeVar
 
 from plaintree.data.frames import Frame
+from plaintree.data.notation.conventions import CellFault, Conventions
+from plaintree.data.notation.converters import (
+    Blanks,
+    DateConverter,
+    LabelConverter,
+    NumberConverter,
+)
+from plaintree.data.notation.dates import Moment, read_moment
+from plaintree.data.notation.numbers import NumberForm, number_form
+from plaintree.data.notation.spellings import fold, spelling_key, tidy
+from plaintree.data.notation.units import UnitCheck
 from plaintree.data.schema import Column, Level, Notation, Schema
 from plaintree.data.series import Numbers, Series
 from plaintree.read.cells import Batch, Cell, Cells, Texts
-from plaintree.read.conventions import CellFault, Conventions
-from plaintree.read.converters import Blanks, DateConverter, LabelConverter, NumberConverter
-from plaintree.read.dates import Moment, read_moment
 from plaintree.read.inference import TypeInference
-from plaintree.read.numbers import NumberForm, number_form
 from plaintree.read.options import ReadOptions
 from plaintree.read.source import Source
-from plaintree.read.spellings import fold, spelling_key, tidy
 from plaintree.read.text_file import TextFile, column_names, located
-from plaintree.read.units import UnitCheck
 
 Way = TypeVar("Way", str, bool)  # A decimal mark, or an order of day and month.
 
@@ -31,7 +36,7 @@ class SchemaConverter:
     def __init__(
         self, column: Column, options: ReadOptions, learned: Notation, in_workbook: bool = False
     ) -> None:
-        self.column, self._options, self._blanks = column, options, Blanks(options)
+        self.column, self._options, self._blanks = column, options, Blanks(options.missing)
         self.proven, self._learned = Conventions(), learned
         self._units = UnitCheck(learned.units.get(column.name), in_workbook)
 
@@ -81,7 +86,7 @@ class SchemaConverter:
             if not self.proven.marks:
                 learned = self._as_learned(self._learned.decimals, conventions.marks)
                 mark = self._options.decimal or learned
-                return mark or conventions.mark_for(unclear, self._options)
+                return mark or conventions.mark_for(unclear, self._options.decimal)
         return max(self.proven.marks, default=".")
 
     def _as_learned(self, learned: Mapping[str, Way], proven: Collection[Way]) -> Way | None:

@@ -7,9 +7,9 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
+from plaintree.data.notation.conventions import Conventions
 from plaintree.data.values import quoted
 from plaintree.read.cells import Batch, Record, is_empty
-from plaintree.read.conventions import Conventions
 from plaintree.read.dialect import settle_layout
 from plaintree.read.fast_columns import FastKind, as_fast_numbers, find_fast_columns
 from plaintree.read.python_csv import blocks, count_lines, parse, unclosed_quote

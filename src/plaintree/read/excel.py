@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from plaintree.data.frames import listed
+from plaintree.data.notation.conventions import Conventions
+from plaintree.data.notation.converters import spread_numbers
 from plaintree.data.values import EXACT_IN_A_FLOAT, quoted
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.read.cells import Batch, Cell, Cells, Record, Texts, is_empty
-from plaintree.read.conventions import Conventions
-from plaintree.read.converters import spread_numbers
 from plaintree.read.heading import find_heading
 from plaintree.read.source import Source
 from plaintree.text import counted

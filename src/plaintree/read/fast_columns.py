@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
+from plaintree.data.notation.conventions import Conventions, Unsettled
+from plaintree.data.notation.converters import Blanks, NumberConverter
+from plaintree.data.notation.numbers import MARKS, is_code, number_form
+from plaintree.data.notation.spellings import NO_VALUE
 from plaintree.read.cells import Cells, Texts
-from plaintree.read.conventions import Conventions, Unsettled
-from plaintree.read.converters import Blanks, NumberConverter
-from plaintree.read.numbers import MARKS, is_code, number_form
 from plaintree.read.options import ReadOptions
-from plaintree.read.spellings import NO_VALUE
 
 FastKind: TypeAlias = Literal["whole", "fractions"]
 
@@ -60,7 +60,7 @@ def as_fast_numbers(cells: Cells, mark: str, options: ReadOptions) -> Cells:
     assert isinstance(cells, Texts)
     texts = _values([str(cell) for cell in cells.values])
     if all(_are_simple(texts, each) for each in mark or MARKS):
-        return NumberConverter(mark or ".", Blanks(options)).convert(cells)
+        return NumberConverter(mark or ".", Blanks(options.missing)).convert(cells)
     return cells
 
 
@@ -75,6 +75,6 @@ def _are_simple(texts: set[str], mark: str) -> bool:
 
 def _is_settled(mark: str, conventions: Conventions, options: ReadOptions) -> bool:
     try:
-        return conventions.mark_for(f"1{mark}234", options) == mark
+        return conventions.mark_for(f"1{mark}234", options.decimal) == mark
     except Unsettled:
         return False

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from plaintree.data.notation.dates import read_moment
+from plaintree.data.notation.numbers import bare_number, is_sign, number_form
+from plaintree.data.notation.spellings import NO_VALUE, fold, tidy
 from plaintree.limits import MAX_COLUMNS
 from plaintree.read.cells import Cell, Record, is_empty
-from plaintree.read.dates import read_moment
-from plaintree.read.numbers import bare_number, is_sign, number_form
 from plaintree.read.source import Source
-from plaintree.read.spellings import NO_VALUE, fold, tidy
 from plaintree.text import counted, format_number
 
 _MOST_TITLE_ROWS = 50

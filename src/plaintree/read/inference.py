@@ -5,20 +5,27 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from plaintree.data.schema import Level
-from plaintree.read.cells import Cell
-from plaintree.read.conventions import CellFault, Conventions
-from plaintree.read.converters import (
+from plaintree.data.notation.conventions import CellFault, Conventions
+from plaintree.data.notation.converters import (
     Blanks,
     Converter,
     DateConverter,
     LabelConverter,
     NumberConverter,
 )
-from plaintree.read.dates import FIRST_SHORT_YEAR, Moment, read_moment
-from plaintree.read.numbers import MARKS, NumberForm, is_code, is_sign, may_mix, number_form
+from plaintree.data.notation.dates import FIRST_SHORT_YEAR, Moment, read_moment
+from plaintree.data.notation.numbers import (
+    MARKS,
+    NumberForm,
+    is_code,
+    is_sign,
+    may_mix,
+    number_form,
+)
+from plaintree.data.notation.spellings import fold, merge_spellings
+from plaintree.data.schema import Level
+from plaintree.read.cells import Cell
 from plaintree.read.options import ReadOptions
-from plaintree.read.spellings import fold, merge_spellings
 from plaintree.text import enumerated, format_number
 
 Parsed = TypeVar("Parsed")
@@ -52,7 +59,7 @@ class TypeInference:
         self.day_first: bool | None = None
         self._cells, self._count, self._options = cells, count, options
         self._categorical = categorical
-        self._blanks = Blanks(options)
+        self._blanks = Blanks(options.missing)
         self._tidied = list(map(self._blanks.value, cells))
         self._values = [value for value in dict.fromkeys(self._tidied) if value is not None]
 
@@ -161,7 +168,7 @@ class TypeInference:
 
     def _borrowed_mark(self, unclear: list[str], file: Conventions) -> str:
         text = next((each for each in unclear if "," in each), unclear[0])
-        mark = file.mark_for(text, self._options)
+        mark = file.mark_for(text, self._options.decimal)
         if file.marks and not self._options.decimal and ("," in text or mark == ","):
             number = format_number(self._forms[text].value(text, mark))
             self.notes.append(

@@ -10,19 +10,19 @@ import numpy as np
 
 from plaintree.data.codes import blanks_of
 from plaintree.data.frames import Frame
+from plaintree.data.notation.conventions import CellFault
+from plaintree.data.notation.converters import Blanks, Converter, LabelConverter
+from plaintree.data.notation.units import outgrows_fractions
 from plaintree.data.roles import Roles
 from plaintree.data.schema import Notation
 from plaintree.data.series import Numbers, Series, count_rows
 from plaintree.limits import MAX_LEVELS_IN_BATCHES
 from plaintree.read.cells import Cell, Cells, Texts
 from plaintree.read.concatenate import concatenate, join_texts
-from plaintree.read.conventions import CellFault
-from plaintree.read.converters import Blanks, Converter, LabelConverter
 from plaintree.read.inference import TypeInference
 from plaintree.read.source import Source
 from plaintree.read.text_file import TextFile, located
 from plaintree.read.totals import ColumnSums
-from plaintree.read.units import outgrows_fractions
 
 
 class InferredTable:
@@ -104,7 +104,7 @@ class InferredTable:
             self.notes.append("Left out the first column, which has no name and labels the rows.")
         proofs = [file.grid.conventions for file in self._files]
         conventions = reduce(or_, proofs + [each.conventions for each in inferences.values()])
-        as_written = LabelConverter(Blanks(self._options).text)
+        as_written = LabelConverter(Blanks(self._options.missing).text)
         self._converters: dict[str, Converter] = dict.fromkeys(self._ignored, as_written)
         for inference in (inferences[name] for name in names if name in inferences):
             try:
@@ -172,7 +172,7 @@ class InferredTable:
 
     def _is_spare(self, name: str) -> bool:
         """Whether a column is blank throughout. One that `ignore` names must stay, to be found."""
-        text_of = Blanks(self._options).text
+        text_of = Blanks(self._options.missing).text
         return name not in self._ignored and all(
             isinstance(cells, Texts) and not any(map(text_of, cells.values))
             for cells in self._column(name)

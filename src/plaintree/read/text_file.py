@@ -5,14 +5,14 @@ from contextlib import closing
 
 import numpy as np
 
+from plaintree.data.notation.conventions import CellFault
+from plaintree.data.notation.converters import Blanks
 from plaintree.data.series import Numbers
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_ROWS_IN_MEMORY
 from plaintree.read.cells import Batch, Cell, Cells, Grid, Texts
 from plaintree.read.concatenate import join_numbers, join_texts
-from plaintree.read.conventions import CellFault
-from plaintree.read.converters import Blanks
 from plaintree.read.delimited import Delimited
 from plaintree.read.source import Source
 from plaintree.read.totals import ColumnSums, totals_label
@@ -67,7 +67,7 @@ class TextFile:
 
     def line_of(self, name: str, cell: Cell) -> int | None:
         """The first line on which a column has this cell."""
-        blanks, position = Blanks(self.source.options), self.positions[name]
+        blanks, position = Blanks(self.source.options.missing), self.positions[name]
         with closing(self.grid.batches([position], [position])) as batches:
             for batch in batches:
                 cells = batch.columns[position]

@@ -8,10 +8,10 @@ import numpy as np
 
 from plaintree.arrays import Array
 from plaintree.data.codes import as_floats, blanks_of
+from plaintree.data.notation.numbers import number_form
+from plaintree.data.notation.spellings import NO_VALUE, fold, tidy
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.read.cells import Cell, is_empty
-from plaintree.read.numbers import number_form
-from plaintree.read.spellings import NO_VALUE, fold, tidy
 
 _TOTALS_LABEL = re.compile(
     r"(?:(?:grand|sub)[- ]?)?totals?(?: \(.*\))?|total g[eé]n[eé]ral|totale|totaal|sum|summe|suma"

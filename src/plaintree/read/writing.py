@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from plaintree.read.numbers import is_sign, number_form
+from plaintree.data.notation.numbers import is_sign, number_form
 
 _FORMULA_STARTS = "=+-@＝＋－＠"
 # A cell that may be a formula, in text whose cells each follow a line feed. Plain numbers are not.

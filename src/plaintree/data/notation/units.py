@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from plaintree.data.notation.conventions import CellFault
+from plaintree.data.notation.texts import Cell
 from plaintree.data.series import Numbers
-from plaintree.read.cells import Cell
-from plaintree.read.conventions import CellFault
 from plaintree.text import format_number
 
 _SHARES = ("%", "‰")

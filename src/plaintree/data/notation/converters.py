@@ -7,15 +7,14 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from plaintree.data.codes import recode
+from plaintree.data.notation.conventions import CellFault
+from plaintree.data.notation.dates import read_moment
+from plaintree.data.notation.numbers import may_mix, number_form
+from plaintree.data.notation.spellings import BLANKS, NO_VALUE, tidy
+from plaintree.data.notation.texts import Cell, Cells, Texts
 from plaintree.data.schema import Level
 from plaintree.data.series import Labels, Numbers
 from plaintree.data.values import MICROSECONDS_A_DAY, quoted
-from plaintree.read.cells import Cell, Cells, Texts
-from plaintree.read.conventions import CellFault
-from plaintree.read.dates import read_moment
-from plaintree.read.numbers import may_mix, number_form
-from plaintree.read.options import ReadOptions
-from plaintree.read.spellings import BLANKS, NO_VALUE, tidy
 from plaintree.text import format_number
 
 IF_BLANK = "If it means a blank, say so with the option missing (--missing)."
@@ -26,9 +25,9 @@ _LARGEST_WHOLE = 2**63 - 1
 class Blanks:
     """Which cells are blank: in any column, and among numbers or dates."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self._anywhere = BLANKS | set(map(tidy, options.missing))
-        self._has_numbers = any(map(number_form, options.missing))
+    def __init__(self, markers: Sequence[str]) -> None:
+        self._anywhere = BLANKS | set(map(tidy, markers))
+        self._has_numbers = any(map(number_form, markers))
 
     def text(self, cell: Cell) -> str | None:
         """The cell as tidy text, or None for a blank."""

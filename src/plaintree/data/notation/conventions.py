@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from plaintree.data.notation.dates import Moment
+from plaintree.data.notation.numbers import NumberForm
 from plaintree.data.values import quoted
-from plaintree.read.dates import Moment
-from plaintree.read.numbers import NumberForm
-from plaintree.read.options import ReadOptions
 
 _WITH_POINTS = frozenset("$£¥₹")  # In these currencies, 1,234 is over a thousand.
 
@@ -48,10 +47,10 @@ class Conventions:
     def __or__(self, other: "Conventions") -> "Conventions":
         return replace(self, marks=self.marks | other.marks, orders=self.orders | other.orders)
 
-    def mark_for(self, text: str, options: ReadOptions) -> str:
+    def mark_for(self, text: str, decimal: str | None) -> str:
         """The decimal mark of a number such as `1,234`, in a column that does not prove one."""
-        if options.decimal:
-            return options.decimal
+        if decimal:
+            return decimal
         has_point = "." in text
         is_usual = self.point != "unknown" if has_point else not _WITH_POINTS.isdisjoint(text)
         if self.marks == {"."} or (is_usual and not self.marks):

@@ -1,0 +1,1 @@
+"""How people write numbers, dates, times and words. Files, frames and dicts are all read by it."""
