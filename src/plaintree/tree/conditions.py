@@ -9,7 +9,7 @@ import numpy as np
 
 from plaintree.arrays import Ints
 from plaintree.data.schema import Column, Level
-from plaintree.text import format_number
+from plaintree.text import format_number, phrase
 from plaintree.tree.model import PASS, Model, Test
 
 _NO_CODES: frozenset[int] = frozenset()
@@ -33,6 +33,7 @@ class Condition:
     blank: bool = False  # Blanks are sent this way by the test itself.
     unseen: bool = False  # So are values that training never saw.
     passed: frozenset[int] = _NO_CODES  # Levels that only a surrogate or a fallback sends this way.
+    most_names: int | None = None  # Its text lists only so many levels, and counts the others.
 
     def __and__(self, other: "Condition") -> "Condition":
         lower, lower_open = max(
@@ -143,8 +144,8 @@ class Condition:
             others = self.possible - codes
             if len(others) == 1:
                 return f"!= {format_level(levels[min(others)])}"
-            return f"not in {_format_set(levels, others)}"
-        return f"in {_format_set(levels, codes)}"
+            return f"not in {_format_set(levels, others, self.most_names)}"
+        return f"in {_format_set(levels, codes, self.most_names)}"
 
 
 def branch_conditions(test: Test, n_branches: int) -> list[Condition]:
@@ -264,7 +265,11 @@ def _group_codes(branches: Ints) -> dict[int, list[int]]:
     return groups
 
 
-def _format_set(levels: tuple[Level, ...], codes: frozenset[int]) -> str:
-    names = (format_level(levels[code]) for code in sorted(codes))
+def _format_set(levels: tuple[Level, ...], codes: frozenset[int], most: int | None) -> str:
+    n_left_out = 0 if most is None or len(codes) <= most + 1 else len(codes) - most
+    names = (format_level(levels[code]) for code in sorted(codes)[: len(codes) - n_left_out])
     # A comma inside a name would read as two names.
-    return "{" + ", ".join(f'"{name}"' if "," in name else name for name in names) + "}"
+    listed = ", ".join(f'"{name}"' if "," in name else name for name in names)
+    if n_left_out:
+        listed = phrase("{names} and {count} more", names=listed, count=f"{n_left_out:,}")
+    return "{" + listed + "}"
