@@ -1,13 +1,13 @@
 """Decide which rows are held out: for pruning, for auto's size and for evaluation.
 
-`deal_folds` and `deal_holdout` cut up one shuffled order, so a rule about which rows must stay
-together belongs in `_places`. `held_by_position` is for tables that are never seen whole.
+`deal_folds` and `deal_holdout` cut up one shuffled order, in which the rows of a group, or the
+copies of a row, share a place. `held_by_position` is for tables that are never seen whole.
 """
 
 import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
-from plaintree.data.table import Table
+from plaintree.data.table import Table, first_rows
 from plaintree.options import Options
 
 FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
@@ -31,16 +31,38 @@ def deal_folds(
 ) -> Ints:
     """A fold for each of `rows` (None: all). Each `repeat` deals them differently.
 
-    Folds differ by at most one row in size, and in each class or range of the target.
+    Folds differ by at most one row, or one group, in size and in each class or range of the
+    target. None is empty, if there are no more than `most_folds`.
     """
     return _places(table, rows, seed, repeat) % n_folds
+
+
+def most_folds(table: Table, rows: Ints | None = None) -> int:
+    """One for each group among `rows`, or each row."""
+    if grouping := _grouping(table, rows):
+        return len(grouping[0])
+    return table.n_rows if rows is None else len(rows)
 
 
 def deal_holdout(table: Table, share: float, seed: int, rows: Ints | None = None) -> Mask:
     """Which of `rows` are held out: `share` of each class, or of each range of the target."""
     places = _places(table, rows, seed, repeat=0)
     held: Mask = np.floor((places + 1) * share) > np.floor(places * share)
+    if table.groups is not None and not held.any():  # A few groups may hold many rows.
+        held = places == places.max()
     return held
+
+
+def held_rows(table: Table, share: float, seed: int, rows: Ints | None = None) -> Mask:
+    """Which of `rows` auto holds out: those that batches do, so that it gives one tree either way.
+
+    Batches know nothing of groups, so a table that has them is dealt.
+    """
+    if table.groups is not None:
+        return deal_holdout(table, share, seed, rows)
+    dropped = np.empty(0, np.int64) if table.dropped is None else table.dropped
+    held = np.delete(held_by_position(0, table.n_rows + len(dropped), share, seed), dropped)
+    return held if rows is None else held[rows]
 
 
 def held_by_position(start: int, count: int, share: float, seed: int) -> Mask:
@@ -56,16 +78,28 @@ def chances(start: int, count: int, stream: int) -> Floats:
     return np.random.Generator(np.random.PCG64(stream).advance(start)).random(count)
 
 
+def _grouping(table: Table, rows: Ints | None) -> tuple[Ints, Ints] | None:
+    """As `first_rows` gives it. None if there are no two groups to keep apart."""
+    for keys in (table.groups, table.copies):
+        if keys is not None:
+            firsts, places = first_rows(keys if rows is None else keys[rows])
+            if len(firsts) > 1:
+                return firsts, places
+    return None
+
+
 def _places(table: Table, rows: Ints | None, seed: int, repeat: int) -> Ints:
     """Each row's place in a random order that keeps each class, or range of the target, together.
 
-    Taking every n-th row of that order gives each class its share.
+    Taking every n-th place gives each class its share. A group goes by its first row.
     """
     target = table.target if rows is None else table.target[rows]
+    if grouping := _grouping(table, rows):
+        target = target[grouping[0]]
     order = np.random.default_rng([seed, repeat]).permutation(len(target))
     strata = target[order]
     if not table.schema.classes:
         strata = np.searchsorted(np.sort(strata[:_TARGET_RANGES]), strata)
     places = np.empty(len(target), np.int64)
     places[order[np.argsort(strata.astype(np.int16), kind="stable")]] = np.arange(len(target))
-    return places
+    return places[grouping[1]] if grouping else places
