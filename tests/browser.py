@@ -22,8 +22,8 @@ def visit(chromium):
     """Open a file. The test fails if the page logs an error, opens a dialog or asks for more."""
     troubles, pages = [], []
 
-    def open_file(path, width=1400, height=900):
-        page = chromium.new_page(viewport={"width": width, "height": height})
+    def open_file(path, width=1400, height=900, **options):
+        page = chromium.new_page(viewport={"width": width, "height": height}, **options)
         pages.append(page)
         address = path.as_uri()
         page.on("console", lambda message: troubles.append(message.text))
@@ -37,3 +37,12 @@ def visit(chromium):
     for page in pages:
         page.close()
     assert troubles == []
+
+
+@pytest.fixture
+def open_report(visit, tmp_path):
+    def open_it(tree, data=None, width=1400, has_touch=False, **options):
+        tree.report(tmp_path / "report.html", data, **options)
+        return visit(tmp_path / "report.html", width, has_touch=has_touch)
+
+    return open_it

@@ -6,6 +6,7 @@ import pytest
 import plaintree as pt
 from plaintree.explain.tabular import visible
 from tests.corpus import EXAMPLES
+from tests.render.pages import nodes
 from tests.render.trees import HOSTILE, hostile, made_up, made_up_row, tennis, unpruned
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -24,19 +25,6 @@ ANSWER_ROWS = """(rows) => rows.map((row) => {
     const answer = document.querySelector("#answer");
     return [JSON.parse(answer.dataset.values), answer.querySelector(".named")?.textContent];
 })"""
-
-
-@pytest.fixture
-def open_report(visit, tmp_path):
-    def open_it(tree, data=None, width=1400, **options):
-        tree.report(tmp_path / "report.html", data, **options)
-        return visit(tmp_path / "report.html", width)
-
-    return open_it
-
-
-def nodes(page, kind=".node"):
-    return sorted(page.locator(kind).evaluate_all("(all) => all.map((e) => +e.dataset.node)"))
 
 
 def assert_form_agrees(page, tree, rows):

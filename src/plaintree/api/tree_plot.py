@@ -143,6 +143,7 @@ def _routed_rows(model: Model, table: Table) -> "RoutedRows":
 def _scores(model: Model, table: Table) -> "Scorecard":
     from plaintree.evaluation.cross_validation import HeldOutPredictions
     from plaintree.evaluation.results import ClassificationEvaluation, RegressionEvaluation
+    from plaintree.evaluation.training_rows import is_training_data
     from plaintree.render.report import Scorecard
 
     trial = HeldOutPredictions(table, [model], [np.arange(table.n_rows)])
@@ -154,4 +155,4 @@ def _scores(model: Model, table: Table) -> "Scorecard":
     else:
         training = Table(model.schema, (), model.values[0])
         tables = RegressionEvaluation(trial, training, "", None)._text_tables()
-    return Scorecard(table.n_rows, table.notes, *tables)
+    return Scorecard(table.n_rows, table.notes, *tables, is_training=is_training_data(model, table))

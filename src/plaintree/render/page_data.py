@@ -3,11 +3,13 @@
 import math
 from typing import Any
 
+from plaintree.explain.counts import count_text, risk_text
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import impurity_name, node_answer
-from plaintree.render import compose, layout
+from plaintree.render import compose, layout, palette
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
+from plaintree.render.legend import reading_guide
 from plaintree.render.ribbons import Ribbons
 from plaintree.render.scene import Box, Part, Text
 from plaintree.tree.conditions import edge_conditions, format_cut, format_level
@@ -24,9 +26,13 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
         "classes": cards.classes,
         "colours": cards.colours,
         "costs": None if model.costs is None else model.costs.tolist(),
+        "positive": model.positive_class if model.leads_with_risk else None,
+        "cutoff": model.cutoff,
         "tolerance": LABEL_TOLERANCE,
         "gainNote": _gain_note(model),
         "fields": [{"name": visible(each.name), "kind": each.kind} for each in columns],
+        "ramp": None if cards.classes else _ramp(cards),
+        "guide": reading_guide(cards),
         "depth": depth,
         "sideways": cards.sideways,
         "gaps": {
@@ -38,6 +44,14 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
             "bendPerShift": compose.BEND_PER_SHIFT,
         },
         "nodes": _nodes(cards),
+    }
+
+
+def _ramp(cards: Cards) -> dict[str, Any]:
+    return {
+        "low": cards.number(cards.lowest),
+        "high": cards.number(cards.highest),
+        "colours": palette.RAMP_STEPS,
     }
 
 
@@ -62,6 +76,7 @@ def _nodes(cards: Cards) -> list[dict[str, Any]]:
             "depth": int(model.depths[node]),
             "card": _part((cards.question if children else cards.leaf)(node, breadth)),
             "tag": _part(cards.condition(conditions[node])) if node else None,
+            "colour": cards.colour(node),
             "ribbon": breadth,
             "stripes": [(colour, round(size, 2)) for colour, size in ribbons.stripes(node)],
             "tests": tests[first_test : first_test + record["n_tests"]],
@@ -74,12 +89,21 @@ def _nodes(cards: Cards) -> list[dict[str, Any]]:
             entry["weights"] = model.weights[node].tolist()
         if not cards.classes:
             entry["spread"] = float(record["spread"])
+        else:
+            entry["evidence"] = _evidence(model, node)
         if children:
             entry |= {"leaves": int(n_leaves[node]), "splits": _splits(model, node)}
         else:
             entry["answer"] = node_answer(model, node)[0]
         nodes.append(entry)
     return nodes
+
+
+def _evidence(model: Model, node: int) -> str:
+    """A node's true counts: of the class of interest, or else of the class that it predicts."""
+    if model.leads_with_risk and model.positive_class is not None:
+        return risk_text(model, node, model.positive_class)
+    return count_text(model, node, int(model.labels[node]))
 
 
 def _part(part: Part) -> dict[str, Any]:

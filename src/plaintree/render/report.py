@@ -1,33 +1,29 @@
 """One HTML page that holds a tree and all that is needed to explore it."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
-import jinja2
-
 from plaintree.data.schema import UNSEEN
+from plaintree.explain.counts import rate_text
 from plaintree.explain.importances import importances
 from plaintree.explain.rules import figure_formats, rules
-from plaintree.explain.tabular import TextTable, visible
+from plaintree.explain.tabular import TextTable
 from plaintree.render import palette
 from plaintree.render.cards import Cards
 from plaintree.render.compose import View, compose
 from plaintree.render.fonts import Typesetter
-from plaintree.render.legend import reading_guide
 from plaintree.render.page_data import page_data
+from plaintree.render.pages import TREE_SCRIPTS, asset, render_page
 from plaintree.render.svg import font_list
 from plaintree.text import counted, format_share
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model
 
-_SCRIPTS = ("elements", "route", "layout", "viewport", "tree", "panels", "main")
+_SCRIPTS = ("route", "panels", "main")
 _MOST_RULES = 2_000
+_CLASSES_ACROSS_PAPER = 8
 _ALGORITHM_NAMES = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
-_THEME = ("ink", "muted", "rule", "wash", "paper", "accent")
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,7 @@ class Scorecard:
     summary: TextTable
     by_class: TextTable | None = None
     confusion: TextTable | None = None
+    is_training: bool = False  # Whether these are the rows that the tree was fitted on.
 
 
 def report_html(model: Model, view: View, scores: Scorecard | None = None) -> str:
@@ -48,14 +45,13 @@ def report_html(model: Model, view: View, scores: Scorecard | None = None) -> st
         sideways = compose(model, view, typesetter).sideways
     cards = Cards(model, typesetter, sideways)
     data = page_data(cards, view.max_depth)
-    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    return _template().render(
+    return render_page(
+        asset("report.html"),
+        scripts=[asset(f"{name}.js") for name in (*TREE_SCRIPTS, *_SCRIPTS)],
+        styles=[asset("tree.css"), asset("report.css")],
         title=view.title or f"Decision tree for {model.schema.target}",
         target=model.schema.target,
         facts=_facts(model),
-        classes=zip(cards.classes, cards.colours, strict=True),
-        ramp=None if cards.classes else _ramp(cards),
-        guide=reading_guide(cards),
         fonts=font_list(typesetter.families),
         fields=_fields(model),
         unseen=UNSEEN,
@@ -63,45 +59,19 @@ def report_html(model: Model, view: View, scores: Scorecard | None = None) -> st
         importances=_importances(model),
         scores=scores and _scores(scores),
         notes=[*model.data_notes, *model.notes],
-        theme={name: getattr(palette, name.upper()) for name in _THEME},
         data=data,
-        style=_asset("report.css"),
-        script=script,
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        # Markup is a kind of str, and is ours: only plain text can hold a user's control codes.
-        finalize=lambda value: visible(value) if type(value) is str else value,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    return environment.from_string(_asset("report.html"))
-
-
-def _asset(name: str) -> str:
-    return (files("plaintree.render") / "page" / name).read_text("utf-8")
 
 
 def _facts(model: Model) -> list[str]:
+    positive = model.positive_class if model.leads_with_risk else None
     return [
         f"{model.schema.task.title()} by {_ALGORITHM_NAMES.get(model.algorithm, model.algorithm)}",
         counted(model.n_leaves, "leaf", "leaves"),
         f"depth {model.depth:,}",
         counted(float(model.rows[0].sum()), "training row"),
+        *([] if positive is None else [rate_text(model, 0, positive)]),
     ]
-
-
-def _ramp(cards: Cards) -> dict[str, Any]:
-    return {
-        "low": cards.number(cards.lowest),
-        "high": cards.number(cards.highest),
-        "colours": palette.RAMP_STEPS,
-    }
 
 
 def _fields(model: Model) -> list[dict[str, Any]]:
@@ -141,6 +111,7 @@ def _rules(cards: Cards) -> dict[str, Any]:
             "conditions": list(map(str, rule.conditions)),
             "also": rule.also,
             "outcome": rule.outcome,
+            "outcome_key": model.labels[rule.node] if cards.classes else rule.prediction,
             "colour": cards.colour(rule.node),
             "figures": [(getattr(rule, key), shows[key](getattr(rule, key))) for key in shows],
         }
@@ -150,19 +121,39 @@ def _rules(cards: Cards) -> dict[str, Any]:
         "summary": f"{summary} Press a number to see its leaf, or a heading to sort.",
         "headers": [name.title() for name in shows],
         "lines": lines,
-        "notes": every.notes,
+        "notes": [*_lift_note(cards), *every.notes],
     }
+
+
+def _lift_note(cards: Cards) -> list[str]:
+    if not cards.classes:
+        return []
+    positive = cards.model.positive_class if cards.model.leads_with_risk else None
+    name = "its outcome" if positive is None else cards.classes[positive]
+    return [
+        f"Lift is how many times as common {name} is among a rule's rows as among all the "
+        "training rows. At 1 the rule tells you nothing; at 2 it is twice as common."
+    ]
 
 
 def _scores(card: Scorecard) -> dict[str, Any]:
     return {
         "rows": counted(card.n_rows, "given row"),
+        "is_training": card.is_training,
         "figures": [row for row in card.summary.rows if row[0] not in ("Leaves", "Depth")],
         "notes": [*card.summary.notes, *card.notes],
         "by_class": card.by_class,
         "confusion": card.confusion,
+        "blocks": card.confusion and _blocks(card.confusion),
         "shades": card.confusion and [_shades(row[1:]) for row in card.confusion.rows],
     }
+
+
+def _blocks(matrix: TextTable) -> list[range]:
+    """The matrix's columns in runs that fit across a sheet of paper."""
+    columns = range(1, len(matrix.headers))
+    starts = range(0, len(columns), _CLASSES_ACROSS_PAPER)
+    return [columns[start : start + _CLASSES_ACROSS_PAPER] for start in starts]
 
 
 def _shades(cells: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from plaintree.steps.formula import lines
 # Text takes the colour of its surroundings and greys are see-through, to suit dark notebooks.
 _STYLE = f"""
 .pt-steps {{ font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: auto;
-  overflow-wrap: break-word; }}
+  overflow-wrap: anywhere; print-color-adjust: exact; -webkit-print-color-adjust: exact; }}
 .pt-steps h1 {{ font-size: 1.7em; line-height: 1.25; }}
 .pt-steps h2 {{ font-size: 1.25em; clear: both; margin: 1.8em 0 .5em; padding-top: .8em;
   border-top: 1px solid #8885; }}
@@ -29,9 +29,10 @@ _STYLE = f"""
 .pt-steps table {{ border-collapse: collapse; font-variant-numeric: tabular-nums;
   font-size: inherit; margin: .3em 0; }}
 .pt-steps th, .pt-steps td {{ padding: .15em .7em; border-bottom: 1px solid #8883; }}
+.pt-steps td[style^="text-align:right"] {{ overflow-wrap: normal; }}
 .pt-steps th {{ font-weight: 600; border-bottom-color: #8888; }}
 .pt-steps tr.chosen {{ font-weight: 600; }}
-.pt-steps .track {{ width: 14rem; min-width: 4rem; }}
+.pt-steps .track {{ width: 14rem; min-width: 2.5rem; }}
 .pt-steps .bar {{ height: .9em; border-radius: 2px; background: #8888; }}
 .pt-steps .chosen .bar {{ background: {ACCENT}; }}
 .pt-steps .equation {{ display: flex; flex-wrap: wrap; align-items: baseline; row-gap: .4em;
@@ -43,7 +44,17 @@ _STYLE = f"""
   text-align: center; }}
 .pt-steps svg {{ width: 100%; font-size: 12px; fill: currentColor; }}
 @media (min-width: 56rem) {{ .pt-steps figure {{ float: right; margin: 0 0 .8em 1.5em; }} }}
-@media print {{ .pt-steps .panel, .pt-steps figure {{ break-inside: avoid; }} }}
+@media print, (max-width: 36rem) {{
+  .pt-steps th, .pt-steps td {{ padding: .15em .3em; }}
+  .pt-steps table, .pt-steps pre {{ font-size: .88em; }}
+  .pt-steps .panel {{ padding: .6em; }}
+  .pt-steps .track {{ width: 15%; }}
+}}
+@media print {{
+  .pt-steps .panel, .pt-steps figure, .pt-steps tr {{ break-inside: avoid; }}
+  .pt-steps .table, .pt-steps pre, .pt-steps .equation {{ overflow: visible; }}
+  .pt-steps pre {{ white-space: pre-wrap; }}
+}}
 """
 _LEFT, _TOP, _WIDE, _HIGH = 52, 12, 236, 104  # The curve's plotting area.
 

@@ -2,10 +2,6 @@
 
 const MOST_STEPS_LISTED = 40;
 
-function className(model, label) {
-  return html("span", { class: "named" }, swatch(model.colours[label]), model.classes[label]);
-}
-
 function listed(tag, lines) {
   const extra = lines.length - MOST_STEPS_LISTED;
   const kept = extra > 0 ? [`… ${amount(extra)} earlier steps`, ...lines.slice(extra)] : lines;
@@ -21,21 +17,28 @@ function describeNode(model, id) {
   byId("details").replaceChildren(
     html("p", { class: "eyebrow" }, `${kind} · node ${id}`),
     html("p", { class: "headline" }, name),
+    html("p", { class: "evidence" }, node.evidence),
     path.length ? listed("ol", path.reverse()) : html("p", { class: "note" }, "Every row starts here."),
     model.classes.length ? classTable(model, node) : numberTable(model, node),
     ...(node.children.length ? splitTables(model, node) : []),
   );
 }
 
+/** True counts and shares. The probability has a column only where it is something else. */
 function classTable(model, node) {
+  const total = node.rows.reduce((sum, count) => sum + count, 0);
+  const shares = node.rows.map((count) => count / total);
+  const differs = shares.some((share, label) => !total || percent(share) !== percent(node.values[label]));
   const rows = model.classes.flatMap((_, label) => {
     const probability = node.values[label];
     if (model.classes.length > 6 && !node.rows[label] && probability < 0.01) return [];
+    const share = total ? [percent(shares[label]), !differs && bar(shares[label], model.colours[label])] : "–";
     const weight = node.weights ? [amount(node.weights[label])] : [];
-    const share = [percent(probability), bar(probability, model.colours[label])];
-    return [[className(model, label), amount(node.rows[label]), ...weight, share]];
+    const cells = [amount(node.rows[label]), share, ...weight, ...(differs ? [percent(probability)] : [])];
+    return [[className(model, label), ...cells]];
   });
-  return table(["Class", "Rows", ...(node.weights ? ["Weight"] : []), "Probability"], rows);
+  const estimate = node.weights ? "Weighted probability" : "Estimated probability";
+  return table(["Class", "Rows", "Share", ...(node.weights ? ["Weight"] : []), ...(differs ? [estimate] : [])], rows);
 }
 
 function numberTable(model, node) {
@@ -89,15 +92,17 @@ function describeAnswer(model, row, visits) {
   const answer = byId("answer");
   answer.dataset.values = JSON.stringify(values);
   if (model.classes.length) {
-    const label = chooseLabel(values, model.costs, model.tolerance);
+    const label = chooseLabel(values, model);
     const shares = values.map((value, at) =>
       html("i", { style: `width:${100 * value}%;background:${model.colours[at]}` }),
     );
-    const grounds = `${percent(values[label])} likely${model.costs ? "; costs least" : ""}`;
+    const last = visits.at(-1);
+    const evidence = last.part === 1 && `In training: ${model.nodes[last.id].evidence}`;
     answer.replaceChildren(
       lead,
-      html("p", { class: "headline" }, className(model, label), html("small", {}, grounds)),
+      html("p", { class: "headline" }, className(model, label), html("small", {}, grounds(model, values, label))),
       html("span", { class: "bar" }, shares),
+      html("p", { class: "note" }, evidence),
     );
   } else {
     const leaf = visits.map(({ id }) => model.nodes[id]).find((node) => node.answer);
@@ -112,6 +117,22 @@ function describeAnswer(model, row, visits) {
   }
   const steps = taken.flatMap((visit) => stepText(model, row, visit));
   byId("reasons").replaceChildren(listed("ol", steps));
+}
+
+/** The probability behind an answer: that of the class of interest, if there is one. */
+function grounds(model, values, label) {
+  const { positive, cutoff, costs, classes } = model;
+  const name = positive === null ? "" : ` of ${classes[positive]}`;
+  const weighted = model.nodes[0].weights ? "weighted " : "";
+  const rule = cutoff === null ? (costs ? "; costs least" : "") : `; the cut-off is ${percent(cutoff)}`;
+  return `${weighted}probability${name} ${percent(values[positive ?? label])}${rule}`;
+}
+
+/** The form's values as a table, for paper: a printed field clips its text. */
+function listEntries() {
+  const entries = [...byId("row").querySelectorAll("input, select")].filter((input) => input.value);
+  const line = (input) => [input.labels[0].firstChild.textContent, input.selectedOptions?.[0].text ?? input.value];
+  byId("entered").replaceChildren(entries.length ? table(["Column", "Value"], entries.map(line)) : "");
 }
 
 function stepText(model, row, { id, part, branch, asked }) {

@@ -76,14 +76,16 @@ function blendValues(nodes, visits) {
   return values;
 }
 
-/** The first class with the highest probability, or the least cost. */
-function chooseLabel(probabilities, costs, tolerance) {
+/** The class of interest from its cut-off up; else the first of the likeliest, or the cheapest. */
+function chooseLabel(probabilities, { costs, tolerance, positive, cutoff }) {
+  if (cutoff !== null && probabilities[positive] >= cutoff * (1 - tolerance)) return positive;
   let merit = probabilities;
   if (costs) {
     const largest = costs.flat().reduce((most, cost) => Math.max(most, Math.abs(cost)), 0);
     const costOf = (label) => probabilities.reduce((sum, p, is) => sum + p * costs[is][label], 0);
     merit = probabilities.map((_, label) => -costOf(label) / largest);
   }
+  if (cutoff !== null) merit = merit.with(positive, -Infinity);
   const best = Math.max(...merit);
   return merit.findIndex((each) => each >= best - tolerance);
 }

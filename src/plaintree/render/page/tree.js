@@ -1,14 +1,25 @@
-// The tree on the stage: drawing, folding, choosing a node, and lighting a row's path.
+// The tree on the stage: folding, choosing a node, lighting a row's path, and keeping it in view.
 
 const LEGIBLE_SCALE = 0.62;
+const LEAST_PHONE_SCALE = 0.5;
+const PHONE_WIDTH = 500;
 const MOST_UNFOLDED = 5000; // Nodes that one press may put on the stage.
+const FEWEST_IN_VIEW = 6;
 
 class TreeView {
   constructor(model, onSelect) {
-    Object.assign(this, { model, onSelect, nodes: model.nodes, selected: 0 });
+    Object.assign(this, { model, onSelect, nodes: model.nodes, selected: 0, lit: new Set() });
     this.stage = byId("stage");
-    this.viewport = new Viewport(this.stage, byId("world"));
-    this.lit = new Set();
+    this.viewport = new Viewport(this.stage, byId("world"), {
+      onMove: () => this.drawing.update(this.viewport),
+      onRelease: () => this.returnToTree(),
+    });
+    this.listen();
+    this.foldBelow(model.depth ?? Infinity);
+    this.foldToFitPhone();
+  }
+
+  listen() {
     this.stage.addEventListener("click", (event) => this.click(event));
     this.stage.addEventListener("dblclick", (event) => {
       const id = this.nodeOf(event);
@@ -16,13 +27,49 @@ class TreeView {
     });
     this.stage.addEventListener("keydown", (event) => this.key(event));
     this.stage.addEventListener("focusin", (event) => {
-      if (event.target.matches(".node:focus-visible")) this.reveal(this.selected);
+      if (event.target.matches(".node:focus-visible")) this.viewport.reveal(this.box(this.selected));
     });
-    this.foldBelow(model.depth ?? Infinity);
+    new ResizeObserver(() => this.resized()).observe(this.stage);
+    addEventListener("beforeprint", () => this.frameForPrint(true));
+    addEventListener("afterprint", () => this.frameForPrint(false));
+  }
+
+  /** What the buttons above the stage do, by their `data-action`. */
+  get actions() {
+    return {
+      "zoom-in": () => this.viewport.zoom(1.25),
+      "zoom-out": () => this.viewport.zoom(0.8),
+      fit: () => this.viewport.fit(),
+      fold: () => this.foldLevel(),
+      unfold: () => this.unfoldLevel(),
+      "unfold-all": () => this.foldBelow(Infinity),
+    };
   }
 
   get deepest() {
     return [...this.shown.keys()].reduce((most, id) => Math.max(most, this.nodes[id].depth), 0);
+  }
+
+  box(id) {
+    return this.drawing.boxes.get(id);
+  }
+
+  /** Turn to an edited tree. Nodes are renumbered, so folds are carried over by their paths. */
+  replace(model, selected) {
+    const folded = new Set();
+    const earlier = new Map([[0, 0]]);
+    for (const { id, children, depth } of model.nodes) {
+      const before = this.nodes[earlier.get(id)];
+      children.forEach((child, branch) => earlier.set(child, before?.children[branch]));
+      const isDeep = id !== selected && depth >= (model.depth ?? Infinity);
+      if (before?.children.length ? this.folded.has(before.id) : isDeep) folded.add(id);
+    }
+    const anchor = this.box(earlier.get(selected));
+    Object.assign(this, { model, nodes: model.nodes, folded, selected });
+    for (let at = selected; at >= 0; at = this.nodes[at].parent) folded.delete(at);
+    this.redrawAround(selected, anchor);
+    if (this.viewport.fittingScale >= LEGIBLE_SCALE) this.viewport.fit();
+    else this.follow(selected);
   }
 
   foldBelow(depth) {
@@ -33,26 +80,101 @@ class TreeView {
     this.frame();
   }
 
-  /** Show as much as can be read, with the chosen node in view. */
+  /** Hide the deepest nodes on the stage. */
+  foldLevel() {
+    const limit = Math.max(this.deepest - 1, 1);
+    for (const { id, depth } of this.nodes) if (depth >= limit) this.folded.add(id);
+    this.draw();
+    this.frame();
+  }
+
+  /** Open each pile on the stage by one question. */
+  unfoldLevel() {
+    for (const id of this.shown.keys()) {
+      if (!this.folded.delete(id)) continue;
+      for (const child of this.nodes[id].children) this.folded.add(child);
+    }
+    this.draw();
+    this.frame();
+  }
+
+  /** On a phone the tree opens with no more levels than fit, so that no card is cut off. */
+  foldToFitPhone() {
+    if (this.viewport.width >= PHONE_WIDTH) return;
+    while (this.viewport.fittingScale < LEAST_PHONE_SCALE && this.deepest > 1) this.foldLevel();
+    this.frame();
+  }
+
+  /** Show as much as can be read, at the chosen node or else where its branches are thickest. */
   frame() {
-    this.viewport.fit(LEGIBLE_SCALE);
-    this.reveal(this.selected);
+    const { viewport } = this;
+    const fitsPhone = viewport.width < PHONE_WIDTH && viewport.fittingScale >= 0.8 * LEAST_PHONE_SCALE;
+    viewport.fit(fitsPhone ? 0 : LEGIBLE_SCALE);
+    viewport.reveal(this.box(this.selected));
+    // Near the root of a large tree, cards are screens apart.
+    const enough = Math.min(FEWEST_IN_VIEW, this.shown.size);
+    for (let at = this.selected; this.cardsInView() < enough && this.shown.get(at).length; ) {
+      const leaves = (id) => (this.shown.get(id).length ? this.nodes[id].leaves : 1);
+      at = this.shown.get(at).reduce((best, child) => (leaves(child) > leaves(best) ? child : best));
+      const [, , width, height] = viewport.window;
+      const [left, top] = this.box(at);
+      viewport.centre(this.model.sideways ? [left - 40, top, width - 80, 0] : [left, top - 40, 0, height - 80]);
+    }
+  }
+
+  cardsInView() {
+    const { window } = this.viewport;
+    return [...this.drawing.boxes.values()].filter((box) => overlap(box, window)).length;
+  }
+
+  /** Bring a node into view at a size that can be read, with its children if they fit. */
+  follow(id) {
+    const { viewport } = this;
+    const family = this.shown.get(id);
+    const children = family.map((child) => this.box(child));
+    const all = widened(boxAround([this.box(id), ...children]), 8);
+    const least = viewport.width < PHONE_WIDTH ? LEAST_PHONE_SCALE : LEGIBLE_SCALE;
+    const scale = Math.max(Math.min(viewport.scale, viewport.scaleFor(all.slice(2))), least);
+    if (scale !== viewport.scale) viewport.centre(all, scale);
+    viewport.reveal(all);
+    if (scale <= viewport.scaleFor(all.slice(2))) return;
+    viewport.reveal(this.box(id));
+    const together = children.length > 0 && boxAround(children);
+    if (together && scale <= viewport.scaleFor(together.slice(2))) viewport.reveal(together);
+  }
+
+  /** A drag that ends with nothing in view goes back to the nearest card. */
+  returnToTree() {
+    const { window } = this.viewport;
+    if (this.drawing.reaching(window).length) return;
+    this.viewport.reveal(this.box(this.drawing.nearest(middleOf(window))));
+  }
+
+  resized() {
+    if (this.stage.hasAttribute("viewBox")) return;
+    const { width } = this.viewport;
+    this.viewport.measure();
+    // A phone's keyboard and address bar change only the height, and should not move the tree.
+    if (width !== this.viewport.width) this.frame();
+    else this.viewport.pan(0, 0);
   }
 
   toggle(id) {
     if (!this.nodes[id].children.length) return;
     if (!this.folded.delete(id)) this.folded.add(id);
     this.redrawAround(id);
+    if (!this.folded.has(id)) this.follow(id);
   }
 
   /** Light the nodes that a row visits. Only its single path unfolds: a blend could open all. */
   light(visits) {
     this.lit = new Set(visits.map((visit) => visit.id));
+    this.stage.classList.toggle("tracing", this.lit.size > 0);
     const path = visits.filter((visit) => visit.part === 1).map((visit) => visit.id);
     const unfolded = path.filter((id) => this.folded.delete(this.nodes[id].parent));
     if (unfolded.length) this.redrawAround(0);
-    else this.paintPath();
-    if (path.length) this.reveal(path.at(-1));
+    for (const id of this.drawing.drawn.keys()) this.drawing.mark(id);
+    if (path.length) this.turnTo(path.at(-1));
   }
 
   /** Unfold the way to a node and turn to it. */
@@ -60,31 +182,32 @@ class TreeView {
     for (let at = this.nodes[id].parent; at >= 0; at = this.nodes[at].parent) this.folded.delete(at);
     this.redrawAround(0);
     this.select(id);
-    this.reveal(id);
+    this.turnTo(id);
+  }
+
+  turnTo(id) {
+    const least = this.viewport.width < PHONE_WIDTH ? 0.8 * LEAST_PHONE_SCALE : LEGIBLE_SCALE;
+    const isAway = !overlap(this.box(id), this.viewport.window);
+    if (isAway || this.viewport.scale < least) {
+      this.viewport.centre(this.box(id), Math.max(this.viewport.scale, LEGIBLE_SCALE));
+    }
+    this.viewport.reveal(this.box(id));
   }
 
   select(id) {
-    this.mark(this.selected, false);
+    const before = this.selected;
     this.selected = id;
-    this.mark(id, true);
-    this.cards.get(id).focus({ preventScroll: true });
+    if (!this.drawing.card(id)) this.drawing.add(id);
+    for (const each of [before, id]) this.drawing.mark(each);
+    this.drawing.card(id).focus({ preventScroll: true });
     this.onSelect(id);
-  }
-
-  mark(id, isSelected) {
-    this.cards.get(id)?.setAttribute("aria-selected", isSelected);
-    this.cards.get(id)?.setAttribute("tabindex", isSelected ? 0 : -1);
-  }
-
-  reveal(id) {
-    const { width, height } = this.nodes[id].card;
-    this.viewport.reveal(...this.places.get(id).card, width, height);
   }
 
   /** On paper the tree fills whatever room there is, however it was panned. */
   frameForPrint(isPrinting) {
     const [width, height] = this.viewport.size;
     if (isPrinting) {
+      this.drawing.update(null);
       this.stage.setAttribute("viewBox", `-8 -8 ${width + 16} ${height + 24}`);
       this.viewport.world.removeAttribute("transform");
     } else {
@@ -94,13 +217,14 @@ class TreeView {
   }
 
   /** Draw again, with one node staying where it is on the screen. */
-  redrawAround(id) {
-    const [x, y] = this.places.get(id).card;
+  redrawAround(id, before = this.box(id)) {
     this.draw();
-    const [newX, newY] = this.places.get(id).card;
+    const [x, y] = before ?? this.box(id);
+    const [newX, newY] = this.box(id);
     this.viewport.pan((x - newX) * this.viewport.scale, (y - newY) * this.viewport.scale);
   }
 
+  /** Lay the tree out afresh. The next move of the viewport fills in what is in view. */
   draw() {
     const hadFocus = this.stage.contains(document.activeElement);
     this.shown = new Map();
@@ -110,89 +234,20 @@ class TreeView {
       this.shown.set(id, family);
       for (const child of [...family].reverse()) waiting.push(child);
     }
-    const { places, size } = arrange(this.model, this.shown);
-    this.places = places;
-    this.viewport.size = size;
-
-    const ids = [...this.shown.keys()];
-    const edges = ids.slice(1);
-    this.cards = new Map(ids.map((id) => [id, this.drawCard(id)]));
-    byId("world").replaceChildren(
-      svg("g", { "aria-hidden": true }, edges.map((id) => this.drawRibbon(id))),
-      svg("g", { "aria-hidden": true }, edges.map((id) => this.drawTag(id))),
-      svg("g", {}, [...this.cards.values()]),
-    );
-    this.paintPath();
     const before = this.selected;
     while (!this.shown.has(this.selected)) this.selected = this.nodes[this.selected].parent;
-    this.mark(this.selected, true);
-    if (hadFocus) this.cards.get(this.selected).focus({ preventScroll: true });
+    this.drawing = new Drawing(this.viewport.world, this.model, this.shown, this);
+    this.viewport.size = this.drawing.size;
+    this.drawing.update(this.viewport);
+    if (hadFocus) this.refocus();
     if (before !== this.selected) this.onSelect(this.selected);
   }
 
-  paintPath() {
-    this.stage.classList.toggle("tracing", this.lit.size > 0);
-    for (const part of this.stage.querySelectorAll("[data-node], [data-edge]")) {
-      part.classList.toggle("lit", this.lit.has(Number(part.dataset.node ?? part.dataset.edge)));
-    }
-  }
-
-  drawRibbon(id) {
-    const { stripes, ribbon } = this.nodes[id];
-    const { side } = this.places.get(id);
-    const trace = ([a, b, c, d, e, f]) => `${a}L${b}C${c} ${d} ${e}L${f}`;
-    let offset = 0;
-    const curves = stripes.map(([colour, breadth]) => {
-      const d = `M${trace(side(offset))}L${trace(side((offset += breadth)).reverse())}`;
-      return svg("path", { d, fill: colour, stroke: colour, "stroke-width": 0.4 });
-    });
-    const thread = svg("path", { d: `M${trace(side(ribbon / 2))}`, class: "thread" });
-    return svg("g", { class: "ribbon", "data-edge": id }, curves, thread);
-  }
-
-  drawTag(id) {
-    const transform = `translate(${this.places.get(id).tag})`;
-    const attributes = { class: "condition", "data-edge": id, transform };
-    return svg("g", attributes, drawPart(this.nodes[id].tag));
-  }
-
-  drawCard(id) {
-    const { card, tag, children, depth } = this.nodes[id];
-    const attributes = {
-      class: "node",
-      "data-node": id,
-      transform: `translate(${this.places.get(id).card})`,
-      role: "treeitem",
-      tabindex: -1,
-      "aria-level": depth + 1,
-      "aria-selected": false,
-      "aria-expanded": children.length ? !this.folded.has(id) : null,
-      "aria-label": tag ? `${tag.description}: ${card.description}` : card.description,
-    };
-    const ring = { x: -4, y: -4, width: card.width + 8, height: card.height + 8 };
-    return svg(
-      "g",
-      attributes,
-      drawPart(card),
-      svg("rect", { class: "ring", rx: children.length ? 9 : 15, ...ring }),
-      children.length > 0 && this.drawToggle(id),
-    );
-  }
-
-  drawToggle(id) {
-    const { card, leaves } = this.nodes[id];
-    const isFolded = this.folded.has(id);
-    const label = isFolded ? `+ ${amount(leaves)} leaves` : "−";
-    const width = isFolded ? 6.4 * label.length + 10 : 18;
-    const { sideways } = this.model;
-    const below = [card.width / 2, card.height + (sideways ? 3 : 5)];
-    const at = sideways && !isFolded ? [card.width + 2, card.height / 2] : below;
-    return svg(
-      "g",
-      { class: isFolded ? "toggle folded" : "toggle", transform: `translate(${at})` },
-      svg("rect", { x: -width / 2, y: -9, width, height: 18, rx: 9 }),
-      svg("text", { y: 4 }, label),
-    );
+  /** Give the focus back to the chosen node, without the pan that a Tab into the tree brings. */
+  refocus() {
+    const { x, y } = this.viewport;
+    this.drawing.card(this.selected).focus({ preventScroll: true });
+    Object.assign(this.viewport, { x, y });
   }
 
   nodeOf(event) {
@@ -201,10 +256,12 @@ class TreeView {
   }
 
   click(event) {
+    if (this.viewport.wasDragged) return;
     const id = this.nodeOf(event);
-    if (id === null || this.viewport.wasDragged) return;
-    this.select(id);
-    if (event.target.closest(".toggle")) this.toggle(id);
+    if (id !== null) {
+      this.select(id);
+      if (event.target.closest(".toggle")) this.toggle(id);
+    } else if (this.drawing.isSketched) this.show(this.drawing.nearest(this.viewport.pointOf(event)));
   }
 
   key(event) {
@@ -231,6 +288,6 @@ class TreeView {
     if (next === undefined || next < 0) return;
     if (!this.shown.has(next)) this.toggle(node.id);
     this.select(next);
-    this.reveal(next);
+    this.turnTo(next);
   }
 }

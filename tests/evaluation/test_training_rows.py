@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+import plaintree as pt
+from plaintree.api.inputs import load_known
+from plaintree.evaluation.training_rows import is_training_data
+
+pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
+
+
+def table(seed, numeric=False):
+    """400 rows with blanks. Every seed gives the same count of each class."""
+    chance = np.random.default_rng(seed)
+    labels = np.arange(400) % 2
+    x, z = labels + chance.normal(size=(2, 400))
+    colour = chance.choice(np.array(["red", "blue", "green", None]), 400)
+    target = x + z + chance.normal(size=400) if numeric else np.array(["a", "b"])[labels]
+    x[chance.random(400) < 0.1] = np.nan
+    return {"x": x, "z": z, "colour": colour, "y": target}
+
+
+def recognises(tree, data):
+    return is_training_data(tree._model, load_known(tree._model, data, None, {}))
+
+
+@pytest.mark.parametrize(
+    ("numeric", "options"),
+    [
+        (False, {}),
+        (False, {"algorithm": "c45"}),
+        (False, {"algorithm": "id3"}),
+        (False, {"algorithm": "cart", "class_weight": {"a": 3}}),
+        (False, {"weights": np.linspace(1, 3, 400)}),
+        (True, {}),
+        (True, {"algorithm": "cart"}),
+        (True, {"max_leaves": 2}),
+    ],
+)
+def test_training_rows_are_known_in_any_order_and_others_are_not(numeric, options):
+    data = table(0, numeric)
+    tree = pt.fit(data, **options)
+    assert recognises(tree, {name: column[::-1] for name, column in data.items()})
+    assert not any(recognises(tree, table(seed, numeric)) for seed in range(1, 6))
+    assert not recognises(tree, {name: column[:300] for name, column in data.items()})
