@@ -155,4 +155,4 @@ def _scores(model: Model, table: Table) -> "Scorecard":
     else:
         training = Table(model.schema, (), model.values[0])
         tables = RegressionEvaluation(trial, training, "", None)._text_tables()
-    return Scorecard(table.n_rows, table.notes, *tables, is_training=is_training_data(model, table))
+    return Scorecard(table.n_rows, is_training_data(model, table), table.notes, *tables)

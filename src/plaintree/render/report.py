@@ -31,11 +31,11 @@ class Scorecard:
     """The tables of an evaluation. `summary` has a score, its baseline and its interval a row."""
 
     n_rows: int
+    is_training: bool  # Whether these are the rows that the tree was fitted on.
     notes: Sequence[str]
     summary: TextTable
     by_class: TextTable | None = None
     confusion: TextTable | None = None
-    is_training: bool = False  # Whether these are the rows that the tree was fitted on.
 
 
 def report_html(model: Model, view: View, scores: Scorecard | None = None) -> str:
