@@ -3,7 +3,7 @@
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.data.schema import Kind
+from plaintree.data.schema import TEMPORAL, Kind
 from plaintree.learn import thresholds
 
 _LEEWAY = 0.25  # How far an edge may stray from its quantile to be rounder, as a share of a bin.
@@ -17,7 +17,7 @@ def bin_edges(sample: Array, kind: Kind, bins: int, strict: bool) -> Floats:
     values, counts = np.unique(sample.astype(np.float64), return_counts=True)
     low, high = _gaps(counts, bins)
     below, above = values[low], values[high]
-    if kind in ("date", "datetime"):
+    if kind in TEMPORAL:
         edges = thresholds.time_cuts(below, above, strict, kind == "date")
     elif kind == "integer":
         edges = np.floor((below + above) / 2)

@@ -7,7 +7,13 @@ from typing import Literal, TypeAlias
 from plaintree.options.table import Task as Task
 
 Level: TypeAlias = str | int | float | bool
-Kind: TypeAlias = Literal["number", "integer", "date", "datetime", "category", "ordered"]
+Quantity: TypeAlias = Literal["number", "date", "datetime", "time", "duration"]
+Kind: TypeAlias = Literal[Quantity, "integer", "boolean", "category", "ordered"]
+
+MOMENTS = ("date", "datetime")
+CLOCKS = ("time", "duration")
+TEMPORAL = (*MOMENTS, *CLOCKS)
+WITH_LEVELS = ("boolean", "category", "ordered")
 
 BLANK = -1  # The code of a blank in a column of levels.
 UNSEEN = -2  # The code of a value that training never saw.
@@ -20,11 +26,14 @@ class Column:
     number    the value itself; NaN for a blank
     date      days since 1970-01-01, as a float
     datetime  microseconds since 1970-01-01 (UTC, where a zone is given), as a float
+    time      microseconds since midnight, as a float
+    duration  microseconds, as a float
     integer   whole numbers too large for a float. `levels` holds landmarks in rising order,
               and a value becomes the count of landmarks below it, as a float, so that
               `encoded <= i` means `value <= levels[i]`
     category  the index in `levels`, BLANK or UNSEEN
-    ordered   the same, with `levels` lowest first. A column of only 0 and 1 is ordered.
+    ordered   the same, with `levels` lowest first
+    boolean   the same, with the levels False and True
     """
 
     name: str
@@ -35,7 +44,7 @@ class Column:
 
     @property
     def has_levels(self) -> bool:
-        return self.kind in ("category", "ordered")
+        return self.kind in WITH_LEVELS
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from plaintree.errors import PlaintreeError
 Value: TypeAlias = Level | date | None
 
 EXACT_IN_A_FLOAT = 2**53
+MICROSECONDS_A_SECOND = 1_000_000
 MICROSECONDS_A_DAY = 86_400_000_000
 
 _EPOCH = datetime(1970, 1, 1)

@@ -8,7 +8,11 @@ from math import ceil, floor, inf, isfinite
 import numpy as np
 
 from plaintree.arrays import Ints
-from plaintree.data.schema import Column, Level
+from plaintree.data.match import value_encoder
+from plaintree.data.notation.clocks import format_duration, format_time
+from plaintree.data.schema import CLOCKS, TEMPORAL, Column, Level
+from plaintree.data.values import plain, quoted, read_number
+from plaintree.errors import PlaintreeError
 from plaintree.text import format_number, phrase
 from plaintree.tree.model import PASS, Model, Test
 
@@ -177,7 +181,7 @@ def readable_cut(test: Test) -> float | int:
     """The test's cut; for dates and times, the whole unit that parts them in the same way."""
     cut = test.cut
     assert cut is not None
-    if test.column.kind in ("date", "datetime") and isfinite(cut):
+    if test.column.kind in TEMPORAL and isfinite(cut):
         return ceil(cut) if test.strict else floor(cut)
     return cut
 
@@ -220,7 +224,26 @@ def format_cut(column: Column, cut: float | int) -> str:
     if column.kind == "datetime" and isfinite(cut):
         moment = str(np.datetime64(floor(cut), "us")).replace("T", " ")
         return moment.rstrip("0").rstrip(".")
+    if column.kind in CLOCKS and isfinite(cut):
+        return (format_time if column.kind == "time" else format_duration)(floor(cut))
     return format_number(cut)
+
+
+def parse_cut(column: Column, given: object) -> float | int:
+    """A cut in the units of `Test.cut`, from a value or from the text that `format_cut` gives.
+
+    In a column with levels, it is the code of the level that is given.
+    """
+    as_printed = Column(column.name, column.kind, column.levels)
+    cut = value_encoder(as_printed)(given)
+    if cut != cut or (column.has_levels and cut < 0):
+        raise PlaintreeError(f"Column {quoted(column.name)} cannot be cut at {quoted(given)}.")
+    if column.kind != "integer":
+        return cut
+    number = read_number(given) if isinstance(given, str) else plain(given)
+    if not isinstance(number, int | float):
+        raise PlaintreeError(f"Column {quoted(column.name)} needs a number, not {quoted(given)}.")
+    return floor(number) if isfinite(number) else number
 
 
 @lru_cache(maxsize=64)
