@@ -18,6 +18,8 @@ from plaintree.errors import PlaintreeError, warn
 from plaintree.options import Options
 from plaintree.options.keywords import check_values, only, takes_options
 from plaintree.options.table import FitOptions, Learning, TableOptions
+from plaintree.tree.fit_options import kept_roles
+from plaintree.tree.model import Model
 
 if TYPE_CHECKING:
     from plaintree.batch.encoder import BatchEncoder
@@ -48,14 +50,19 @@ def fit_and_announce(
     if not batches.needs_batches(data, given):
         table = load_table(data, target, **only(TableOptions, given))
         announce(table)
-        return fit_table(table, _options_for(table, given))
+        return _remembering(fit_table(table, _options_for(table, given))._model, given)
 
     def surveyed(encoder: "BatchEncoder", _: Options) -> Options:
         announce(encoder)
         return _options_for(encoder.outline, given)
 
     options = Options(**only(Learning, given))
-    return Tree(batches.fit_in_batches(data, target, options, given, surveyed))
+    return _remembering(batches.fit_in_batches(data, target, options, given, surveyed), given)
+
+
+def _remembering(model: Model, given: Mapping[str, Any]) -> Tree:
+    """The tree, which knows where its rows had their weights and other roles from."""
+    return Tree(replace(model, fit_options={**(model.fit_options or {}), **kept_roles(given)}))
 
 
 def fit_table(table: Table, options: Options) -> Tree:

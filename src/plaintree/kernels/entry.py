@@ -8,6 +8,7 @@ from plaintree.kernels import (
     grow,
     partition,
     raising,
+    recount,
     route,
     route_fast,
     shape,
@@ -25,6 +26,9 @@ advance = compiled(grow.advance)
 best_gain = compiled(choose.best_gain)
 fill_lookup = compiled(partition.fill_lookup)
 prune_subtree = compiled(raising.prune_subtree)
+score_nodes = compiled(recount.score_nodes)
+tally_found = compiled(recount.tally_found)
+walk_rows = compiled(recount.walk_rows)
 interleave = compiled(coding.interleave)
 keep_rows = compiled(coding.keep_rows)
 number_values = compiled(coding.number_values)

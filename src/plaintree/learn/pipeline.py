@@ -25,6 +25,7 @@ from plaintree.learn.pessimistic import CONFIDENCE
 from plaintree.learn.pruning_state import PruningState
 from plaintree.learn.recipes import Recipe
 from plaintree.options import Options
+from plaintree.tree.fit_options import kept_learning
 from plaintree.tree.model import Model
 
 RPART_CP = 0.01
@@ -52,8 +53,9 @@ class Pipeline:
     def run(self, learner: Learner) -> list[Model]:
         """The learner's trees, in the user's own weights."""
         scale, positive = self.backend.scale, named_positive(self.schema, self.options)
+        kept = kept_learning(self.options, self.schema)
         return [
-            replace(model, weights=model.weights * scale, positive=positive)
+            replace(model, weights=model.weights * scale, positive=positive, fit_options=kept)
             for model in learner(self)
         ]
 

@@ -5,7 +5,7 @@ flat NumPy arrays, which are far quicker to write and read.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from math import isfinite
 from typing import Any, TypeAlias
 
@@ -18,7 +18,11 @@ FORMAT = "plaintree"
 
 
 def _to_version_2(document: Document) -> Document:
-    return document | {"version": 2, "positive": None, "cutoff": None, "edits": []}
+    added = {"positive": None, "cutoff": None, "edits": [], "fit_options": None}
+    nodes = document.get("nodes")
+    if isinstance(nodes, dict) and isinstance(nodes.get("share"), Sized):
+        nodes = nodes | {"adjustment": [0] * len(nodes["share"])}
+    return document | added | {"version": 2, "nodes": nodes}
 
 
 # To change the format, add a step here: the first turns version 1 into 2, the next 2 into 3.

@@ -79,6 +79,7 @@ def to_document(model: Model) -> Document:
         "positive": model.positive,
         "cutoff": model.cutoff,
         "edits": model.edits,
+        "fit_options": model.fit_options,
     }
     return as_json_values(description) | {
         "costs": None if model.costs is None else model.costs.ravel(),
@@ -183,6 +184,7 @@ def _read_model(document: dict[str, Any]) -> Model:
         positive=_get_optional(document, "positive", int),
         cutoff=_get_optional(document, "cutoff", float),
         edits=_read_texts(document, "edits"),
+        fit_options=_get_optional(document, "fit_options", dict),
     )
 
 

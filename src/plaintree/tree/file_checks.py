@@ -7,6 +7,9 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.schema import Schema
+from plaintree.errors import PlaintreeError
+from plaintree.options.keywords import check_values
+from plaintree.tree.fit_options import KEPT, as_given
 from plaintree.tree.model import BLEND, STOP, Model
 
 _SLACK = 1e-6  # For sums of shares.
@@ -34,6 +37,16 @@ def check_model(model: Model) -> None:
         _check_listed_levels(model)
         _check_competitors(model)
         _check_amounts(model)
+    _check_fit_options(model)
+
+
+def _check_fit_options(model: Model) -> None:
+    kept = model.fit_options or {}
+    require(kept.keys() <= KEPT, "it keeps an unknown option")
+    try:
+        check_values(as_given(kept, model.schema))
+    except PlaintreeError as error:
+        raise DamageError(str(error).rstrip(".")) from None
 
 
 def _check_schema(schema: Schema) -> None:
@@ -141,6 +154,7 @@ def _check_amounts(model: Model) -> None:
         require((amounts >= 0) & (amounts < _LARGEST_SUM), "a count is negative or not a number")
         require(amounts[0].sum() > 0, "the root has no rows")
     require(np.isfinite(values), "a prediction is not a number")
+    require(np.isfinite(nodes["adjustment"]), "a mean is not a number")
     require(np.isfinite(nodes["gain"][nodes["n_children"] > 0]), "a gain is not a number")
     require(~(nodes["spread"] < 0), "a spread is negative")
     require((nodes["share"] >= 0) & (nodes["share"] <= 1 + _SLACK), "a share is not from 0 to 1")

@@ -4,9 +4,10 @@ Nodes are numbered level by level from the root, 0, so a node's children are nei
 after it. Branch `b` of a node leads to child `first_child + b`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,7 @@ NODE = np.dtype(
         ("fallback", "i4"),  # When every test passes: a branch, STOP or BLEND. STOP at a leaf.
         ("share", "f8"),  # This node's part of a row that its parent blends.
         ("spread", "f8"),  # Regression: the weighted standard deviation of the target.
+        ("adjustment", "f8"),  # Regression: the prediction less the rows' own mean.
         ("gain", "f8"),  # The split's fall in impurity per unit of weight, as it was chosen.
         # The best splits that lost, best first. The column is -1 where there is none.
         ("competitor_column", "i4", N_COMPETITORS),
@@ -101,6 +103,7 @@ class Model:
     positive: int | None = None  # The class of interest, if the user named one.
     cutoff: float | None = None  # `positive`, then named, is predicted from this probability up.
     edits: tuple[str, ...] = ()  # What was changed by hand since the fit, in words.
+    fit_options: Mapping[str, Any] | None = None  # See `fit_options`; None if they are not known.
 
     def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
         """For sending to a worker, without the cached arrays. A `Tree` pickles as a document."""
@@ -179,6 +182,12 @@ class Model:
         """Just under the cut-off, so that rounding cannot move a row that is tied with it."""
         assert self.cutoff is not None
         return self.cutoff * (1 - LABEL_TOLERANCE)
+
+    @cached_property
+    def means(self) -> Floats:
+        """Regression: each node's own mean, which a monotone tree need not predict."""
+        means: Floats = self.values[:, 0] - self.nodes["adjustment"]
+        return means
 
     @cached_property
     def splits(self) -> Array:
