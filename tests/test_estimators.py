@@ -22,7 +22,8 @@ from tests.mixed import mixed_table
 X = mixed_table(150)
 Y = X.pop("label")
 ROWS_COUNT = {
-    "check_sample_weight_equivalence_on_dense_data": "Minimum sizes count rows, not their weights."
+    f"check_sample_weight_equivalence_on_{form}_data": "Minimum sizes count rows, not weights."
+    for form in ("dense", "sparse")
 }
 
 
@@ -37,6 +38,7 @@ def test_scikit_learns_own_checks(estimator):
 def test_weights_equal_repeats_once_no_size_counts_rows(kind):
     estimator = kind(algorithm="cart", prune=False, min_leaf=1, min_split=2, surrogates=0)
     estimator_checks.check_sample_weight_equivalence_on_dense_data(kind.__name__, estimator)
+    estimator_checks.check_sample_weight_equivalence_on_sparse_data(kind.__name__, estimator)
 
 
 def test_the_estimator_grows_the_tree_that_fit_does():

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from inspect import signature
+from itertools import compress
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, Unpack
 
@@ -11,16 +12,18 @@ import numpy as np
 from plaintree.api.fit import fit_table, prepare
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.codes import as_labels, occurring, recode, tidied
-from plaintree.data.frames import Frame, open_frame, read_series
+from plaintree.data.frames import Frame, listed, open_frame, read_series
 from plaintree.data.roles import ZERO_WEIGHT
-from plaintree.data.schema import Task
+from plaintree.data.schema import Schema, Task
 from plaintree.data.series import Labels, Named, Series
 from plaintree.data.table import label_array
 from plaintree.data.values import is_many, level_order
 from plaintree.data.vectors import library_of
-from plaintree.errors import PlaintreeError
+from plaintree.errors import PlaintreeError, warn
 from plaintree.options.keywords import check_names, list_options, only
 from plaintree.options.table import EstimatorOptions, Inputs
+from plaintree.text import counted
+from plaintree.tree.classes import class_index
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -50,11 +53,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """X may hold text and blanks. In options, a whole number is a column's position."""
+        """X may hold text and blanks. Options take a column's position too, or a mask."""
         frame = open_frame(X, training=True)
         if not frame.positions:
             raise PlaintreeError(
@@ -114,8 +118,10 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         for option, given in only(Inputs, options).items():
             if isinstance(given, Mapping):
                 options[option] = {named(column): value for column, value in given.items()}
+            elif is_many(given):
+                options[option] = list(map(named, _unmasked(option, list(given), names)))
             else:
-                options[option] = list(map(named, given)) if is_many(given) else named(given)
+                options[option] = named(given)
         return options
 
     def _ask(self, method: str, X: Any) -> Any:
@@ -158,6 +164,27 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 
+    def _options(self, frame: Frame) -> dict[str, Any]:
+        """A fold may lack a rare class, so what the options say of an absent class is left out."""
+        options = super()._options(frame)
+        schema = Schema((), "y", tuple(self.classes_.tolist()), ())
+        absent: list[Any] = []
+
+        def occur(*labels: Any) -> bool:
+            lacking = [label for label in labels if not _has_class(schema, label)]
+            absent.extend(lacking)
+            return not lacking
+
+        if isinstance(factors := options["class_weight"], Mapping):
+            options["class_weight"] = {k: v for k, v in factors.items() if occur(k)} or None
+        if isinstance(costs := options["costs"], Mapping):
+            kept = {k: v for k, v in costs.items() if not isinstance(k, tuple) or occur(*k)}
+            options["costs"] = kept or None
+        if absent:
+            names = listed(dict.fromkeys(absent))
+            warn(f"y has no class {names}, so what class_weight or costs say of it is left out.")
+        return options
+
     def _read_target(self, y: Any) -> Series:
         """Every class that occurs is declared, so it stays even if all its rows weigh nothing."""
         labels = tidied(as_labels(read_series(y, "y")))
@@ -181,6 +208,26 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
         numbers: Floats = self._ask("predict", X)
         return numbers
+
+
+def _has_class(schema: Schema, label: Any) -> bool:
+    try:
+        class_index(schema, label)
+    except PlaintreeError:
+        return False
+    return True
+
+
+def _unmasked(option: str, columns: list[Any], names: list[str]) -> list[Any]:
+    """The columns that a mask of True and False picks. Any other list is kept as it is."""
+    n_flags = sum(isinstance(each, bool | np.bool_) for each in columns)
+    if not n_flags:
+        return columns
+    if not n_flags == len(columns) == len(names):
+        raise PlaintreeError(
+            f"{option}: a mask needs True or False for each of X's {counted(len(names), 'column')}."
+        )
+    return list(compress(names, columns))
 
 
 def _one_column(y: Any) -> Any:

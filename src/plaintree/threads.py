@@ -1,21 +1,17 @@
 """A thread pool that lives for one call, because a global one hangs after a fork."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import pairwise
 from typing import Self, TypeVar
 
 import numpy as np
 
+from plaintree.machine import all_cores
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-
-def all_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class ThreadPool:
@@ -25,9 +21,13 @@ class ThreadPool:
     """
 
     def __init__(self, threads: int | None) -> None:
-        self.size = threads or all_cores()
+        self._threads = threads
         self.stop = np.zeros(1, np.bool_)
         self._pool: ThreadPoolExecutor | None = None
+
+    @cached_property
+    def size(self) -> int:
+        return self._threads or all_cores()
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +41,7 @@ class ThreadPool:
         self, work: Callable[[Job], Result], jobs: Sequence[Job], *, long: bool = False
     ) -> list[Result]:
         """Results in the order of the jobs. `long` jobs leave this thread free to hear Ctrl-C."""
-        if not long and (self.size == 1 or len(jobs) <= 1):
+        if not long and (len(jobs) <= 1 or self.size == 1):
             return [work(job) for job in jobs]
         self._pool = self._pool or ThreadPoolExecutor(self.size, "plaintree")
         return list(self._pool.map(work, jobs))

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import plaintree as pt
-from plaintree import progress
+from plaintree import machine, progress
 from plaintree.batch import growing, summary
-from plaintree.read import delimited, paths
+from plaintree.read import delimited
 from tests.batch.tables import assert_same, few_valued, write_parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -123,9 +123,9 @@ def test_a_table_that_would_not_fit_is_read_in_batches(tmp_path, monkeypatch, na
         pyarrow.csv.write_csv(table, path)
     if name.endswith("gz"):
         path.write_bytes(gzip.compress(path.read_bytes(), 1))
-    monkeypatch.setattr(paths, "memory_size", lambda: 25e6)
+    monkeypatch.setattr(machine, "memory_size", lambda: 25e6)
     assert "quantile" not in str(pt.fit(path, **CART))
-    monkeypatch.setattr(paths, "memory_size", lambda: 10e6)
+    monkeypatch.setattr(machine, "memory_size", lambda: 10e6)
     with pytest.warns(pt.PlaintreeWarning, match="would not fit in memory"):
         assert "quantile" in str(pt.fit(path, **CART))
     assert "quantile" not in str(pt.fit(path, out_of_core=False, **CART))

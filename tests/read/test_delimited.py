@@ -192,9 +192,10 @@ def test_standard_input_can_be_read_twice(monkeypatch):
 
 def test_files_that_cannot_be_read(tmp_path):
     write(tmp_path, CLEAN, "loans.csv")
+    (tmp_path / "void").mkdir()
     for path, reason in [
         (tmp_path / "loan.csv", "Did you mean 'loans.csv'"),
-        (tmp_path, "is a folder"),
+        (tmp_path / "void", "is a folder with no files"),
         (write(tmp_path, "", "empty.csv"), "is empty"),
         (write(tmp_path, "\n ,\n", "blank.csv"), "no table"),
         (write(tmp_path, "a,b\n", "header.csv"), "no rows"),

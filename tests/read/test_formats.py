@@ -137,7 +137,7 @@ def test_arff(tmp_path):
         ("sunny,1", "2 values"),
         ("'sunny,1,a,?,?", "not closed"),
         ("{9 1}", "index '9'"),
-        ("sunny,1,a,?,?,{2}", "weight"),
+        ("sunny,1,a,?,?,{-2}", "weight"),
     ],
 )
 def test_a_bad_arff_row_has_a_line(tmp_path, row, reason):

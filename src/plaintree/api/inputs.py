@@ -20,6 +20,8 @@ from plaintree.tree.model import Model
 if TYPE_CHECKING:
     from plaintree.read import ReadOptions
 
+_UNWEIGHTED = "There is no column of weights, so every row weighs 1."
+
 
 def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
@@ -104,7 +106,7 @@ def load_held_out(
     try:
         frame = open_data(data, only(Reading, given) if is_path(data) else {}, schema)
         if weights is not None and not (isinstance(weights, str) and weights in frame.positions):
-            weights, notes = None, ["There is no column of weights, so every row weighs 1."]
+            weights, notes = None, [] if frame.weights is not None else [_UNWEIGHTED]
         table = encode_known(frame, schema, wanted, required, target, {"weights": weights})
     except PlaintreeError as error:
         raise PlaintreeError(f"In the {option} data: {error}") from None

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from plaintree.arrays import Array
+from plaintree.arrays import Array, Floats
+from plaintree.data.records import keys_in_order
 from plaintree.data.schema import Notation, Schema
 from plaintree.data.series import Labels, Numbers, Series
+from plaintree.data.sparse import dense_columns, is_sparse
 from plaintree.data.values import EXACT_IN_A_FLOAT, CellError, is_many, quoted
 from plaintree.data.vectors import library_of, read_vector
 from plaintree.errors import PlaintreeError, suggestion
@@ -32,6 +33,7 @@ class Frame:
     fetch: Callable[[int], Any]
     notes: Sequence[str] = ()
     notation: Notation = field(default_factory=Notation)
+    weights: Floats | None = None  # Those that a file gives its rows, apart from any column.
 
     @staticmethod
     def of(columns: Mapping[str, Series], n_rows: int) -> "Frame":
@@ -71,8 +73,9 @@ def open_frame(
     training: bool = False,
 ) -> Frame:
     """`columns` names the columns of data that has no names; failing that, `schema` does."""
-    if hasattr(type(data), "toarray"):
-        raise PlaintreeError("The data is a sparse matrix; make it dense with .toarray().")
+    if is_sparse(data):
+        fetch = dense_columns(data, training)
+        return _frame(_names(data.shape[1], columns, schema), data.shape[0], fetch)
     frame = _named(data)
     if frame is None:
         rows = _rows(data)
@@ -168,7 +171,7 @@ def _from_records(rows: list[Any]) -> Frame:
             if not _is_record(row):
                 raise PlaintreeError(f"Row {number:,} is not a dict, as the first row is.")
         rows = [row if isinstance(row, Mapping) else row._asdict() for row in rows]
-    keys = list(dict.fromkeys(chain.from_iterable(rows)))
+    keys = keys_in_order(rows)
 
     def fetch(position: int) -> list[Any]:
         key = keys[position]

@@ -138,7 +138,8 @@ def read_role(frame: Frame, source: Any, role: str) -> Series:
 
 
 def read_weights(frame: Frame, source: Any, rows_before: int = 0) -> Floats | None:
-    if source is None:
+    """`source` replaces any weights that the frame has from its file."""
+    if (source := frame.weights if source is None else source) is None:
         return None
     values = encode.real_numbers(read_role(frame, source, "weights"), "weights")
     if not (fine := np.isfinite(values) & (values >= 0)).all():

@@ -6,6 +6,7 @@ from typing import Any
 from plaintree.data.match import Unseen, unseen_message, value_encoder
 from plaintree.data.new_rows import require_columns
 from plaintree.data.schema import UNSEEN, Schema
+from plaintree.data.sparse import is_sparse
 from plaintree.data.values import is_many
 from plaintree.data.vectors import library_of
 from plaintree.errors import warn
@@ -15,7 +16,7 @@ _SCALARS = frozenset({str, float, int, bool, type(None)})
 
 def as_one_row(data: Any) -> Mapping[Any, Any] | None:
     """`data` as a mapping, if it is one row: a dict of single values, or a row of a frame."""
-    if type(data) is dict or isinstance(data, Mapping):
+    if type(data) is dict or (isinstance(data, Mapping) and not is_sparse(data)):
         for value in data.values():
             if type(value) in _SCALARS or not is_many(value):
                 return data

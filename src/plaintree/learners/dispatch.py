@@ -10,6 +10,7 @@ from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn.checks import checked
 from plaintree.learn.fit_log import FitLog
+from plaintree.learn.grower import CELLS_WORTH_A_THREAD
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pipeline import CP_FOLDS, Learner, Pipeline, finds_cp
 from plaintree.learn.pruning import ROUNDING
@@ -66,8 +67,9 @@ def _learn(
     if options.sizes_itself:
         n_trees = trees_grown(table, options)
     total, models = len(training_masks) * n_trees * table.n_rows, []
+    is_small = table.n_rows * len(table.columns) < CELLS_WORTH_A_THREAD
     with (
-        ThreadPool(options.threads) as pool,
+        ThreadPool(1 if is_small else options.threads) as pool,
         Progress("Growing", total, options.progress) as progress,
     ):
         whole = MemoryBackend(table, options, pool, progress)

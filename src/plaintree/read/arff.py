@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from math import nan
+from math import inf, nan
 from typing import Literal
 
 import numpy as np
@@ -90,12 +91,16 @@ class _Attribute:
 
 
 def read_arff(source: Source) -> tuple[Frame, list[list[str]]]:
-    """The table, and its rows as they were written."""
+    """The table, with any weights of its rows, and the rows as they were written."""
     with source.open_text() as text:
         tokenised = ((number, _tokens(source, number, line)) for number, line in enumerate(text, 1))
         lines = ((number, tokens) for number, tokens in tokenised if tokens)
         attributes = _read_header(source, lines)
-        records = [(number, _row(source, number, tokens, attributes)) for number, tokens in lines]
+        records, weights = [], []
+        for number, tokens in lines:
+            values, weight = _without_weight(source, number, tokens)
+            records.append((number, _row(source, number, values, attributes)))
+            weights.append(weight)
     columns = {}
     for position, attribute in enumerate(attributes):
         encoded = []
@@ -106,7 +111,10 @@ def read_arff(source: Source) -> tuple[Frame, list[list[str]]]:
                 cell = f"{quoted(str(row[position]))} in column {quoted(attribute.name)}"
                 raise source.refusal(f"{cell} {error}", number) from None
         columns[attribute.name] = attribute.series(encoded)
-    return Frame.of(columns, len(records)), [row for _, row in records]
+    frame = Frame.of(columns, len(records))
+    if set(weights) - {1}:
+        frame = replace(frame, weights=np.array(weights))
+    return frame, [row for _, row in records]
 
 
 def _tokens(source: Source, number: int, line: str) -> list[str]:
@@ -171,15 +179,17 @@ def _strptime_field(java: re.Match[str]) -> str:
     return _STRPTIME.get(java[0]) or _STRPTIME.get(java[0][0], java[0])
 
 
+def _without_weight(source: Source, number: int, tokens: list[str]) -> tuple[list[str], float]:
+    """A row may end in its weight, in braces."""
+    if not (len(tokens) > 3 and tokens[-3] is _OPEN and tokens[-1] is _CLOSE):
+        return tokens, 1.0
+    with suppress(ValueError):
+        if 0 <= (weight := _Attribute("weight", "numeric").encode(tokens[-2])) < inf:
+            return tokens[:-3], weight
+    raise source.refusal(f"The weight {quoted(str(tokens[-2]))} is not 0 or more.", number)
+
+
 def _row(source: Source, number: int, tokens: list[str], attributes: list[_Attribute]) -> list[str]:
-    if len(tokens) > 3 and tokens[-3] is _OPEN and tokens[-1] is _CLOSE:
-        if tokens[-2] not in ("1", "1.0"):
-            raise source.refusal(
-                "This row has a weight in braces. Put the weights in a column, and name it in "
-                "the option weights.",
-                number,
-            )
-        tokens = tokens[:-3]
     if tokens[0] is not _OPEN:
         if len(tokens) != len(attributes):
             raise source.refusal(

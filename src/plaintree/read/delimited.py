@@ -5,17 +5,19 @@ from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from plaintree.data.notation.conventions import Conventions
 from plaintree.data.values import quoted
+from plaintree.machine import all_cores
+from plaintree.read.bare_na import with_blanks
 from plaintree.read.cells import Batch, Record, is_empty
 from plaintree.read.dialect import settle_layout
 from plaintree.read.fast_columns import FastKind, as_fast_numbers, find_fast_columns
 from plaintree.read.python_csv import blocks, count_lines, parse, unclosed_quote
 from plaintree.read.source import Source
 from plaintree.text import counted
-from plaintree.threads import all_cores
 
 BLOCK_BYTES = 1 << 21
 _BLOCK_BYTES_A_COLUMN = 1 << 13  # Wide tables need longer blocks to pay for each column's arrays.
@@ -37,7 +39,7 @@ class Delimited:
             if layout.delimiter == ","
             else ("unknown" if layout.delimiter == ";" else "usual")
         )
-        self._threads = min(threads or all_cores(), _MOST_THREADS)
+        self._threads = threads
         self._fast: dict[int, FastKind] = {}
         self.mark = ""
         if not layout.is_small:
@@ -54,10 +56,12 @@ class Delimited:
         with closing(self._tried_blocks(wanted, fast)) as tried:
             for block, n_lines, make_batch in tried:
                 if make_batch and not unfinished:
-                    yield make_batch(partial(self._records_again, block, line))
+                    batch = make_batch(partial(self._records_again, block, line))
+                    yield self._with_blanks(batch, block, line)
                     line += n_lines
                     continue
-                parsed = parse(self.source, unfinished + block, self.layout.delimiter, line)
+                block, first_line = unfinished + block, line
+                parsed = parse(self.source, block, self.layout.delimiter, line)
                 line, unfinished = parsed.next_line, parsed.unfinished
                 if len(self.names) == 1:
                     records, waiting = _with_blank_lines([*waiting, *parsed.records])
@@ -68,7 +72,7 @@ class Delimited:
                 for position in fast:
                     cells = batch.columns[position]
                     batch.columns[position] = as_fast_numbers(cells, self.mark, self.source.options)
-                yield batch
+                yield self._with_blanks(batch, block, first_line)
         if unfinished:
             raise unclosed_quote(self.source, line)
 
@@ -92,7 +96,13 @@ class Delimited:
             n_lines = count_lines(block)
             return block, n_lines, parser.parse(block, n_lines)
 
-        yield from _ahead(attempt, stream, self._threads)
+        opening = list(islice(stream, 2))
+        threads = 1 if len(opening) < 2 else min(self._threads or all_cores(), _MOST_THREADS)
+        yield from _ahead(attempt, chain(opening, stream), threads)
+
+    def _with_blanks(self, batch: Batch, block: bytes, line: int) -> Batch:
+        layout = self.layout
+        return with_blanks(batch, layout.quoting, self.source, block, layout.delimiter, line)
 
     def _records_again(self, block: bytes, line: int) -> list[Record]:
         parsed = parse(self.source, block, self.layout.delimiter, line)

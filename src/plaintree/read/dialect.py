@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass
 
+from plaintree.read.bare_na import quoting_columns
 from plaintree.read.heading import find_heading
 from plaintree.read.python_csv import blocks, count_lines, parse, unclosed_quote
 from plaintree.read.source import Source
@@ -29,6 +30,7 @@ class Layout:
     sample: list[list[str]]  # The first rows of data.
     is_small: bool  # The whole file is no longer than the sample.
     notes: list[str]
+    quoting: frozenset[int]  # The columns in which a bare NA is a blank.
 
 
 def settle_layout(source: Source, expected: Collection[str] = ()) -> Layout:
@@ -50,6 +52,7 @@ def settle_layout(source: Source, expected: Collection[str] = ()) -> Layout:
     if len(heading.names) == 1 and not (options.delimiter or expected):
         _refuse_spaced_columns(source, heading.names + [row[0] for _, row in body if row])
     first_line = body[0][0] if body else parsed.next_line
+    above, below = b"".join(lines[skipped : first_line - 1]), lines[first_line - 1 :]
     return Layout(
         delimiter,
         heading.names,
@@ -58,6 +61,7 @@ def settle_layout(source: Source, expected: Collection[str] = ()) -> Layout:
         sample=[cells for _, cells in body],
         is_small=is_whole and len(opening) <= SAMPLE_BYTES,
         notes=heading.notes,
+        quoting=quoting_columns(above, b"".join(below[:_SAMPLE_LINES]), delimiter),
     )
 
 

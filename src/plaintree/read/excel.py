@@ -56,12 +56,12 @@ class Worksheet:
 
 def _load(source: Source) -> tuple[str, list[list[Any]], list[str]]:
     """The chosen sheet's title and rows, and a note if the choice was ours."""
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     with source.open() as stream:
         content = io.BytesIO(stream.read())
     try:
-        book = CalamineWorkbook.from_filelike(content)
+        book = _open_book(source, content)
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         if source.options.sheet is None:
             titles = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
@@ -85,6 +85,22 @@ def _load(source: Source) -> tuple[str, list[list[Any]], list[str]]:
     except BaseException as error:  # The library's panics are not Exceptions.
         raise source.refusal(f"It cannot be read as a workbook ({error}).") from None
     raise source.refusal(f"Sheet {listed(titles)} is empty." if titles else "It shows no sheet.")
+
+
+def _open_book(source: Source, content: io.BytesIO) -> Any:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+    try:
+        return CalamineWorkbook.from_filelike(content)
+    except CalamineError as error:
+        # The library reports a password only where the file's name tells it the format.
+        try:
+            CalamineWorkbook.from_path(source.path).close()
+        except PasswordError:
+            raise
+        except CalamineError:
+            pass
+        raise error
 
 
 def _sheet(book: Any, title: str) -> tuple[Any, list[Any]]:

@@ -1,61 +1,98 @@
-"""Which files a path or a pattern names, and whether their table would fit in memory."""
+"""Which files a path, a pattern or a folder names, and whether they would fit in memory."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from glob import glob, has_magic
+from itertools import takewhile
 from pathlib import Path
 
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_ROWS_IN_MEMORY
+from plaintree.machine import has_memory_for
+from plaintree.output import PathLike
 from plaintree.read.options import ReadOptions
-from plaintree.read.parquet import open_parquet
-from plaintree.read.source import open_source
+from plaintree.read.parquet import open_parquet, text_columns
+from plaintree.read.partitions import (
+    files_in_folder,
+    partition_texts,
+    refuse_logged_table,
+    typed_partitions,
+)
+from plaintree.read.source import Source, open_source
 
-_BYTES_A_CELL = 32  # As read, as a sort key, and as a copy of that for cross-validation.
-_BYTES_A_ROW = 64
-_SHARE_OF_MEMORY = 0.8
 _ALWAYS_FITS = 1 << 20  # Bytes on disk.
 _OPENING_BYTES = 1 << 18
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def matching_files(path: str | os.PathLike[str]) -> list[str]:
-    """In the order of their names. A file that has exactly this name is never a pattern."""
+@contextmanager
+def open_sources(
+    path: PathLike, options: ReadOptions, as_text: Collection[str] = ()
+) -> Iterator[list[Source]]:
+    """The files of one table. Partition columns in `as_text` are kept as they are written."""
+    names, root = matching_files(path)
+    with ExitStack() as stack:
+        sources = [stack.enter_context(open_source(name, options)) for name in names]
+        yield sources if root is None else _with_partitions(sources, root, as_text)
+
+
+def matching_files(path: PathLike) -> tuple[list[str], Path | None]:
+    """The files in the order of their names, and the folder that was searched for them, if any.
+
+    A file that has exactly this name is never a pattern.
+    """
     name = os.fspath(path)
     pattern = os.path.expanduser(name)  # noqa: PTH111 (Path's own raises on `~$book.xlsx`)
+    if name != "-" and os.path.isdir(pattern):  # noqa: PTH112 (Path's own may raise)
+        if not (files := files_in_folder(name, Path(pattern))):
+            raise PlaintreeError(f"{name} is a folder with no files of data.")
+        return sorted(files), Path(pattern)
     if not has_magic(name) or "://" in name or os.path.lexists(pattern):
-        return [name]
+        return [name], None
+    root = Path(*takewhile(lambda part: not has_magic(part), Path(pattern).parts))
+    refuse_logged_table(str(root), root)
     matches = glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob needs a fixed folder)
-    files = sorted(each for each in matches if Path(each).is_file())
+    matches = [each for each in matches if not _is_bookkeeping(Path(each).relative_to(root))]
+    files = [each for each in matches if Path(each).is_file()]
+    if not files:
+        folders = [each for each in matches if Path(each).is_dir()]
+        files = [file for each in folders for file in files_in_folder(each, Path(each))]
     if not files and "*" in name:
         raise PlaintreeError(f"No file matches {name}.")
-    return files or [name]
+    return (sorted(set(files)), root) if files else ([name], None)
 
 
-def fits_in_memory(path: str | os.PathLike[str], options: ReadOptions) -> bool:
+def _is_bookkeeping(path: Path) -> bool:
+    """What Spark and Dask leave beside the data, such as `_SUCCESS` and `_metadata`."""
+    is_marker = path.name.startswith("_") and not path.suffix and "=" not in path.name
+    return is_marker or not {"_temporary", "_spark_metadata"}.isdisjoint(path.parts)
+
+
+def _with_partitions(sources: list[Source], root: Path, as_text: Collection[str]) -> list[Source]:
+    texts = partition_texts([source.path.relative_to(root).parent.parts for source in sources])
+    if not texts:
+        return sources
+    is_parquet = sources[0].file_format() == "parquet"
+    columns = typed_partitions(
+        texts, {*as_text, *text_columns(sources[0])} if is_parquet else texts
+    )
+    return [
+        replace(source, partition={name: values[index] for name, values in columns.items()})
+        for index, source in enumerate(sources)
+    ]
+
+
+def fits_in_memory(path: PathLike, options: ReadOptions) -> bool:
     """True also of whatever cannot be read in batches, or measured without being used up."""
-    names = matching_files(path)
+    names, _ = matching_files(path)
     paths = [Path(os.path.expanduser(name)) for name in names]  # noqa: PTH111
     if not all(map(os.path.isfile, paths)) or sum(p.stat().st_size for p in paths) < _ALWAYS_FITS:
         return True
     shapes = [_shape(name, options) for name in names]
-    needed = sum(rows * (_BYTES_A_ROW + _BYTES_A_CELL * columns) for rows, columns in shapes)
     n_rows = sum(rows for rows, _ in shapes)
-    return n_rows <= MAX_ROWS_IN_MEMORY and needed <= _SHARE_OF_MEMORY * memory_size()
-
-
-def memory_size() -> float:
-    """The machine's or the container's, not what is free now: a file is always read one way."""
-    return min(_memory_limits(), default=float("inf"))
-
-
-def _memory_limits() -> Iterator[int]:
-    with suppress(AttributeError, ValueError, OSError):
-        yield os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    for limit in _CONTAINER_LIMITS:
-        with suppress(ValueError, OSError):
-            yield int(Path(limit).read_text(encoding="ascii"))
+    n_cells = sum(rows * columns for rows, columns in shapes)
+    return n_rows <= MAX_ROWS_IN_MEMORY and has_memory_for(n_rows, n_cells)
 
 
 def _shape(name: str, options: ReadOptions) -> tuple[float, float]:

@@ -1,23 +1,25 @@
-"""Open a path, a pattern or standard input as one table: whole, or a batch at a time."""
+"""Open a path, a pattern, a folder or standard input as one table: whole, or a batch at a time."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Protocol
 from weakref import finalize
+
+import numpy as np
 
 from plaintree.data.frames import Frame, open_frame
 from plaintree.data.roles import Roles
 from plaintree.data.schema import Notation, Schema
 from plaintree.output import PathLike
-from plaintree.read.by_schema import ScoredFile
+from plaintree.read.by_schema import ScoredFile, known_columns
 from plaintree.read.concatenate import concatenate
 from plaintree.read.inferred_table import InferredTable
 from plaintree.read.json_lines import json_columns, with_dates
 from plaintree.read.options import FileFormat, ReadOptions
 from plaintree.read.parquet import ParquetTable, read_parquet
-from plaintree.read.paths import matching_files
-from plaintree.read.source import Source, open_source
+from plaintree.read.paths import open_sources
+from plaintree.read.source import Source
 
 _OF_CELLS = ("header", "skip_rows", "decimal", "day_first", "missing", "totals")
 _APPLICABLE: dict[FileFormat, tuple[str, ...]] = {
@@ -54,9 +56,8 @@ class TableReader(Protocol):
 def open_table(
     path: PathLike, options: ReadOptions, threads: int | None = None
 ) -> Iterator[TableReader]:
-    """A file or a pattern, to be read in bounded memory."""
-    with ExitStack() as stack:
-        sources = [stack.enter_context(open_source(n, options)) for n in matching_files(path)]
+    """A file, a pattern or a folder, to be read in bounded memory."""
+    with open_sources(path, options) as sources:
         is_text = _training_format(sources, in_parts=True) == "csv"
         yield InferredTable(sources, threads) if is_text else ParquetTable(sources)
 
@@ -72,28 +73,50 @@ def read_file(
 ) -> Frame:
     """Read a whole table; `-` is standard input.
 
-    With a `schema`, the file's columns and its target are read as it says. Without one, the path
-    may be a pattern, columns in `categorical` are read as labels, and those in `ignore` are never
-    refused.
+    With a `schema`, the file's columns and its target are read as it says. Without one, columns
+    in `categorical` are read as labels, and those in `ignore` are never refused.
     """
     options = options or ReadOptions()
     with ExitStack() as stack:
         if schema is not None:
-            source = stack.enter_context(open_source(path, options))
-            if (file_format := source.file_format()) not in ("csv", "excel"):
-                return _read_typed(source, file_format, find_dates=False)
-            frame = ScoredFile(source, schema, threads).frame()
+            sources = stack.enter_context(open_sources(path, options, text_levels(schema)))
+            frames = [_read_scored(source, schema, threads) for source in sources]
+            frame = _joined(sources, frames, text_levels(schema))
             # Finding the line of a fault reads the file again, so a copy of a pipe must stay.
             finalize(frame, stack.pop_all().close)
             return frame
-        sources = [stack.enter_context(open_source(n, options)) for n in matching_files(path)]
+        sources = stack.enter_context(open_sources(path, options))
         file_format = _training_format(sources, in_parts=len(sources) > 1)
         if file_format in ("csv", "excel"):
             return InferredTable(sources, threads).load(set(categorical), set(ignore))
         frames = [_read_typed(source, file_format, find_dates=True) for source in sources]
-        for source, frame in zip(sources, frames, strict=True):
-            source.check_columns(frame.positions, sources[0], frames[0].positions)
-        return concatenate(frames, categorical)
+        return _joined(sources, frames, categorical)
+
+
+def text_levels(schema: Schema) -> set[str]:
+    """The columns, and the target, that have a level which is text."""
+    columns = known_columns(schema).values()
+    return {each.name for each in columns if any(isinstance(x, str) for x in each.levels)}
+
+
+def _read_scored(source: Source, schema: Schema, threads: int | None) -> Frame:
+    if (file_format := source.file_format()) in ("csv", "excel"):
+        return ScoredFile(source, schema, threads).frame()
+    return _read_typed(source, file_format, find_dates=False)
+
+
+def _joined(sources: Sequence[Source], frames: Sequence[Frame], as_text: Collection[str]) -> Frame:
+    if len(frames) == 1:
+        return frames[0]
+    notes = []
+    for source, frame in zip(sources, frames, strict=True):
+        source.check_columns(frame.positions, sources[0], frames[0].positions)
+        notes += [f"{source.name}: {note}" for note in frame.notes]
+    whole = replace(concatenate(frames, as_text), notes=notes)
+    if all(frame.weights is None for frame in frames):
+        return whole
+    weights = [np.ones(each.n_rows) if each.weights is None else each.weights for each in frames]
+    return replace(whole, weights=np.concatenate(weights))
 
 
 def _training_format(sources: Sequence[Source], *, in_parts: bool) -> FileFormat:

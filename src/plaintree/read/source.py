@@ -8,11 +8,11 @@ import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from plaintree.data.frames import listed
 from plaintree.errors import PlaintreeError, suggestion
@@ -40,7 +40,7 @@ _BINARY_SIGNATURES: dict[bytes, FileFormat] = {
 }
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _ARFF_OPENING = re.compile(rb"(?:\s++|%[^\r\n]*+)*+@relation", re.IGNORECASE)
-_JSON_OPENING = re.compile(rb'\s*\{\s*"')
+_JSON_OPENING = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _OPENING_BYTES = 65_536
 
 
@@ -52,6 +52,8 @@ class Source:
     path: Path
     options: ReadOptions
     unit: str = "line"
+    # The Arrow scalars that folders such as `region=north` give to each of the file's rows.
+    partition: Mapping[str, Any] = field(default_factory=dict)
 
     def refusal(self, reason: str, line: int | None = None) -> PlaintreeError:
         place = self.name if line is None else f"{self.name}, {self.unit} {line}"

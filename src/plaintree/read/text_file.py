@@ -119,7 +119,12 @@ class TextFile:
         if source.options.totals:
             records = batch.records()
             self.notes.append(f"Left out the totals in {source.unit} {records[-1][0]}.")
-            return Batch.of(records[:-1], batch.columns)
+            shorter = Batch.of(records[:-1], batch.columns)
+            for position, cells in batch.columns.items():
+                if isinstance(cells, Texts):  # The records do not show which NA is a blank.
+                    kept = cells.codes[:-1].tolist()
+                    shorter.columns[position] = Texts.of(map(cells.values.__getitem__, kept))
+            return shorter
         if source.options.totals is None and (label := totals_label(batch.last_row())):
             records = batch.records()
             if not any(label in cells for _, cells in records[:-1]):
