@@ -12,7 +12,7 @@ from plaintree.steps.formula import lines
 # Text takes the colour of its surroundings and greys are see-through, to suit dark notebooks.
 _STYLE = f"""
 .pt-steps {{ font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: auto;
-  overflow-wrap: anywhere; print-color-adjust: exact; -webkit-print-color-adjust: exact; }}
+  overflow-wrap: break-word; print-color-adjust: exact; -webkit-print-color-adjust: exact; }}
 .pt-steps h1 {{ font-size: 1.7em; line-height: 1.25; }}
 .pt-steps h2 {{ font-size: 1.25em; clear: both; margin: 1.8em 0 .5em; padding-top: .8em;
   border-top: 1px solid #8885; }}
@@ -29,10 +29,10 @@ _STYLE = f"""
 .pt-steps table {{ border-collapse: collapse; font-variant-numeric: tabular-nums;
   font-size: inherit; margin: .3em 0; }}
 .pt-steps th, .pt-steps td {{ padding: .15em .7em; border-bottom: 1px solid #8883; }}
-.pt-steps td[style^="text-align:right"] {{ overflow-wrap: normal; }}
+.pt-steps .long-words :is(th, td:not([style^="text-align:right"])) {{ overflow-wrap: anywhere; }}
 .pt-steps th {{ font-weight: 600; border-bottom-color: #8888; }}
 .pt-steps tr.chosen {{ font-weight: 600; }}
-.pt-steps .track {{ width: 14rem; min-width: 2.5rem; }}
+.pt-steps .track {{ width: 14rem; min-width: 2rem; }}
 .pt-steps .bar {{ height: .9em; border-radius: 2px; background: #8888; }}
 .pt-steps .chosen .bar {{ background: {ACCENT}; }}
 .pt-steps .equation {{ display: flex; flex-wrap: wrap; align-items: baseline; row-gap: .4em;
@@ -45,8 +45,8 @@ _STYLE = f"""
 .pt-steps svg {{ width: 100%; font-size: 12px; fill: currentColor; }}
 @media (min-width: 56rem) {{ .pt-steps figure {{ float: right; margin: 0 0 .8em 1.5em; }} }}
 @media print, (max-width: 36rem) {{
-  .pt-steps th, .pt-steps td {{ padding: .15em .3em; }}
-  .pt-steps table, .pt-steps pre {{ font-size: .88em; }}
+  .pt-steps th, .pt-steps td {{ padding: .15em .25em; }}
+  .pt-steps table, .pt-steps pre {{ font-size: 13px; }}
   .pt-steps .panel {{ padding: .6em; }}
   .pt-steps .track {{ width: 15%; }}
 }}
@@ -56,6 +56,7 @@ _STYLE = f"""
   .pt-steps pre {{ white-space: pre-wrap; }}
 }}
 """
+_LONGEST_WORD = 14
 _LEFT, _TOP, _WIDE, _HIGH = 52, 12, 236, 104  # The curve's plotting area.
 
 
@@ -108,7 +109,7 @@ def _html(block: Block) -> str:
             terms = "".join(f"<math>{term.mathml}</math>" for term in (left, *lines(sides, 0)))
             return f'<div class="equation">{terms}</div>'
         case TextTable():
-            return f'<div class="table">{block.to_html()}</div>'
+            return _framed(block, block.to_html())
         case Bars():
             return _bars(block)
         case Plot():
@@ -138,7 +139,14 @@ def _bars(bars: Bars) -> str:
         for place, (row, length) in enumerate(zip(table.rows, bars.lengths, strict=True))
     )
     markup = f"<thead>{line('th', table.headers, '')}</thead><tbody>{''.join(rows)}</tbody>"
-    return f'<div class="table"><table>{markup}</table></div>'
+    return _framed(table, f"<table>{markup}</table>")
+
+
+def _framed(table: TextTable, markup: str) -> str:
+    """Words may break only in a table that has a long one: otherwise short ones would break too."""
+    words = (word for row in (table.headers, *table.rows) for cell in row for word in cell.split())
+    has_long_word = any(len(word) > _LONGEST_WORD for word in words)
+    return f'<div class="table{" long-words" if has_long_word else ""}">{markup}</div>'
 
 
 def _curve(curve: Plot) -> str:
