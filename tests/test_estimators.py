@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import estimator_checks
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.utils import estimator_checks, get_tags
 
 import plaintree as pt
 from plaintree.options import Options
@@ -101,3 +102,50 @@ def test_without_scikit_learn_the_error_says_how_to_install_it():
         [sys.executable, "-c", program], capture_output=True, text=True, cwd=pt.__path__[0] + "/.."
     )
     assert "pip install scikit-learn" in done.stderr
+
+
+def test_the_tags_say_what_is_taken():
+    tags = get_tags(pt.TreeClassifier()).input_tags
+    assert tags.string and tags.categorical and tags.sparse and tags.allow_nan
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo", "dok", "lil"])
+def test_a_sparse_matrix_gives_the_tree_of_the_dense_one(form):
+    matrix = OneHotEncoder().fit_transform(X.astype(str).iloc[:, 1:3]).asformat(form)
+    dense = pt.fit(matrix.toarray(), Y, algorithm="cart")
+    assert dense.n_leaves > 1
+    assert str(pt.fit(matrix, Y, algorithm="cart")) == str(dense)
+    estimator = pt.TreeClassifier(algorithm="cart").fit(matrix, Y)
+    for answers in (dense.predict(matrix), estimator.predict(matrix)):
+        assert (answers == dense.predict(matrix.toarray())).all()
+
+
+def test_a_sparse_matrix_too_large_to_hold_dense():
+    with pytest.raises(pt.PlaintreeError, match="too large to hold dense"):
+        pt.fit(sparse.coo_array((10**7, 10**5)))
+
+
+@pytest.mark.parametrize("option", ["categorical", "ignore"])
+@pytest.mark.parametrize("container", [list, np.array, pd.Series])
+def test_a_mask_picks_columns(option, container):
+    rows = np.random.default_rng(0).integers(4, size=(100, 3))
+    y = (rows[:, 2] % 2) + (rows[:, 0] > 1)
+    masked, named = (
+        pt.TreeClassifier(algorithm="cart", **{option: given}).fit(rows, y)
+        for given in (container([False, False, True]), ["x3"])
+    )
+    assert str(masked.tree_) == str(named.tree_)
+    with pytest.raises(pt.PlaintreeError, match="each of X's 3 columns"):
+        pt.TreeClassifier(**{option: container([False, True])}).fit(rows, y)
+
+
+@pytest.mark.parametrize(
+    "options", [{"class_weight": {"rare": 5, "b": 2}}, {"costs": {("rare", "a"): 5, ("b", "a"): 2}}]
+)
+def test_a_fold_may_lack_a_class_that_an_option_names(options):
+    rows, y = np.arange(41)[:, None] % 2, np.array(["a", "b"] * 20 + ["rare"])
+    with pytest.warns(pt.PlaintreeWarning, match="no class 'rare'"):
+        scores = cross_val_score(pt.TreeClassifier(**options), rows, y, cv=KFold(2))
+    assert scores.min() > 0.9
+    with pytest.raises(pt.PlaintreeError, match="'rare', which is not a class"):
+        pt.fit(rows[:-1], y[:-1], **options)

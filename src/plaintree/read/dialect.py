@@ -52,7 +52,8 @@ def settle_layout(source: Source, expected: Collection[str] = ()) -> Layout:
     if len(heading.names) == 1 and not (options.delimiter or expected):
         _refuse_spaced_columns(source, heading.names + [row[0] for _, row in body if row])
     first_line = body[0][0] if body else parsed.next_line
-    above, below = b"".join(lines[skipped : first_line - 1]), lines[first_line - 1 :]
+    end = body[_SAMPLE_LINES][0] if len(body) > _SAMPLE_LINES else parsed.next_line
+    above, first_rows = lines[skipped : first_line - 1], lines[first_line - 1 : end - 1]
     return Layout(
         delimiter,
         heading.names,
@@ -61,7 +62,7 @@ def settle_layout(source: Source, expected: Collection[str] = ()) -> Layout:
         sample=[cells for _, cells in body],
         is_small=is_whole and len(opening) <= SAMPLE_BYTES,
         notes=heading.notes,
-        quoting=quoting_columns(above, b"".join(below[:_SAMPLE_LINES]), delimiter),
+        quoting=quoting_columns(b"".join(above), b"".join(first_rows), delimiter),
     )
 
 

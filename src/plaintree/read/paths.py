@@ -73,7 +73,11 @@ def _with_partitions(sources: list[Source], root: Path, as_text: Collection[str]
     texts = partition_texts([source.path.relative_to(root).parent.parts for source in sources])
     if not texts:
         return sources
-    is_parquet = sources[0].file_format() == "parquet"
+    if (file_format := sources[0].file_format()) not in ("parquet", "csv", "excel"):
+        raise sources[0].refusal(
+            f"Partitioned folders must hold Parquet or CSV, not {file_format}."
+        )
+    is_parquet = file_format == "parquet"
     columns = typed_partitions(
         texts, {*as_text, *text_columns(sources[0])} if is_parquet else texts
     )

@@ -14,6 +14,7 @@ from plaintree.limits import MAX_ROWS_IN_MEMORY
 from plaintree.read.cells import Batch, Cell, Cells, Grid, Texts
 from plaintree.read.concatenate import join_numbers, join_texts
 from plaintree.read.delimited import Delimited
+from plaintree.read.partitioned_grid import PartitionedGrid
 from plaintree.read.source import Source
 from plaintree.read.totals import ColumnSums, totals_label
 from plaintree.text import counted
@@ -33,6 +34,8 @@ class TextFile:
             self.grid: Grid = Worksheet(source, expected)
         else:
             self.grid = Delimited(source, expected, threads)
+        if source.partition:
+            self.grid = PartitionedGrid(self.grid)
         self.source, self.n_rows = self.grid.source, 0
         self.positions = {name: n for n, name in enumerate(column_names(self.grid.names))}
         self.notes: list[str] = []
