@@ -57,8 +57,13 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """X may hold text and blanks. Options take a column's position too, or a mask."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, counts: Any = None, groups: Any = None
+    ) -> Self:
+        """X may hold text and blanks. Options take a column's position too, or a mask.
+
+        `counts` and `groups` have a value for each row, and mean what they do in `plaintree.fit`.
+        """
         frame = open_frame(X, training=True)
         if not frame.positions:
             raise PlaintreeError(
@@ -72,6 +77,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         labels = self._read_target(_one_column(y))
         target = Named(None if name in frame.positions else name, labels)
         given = self._options(frame) | {"task": self._task, "weights": sample_weight}
+        given |= {"counts": counts, "groups": groups}
         # Zero weights are how ensembles draw their samples, so they are not worth a warning.
         self.tree_ = fit_table(*prepare(frame, target, quiet_on=f"{ZERO_WEIGHT}.", **given))
         self.n_features_in_ = len(frame.positions)

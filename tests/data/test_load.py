@@ -198,7 +198,8 @@ def test_rows_without_a_target_or_a_weight_are_dropped_and_take_their_levels_alo
     assert (table.schema.names, table.schema.target) == (("x",), "y")
     assert (table.schema.classes, table.schema.columns[0].levels) == (("a", "b"), ("p", "s"))
     assert (table.weights.tolist(), table.dropped.tolist()) == ([1, 2], [1, 2])
-    assert table.notes == ("Left out 1 row with a blank 'y'.", "Left out 1 row of zero weight.")
+    left_out = ("Left out 1 row with a blank 'y'.", "Left out 1 row of zero weight.")
+    assert table.notes[:2] == left_out
 
 
 def test_a_target_passed_beside_its_own_frame_is_not_learned_from():
@@ -223,7 +224,7 @@ def test_numbers_and_category_codes_are_not_copied():
     table = load_table(frame)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < n_rows
+    assert peak < 8 * n_rows  # The ten columns of codes would take more.
     assert np.shares_memory(table.columns[0], frame["n0"].to_numpy())
     grid = rng.random((50, 3))
     assert np.shares_memory(load_table(grid).columns[1], grid)
@@ -285,7 +286,7 @@ XY = {"colour": ["r", "g"], "y": ["a", "b"]}
         (XY, {"target": {"a": 1, "b": 2}}, "not a dict .in target"),
         (XY, {"weights": [1e308, 1e308]}, "rescale"),
         (XY, {"weights": [0, 0]}, "All weights are zero"),
-        (XY, {"weights": "colour"}, "weights must hold numbers"),
+        (XY | {"z": [1, 2]}, {"weights": "colour"}, "weights must hold numbers"),
         (XY, {"delimiter": ";"}, "delimiter applies only to data in a file"),
         (XY, {"threads": 0}, "threads must be"),
     ],

@@ -13,17 +13,20 @@ from plaintree.batch.node_counter import NodeCounter
 from plaintree.batch.split_search import SplitSearch
 from plaintree.batch.store import Store
 from plaintree.batch.summary import Plan
+from plaintree.data.copies import copies_note, with_copies
+from plaintree.data.counts import repeated_if_counts, taken_as_counts
 from plaintree.data.frames import listed
 from plaintree.data.roles import Roles
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
-from plaintree.errors import PlaintreeError
+from plaintree.errors import PlaintreeError, warn
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.kernels.layout import SHARE
 from plaintree.learn.backend import class_weights
 from plaintree.learn.checks import checked, cost_matrix
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import MANY_ROWS, held_share
+from plaintree.learn.giveaway import with_giveaway_note
 from plaintree.learn.losses import HeldOutCounts, training_risk
 from plaintree.learn.pipeline import Pipeline, finds_cp
 from plaintree.learn.recipes import Recipe, with_close_competitors
@@ -77,9 +80,12 @@ def learn_in_batches(
         else:
             kind = BinnedBackend if encoder.edges else BatchBackend
             pipeline = Pipeline(kind.of(counter, encoder, options), options, [options.max_leaves])
-            model = tidied(pipeline.run(LEARNERS[options.algorithm])[0])
+            model = with_giveaway_note(tidied(pipeline.run(LEARNERS[options.algorithm])[0]))
         progress.advance(progress.total - progress.done)
-    return replace(model, notes=(*model.notes, *_bin_notes(encoder)), data_notes=outline.notes)
+    for note in model.data_notes:  # Only the gathered rows could show these.
+        warn(note)
+    data_notes = (*outline.notes, *model.data_notes)
+    return replace(model, notes=(*model.notes, *_bin_notes(encoder)), data_notes=data_notes)
 
 
 @dataclass(frozen=True)
@@ -158,7 +164,12 @@ def _learn_gathered(encoder: BatchEncoder, options: Options, rows: Chunk) -> Mod
     )
     target = rows.labels.astype(np.int64) if schema.classes else rows.targets
     weights = None if encoder.plan.roles.weights is None else rows.weights
-    return learn(Table(schema, columns, target, weights), replace(options, progress=False))
+    table = Table(schema, columns, target, weights)
+    if (repeated := repeated_if_counts(table)) is not None:
+        table = replace(repeated, notes=(taken_as_counts("the weights", repeated.n_rows),))
+    table = with_copies(table)
+    table = replace(table, notes=(*table.notes, *copies_note(table)))
+    return learn(table, replace(options, progress=False))
 
 
 def _refuse_unsupported(options: Options) -> None:

@@ -22,8 +22,14 @@ _SAMPLE_PER_ROOT, _ROWS_SEEN_WHOLE = 30, 10_000
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
 
-def with_copies(table: Table) -> Table:
-    """The table with its `copies` marked, and kept together by its `groups`."""
+def with_copies(table: Table, read: Sequence[int] | None = None) -> Table:
+    """The table with its `copies` marked, and kept together by its `groups`.
+
+    `read` lists the columns that hold values, if not all do.
+    """
+    if read is not None:
+        marked = with_copies(table.select(read))
+        return replace(table, copies=marked.copies, groups=marked.groups)
     if table.n_rows < _FEWEST_ROWS or not table.columns:
         return table
     # Equal rows of two groups are two observations.

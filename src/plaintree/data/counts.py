@@ -3,6 +3,7 @@
 So every learner, fold and score is exactly that of the long table.
 """
 
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -19,17 +20,13 @@ _FULL_SHARE = 0.6  # Of the possible combinations.
 _TELLING_PAIRS = 5  # Chance would leave out so many pairs of equal rows less than 1 time in 100.
 
 
-def can_repeat(counts: Floats, n_columns: int) -> bool:
-    return bool(counts.sum() <= _most_rows(n_columns))
-
-
 def kept_rows(
     keep: Mask | None, counts: Floats | None, n_columns: int
 ) -> tuple[Ints | None, Ints | None]:
     """The position in the user's data of each row to load (None: each once), and `dropped`."""
     if counts is None:
         return (None, None) if keep is None else (np.flatnonzero(keep), np.flatnonzero(~keep))
-    if not can_repeat(counts, n_columns):
+    if counts.sum() > _most_rows(n_columns):
         raise PlaintreeError(
             f"counts add up to {counts.sum():,.0f} rows; with {n_columns:,} columns the limit is "
             f"{_most_rows(n_columns):,}. Divide them by a common factor and round them."
@@ -47,7 +44,22 @@ def could_be_counts(weights: Floats | None) -> bool:
     return weights is not None and not np.modf(weights)[0].any() and bool(weights.max() > 1)
 
 
-def is_cross_table(table: Table) -> bool:
+def weights_are_counts(table: Table) -> bool:
+    if table.weights is None or not could_be_counts(table.weights):
+        return False
+    return bool(table.weights.sum() <= _most_rows(len(table.columns) + 1)) and _is_tallied(table)
+
+
+def repeated_if_counts(table: Table) -> Table | None:
+    """The repeated rows of a table that is already encoded, if its weights are counts."""
+    if not weights_are_counts(table):
+        return None
+    rows, _ = kept_rows(None, table.weights, len(table.columns) + 1)
+    assert rows is not None
+    return replace(table, weights=None).take(rows)
+
+
+def _is_tallied(table: Table) -> bool:
     """Whether the rows look tallied: no combination stands twice, though chance would repeat some.
 
     Rows that were sampled and then weighted, as in a survey, repeat or are sparse. A truth table

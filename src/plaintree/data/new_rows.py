@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array
+from plaintree.data.copies import with_copies
+from plaintree.data.counts import kept_rows
 from plaintree.data.encode import numeric_target
 from plaintree.data.frames import Frame, listed
 from plaintree.data.load import check_size, pool_for
 from plaintree.data.match import Unseen, blank_column, match_column, unseen_message
-from plaintree.data.roles import LeftOut, read_role, read_weights
+from plaintree.data.roles import LeftOut, read_counts, read_groups, read_role, read_weights
 from plaintree.data.schema import BLANK, Column, Schema
 from plaintree.data.series import Numbers, Series
 from plaintree.data.table import Table
@@ -102,7 +104,15 @@ def encode_known(
         for index, column in enumerate(schema.columns)
     )
     table = Table(schema, columns, encoded, weights, tuple(notes))
-    return table if keep is None else table.take(np.flatnonzero(keep))
+    counts = read_counts(frame, options.get("counts"))
+    rows, dropped = kept_rows(keep, counts, len(columns) + 1)
+    table = replace(
+        table if rows is None else table.take(rows),
+        dropped=dropped,
+        groups=read_groups(frame, options.get("groups"), rows),
+        repeats=None if counts is None else rows,
+    )
+    return with_copies(table, list(found))
 
 
 def require_columns(needed: Iterable[str], present: Collection[str]) -> None:

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats, Mask
+from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data import encode
+from plaintree.data.codes import as_labels
 from plaintree.data.frames import Frame, open_frame, read_series
 from plaintree.data.schema import Level, Task
 from plaintree.data.series import Labels, Named, Series
@@ -35,6 +36,8 @@ class Roles:
     orders: Mapping[str, Any]
     task: Task | None
     notes: tuple[str, ...] = ()
+    are_chosen: bool = False  # The user named the inputs, in `features`.
+    first: str | None = None  # The table's first column.
 
     @property
     def weights(self) -> Any:
@@ -44,6 +47,11 @@ class Roles:
     def needed(self) -> tuple[str, ...]:
         """The columns to read, a batch at a time."""
         for role, source in self.sources.items():
+            if role in ("counts", "groups"):
+                raise PlaintreeError(
+                    f"{role} cannot apply when the table is read in batches. "
+                    "Load it whole, with out_of_core=False."
+                )
             if is_vector(source):
                 raise PlaintreeError(
                     f"{role} must be a column's name when the table is read in batches."
@@ -55,6 +63,18 @@ class Roles:
 
     def holds_labels(self, name: str) -> bool:
         return name in self.categorical or name in self.orders
+
+    def may_leave_out(self, name: str) -> bool:
+        """Whether it is for us to judge if the column is an identifier."""
+        return not self.are_chosen and not self.holds_labels(name)
+
+    def leads(self, name: str) -> bool:
+        """Whether the column stands where row numbers do: first, with other inputs after it."""
+        return name == self.first and len(self.inputs) > 1
+
+    @property
+    def guesses_task(self) -> bool:
+        return self.task is None and self.target not in self.orders
 
     def encode(self, name: str, series: Series) -> encode.Encoded:
         """As the options `ordered` and `categorical` ask, or else by what the column holds."""
@@ -93,11 +113,21 @@ def settle_roles(header: Sequence[str], target: Any, options: Mapping[str, Any])
     else:
         name = target = remaining[-1] if target is None else find(target, "target")
         if name in left_out:
-            raise PlaintreeError(f"The target {quoted(name)} cannot be ignored or be the weights.")
-    if not (inputs := tuple(each for each in remaining if each != name)):
+            raise PlaintreeError(
+                f"The target {quoted(name)} cannot be ignored or be the weights, counts or groups."
+            )
+    inputs, are_chosen = tuple(each for each in remaining if each != name), "features" in options
+    if are_chosen:
+        chosen = {find(each, "features") for each in names_in(options["features"])}
+        if taken := chosen.difference(inputs):
+            use = "the target" if min(taken) == name else "ignored, or has another role"
+            raise PlaintreeError(f"features names {quoted(min(taken))}, which is {use}.")
+        inputs = tuple(each for each in inputs if each in chosen)
+    if not inputs:
         raise PlaintreeError(f"There is no column to predict {quoted(name)} from.")
     task = options.get("task", "classification" if name in categorical else None)
-    return Roles(name, inputs, {"target": target} | sources, categorical, orders, task, (*notes,))
+    sources = {"target": target} | sources
+    return Roles(name, inputs, sources, categorical, orders, task, (*notes,), are_chosen, header[0])
 
 
 def _name_of(target: Any, header: Sequence[str]) -> str:
@@ -152,6 +182,31 @@ def read_weights(frame: Frame, source: Any, rows_before: int = 0) -> Floats | No
     if values.max() > MAX_WEIGHT:
         raise PlaintreeError(f"weights go past {MAX_WEIGHT:g}, which is the limit: rescale them.")
     return values
+
+
+def read_counts(frame: Frame, source: Any) -> Floats | None:
+    if source is None:
+        return None
+    values = encode.real_numbers(read_role(frame, source, "counts"), "counts")
+    if not (fine := np.isfinite(values) & (values >= 0) & (np.floor(values) == values)).all():
+        row = int(fine.argmin())
+        found = "a blank" if np.isnan(values[row]) else f"{values[row]:g}"
+        raise PlaintreeError(
+            f"counts must be whole numbers of at least 0, but row {row + 1:,} has {found}."
+        )
+    return values
+
+
+def read_groups(frame: Frame, source: Any, rows: Ints | None) -> Ints | None:
+    """A number for the group of each of `rows` (None: all)."""
+    if source is None:
+        return None
+    codes = as_labels(read_role(frame, source, "groups")).codes
+    codes = codes if rows is None else codes[rows]
+    if codes.min() < 0:
+        row = int(codes.argmin() if rows is None else rows[codes.argmin()])
+        raise PlaintreeError(f"groups is blank in row {row + 1:,}; every row needs a group.")
+    return codes
 
 
 @dataclass

@@ -45,6 +45,10 @@ class Table:
     def n_rows(self) -> int:
         return len(self.target)
 
+    def select(self, columns: Sequence[int]) -> "Table":
+        schema = replace(self.schema, columns=tuple(self.schema.columns[each] for each in columns))
+        return replace(self, schema=schema, columns=tuple(self.columns[each] for each in columns))
+
     def take(self, rows: Ints) -> "Table":
         return replace(
             self,

@@ -97,19 +97,16 @@ class MemoryBackend:
         share, seed = folds.held_share(self.options, self.n_rows), self.options.seed
         if not self.options.sizes_itself:
             return self._split(folds.deal_holdout(self.table, share, seed, self.rows))
-        # The very rows that batches hold out, so that auto gives one tree either way.
-        dropped = np.empty(0, np.int64) if self.table.dropped is None else self.table.dropped
-        held = folds.held_by_position(0, self.table.n_rows + len(dropped), share, seed)
-        return self._split(np.delete(held, dropped)[self._own])
+        return self._split(folds.held_rows(self.table, share, seed, self.rows))
 
     def counts_in(self, model: Model) -> HeldOutCounts:
         return held_out_counts(model, self.table, self._row_numbers, self.weights, self.pool.size)
 
     def folds(self, count: int, repeat: int = 0, used: int = 0) -> "list[Fold]":
         """All `count` folds, or the first `used`."""
-        count = min(count, self.n_rows)
+        count = min(count, folds.most_folds(self.table, self.rows))
         fold = folds.deal_folds(self.table, count, self.options.seed, self.rows, repeat)
-        return [self._split(fold == each) for each in range(used or count)]
+        return [self._split(fold == each) for each in range(min(used or count, count))]
 
     def prune_pessimistically(self, tree: PruningState, confidence: float) -> PruningState:
         table = self.table if self.rows is None else self.table.take(self.rows)

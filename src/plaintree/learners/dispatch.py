@@ -9,7 +9,9 @@ from plaintree.arrays import Mask
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn.checks import checked
+from plaintree.learn.copies import learn_without_copies
 from plaintree.learn.fit_log import FitLog
+from plaintree.learn.giveaway import with_giveaway_note
 from plaintree.learn.grower import CELLS_WORTH_A_THREAD
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pipeline import CP_FOLDS, Learner, Pipeline, finds_cp
@@ -30,7 +32,7 @@ RECIPES = {"id3": id3_recipe, "c45": c45_recipe, "cart": cart_recipe, "auto": au
 
 def learn(table: Table, options: Options, log: FitLog | None = None) -> Model:
     ((model,),) = _learn(table, options, [None], [options.max_leaves], log)
-    return replace(tidied(model), data_notes=table.notes)
+    return replace(with_giveaway_note(tidied(model)), data_notes=table.notes)
 
 
 def learn_folds(table: Table, options: Options, training_masks: Sequence[Mask]) -> list[Model]:
@@ -72,12 +74,15 @@ def _learn(
         ThreadPool(1 if is_small else options.threads) as pool,
         Progress("Growing", total, options.progress) as progress,
     ):
-        whole = MemoryBackend(table, options, pool, progress)
+        whole, learner = MemoryBackend(table, options, pool, progress), LEARNERS[options.algorithm]
         try:
             for mask in training_masks:
-                backend = whole.training_on(None if mask is None else np.flatnonzero(mask))
-                pipeline = Pipeline(backend, options, sizes, log)
-                models.append(pipeline.run(LEARNERS[options.algorithm]))
+                rows = None if mask is None else np.flatnonzero(mask)
+                if options.sizes_itself and table.copies is not None:
+                    models.append(learn_without_copies(whole, rows, learner, sizes, log))
+                else:
+                    pipeline = Pipeline(whole.training_on(rows), options, sizes, log)
+                    models.append(pipeline.run(learner))
         except MemoryError:
             raise PlaintreeError(
                 "There is not enough memory to grow this tree. Set max_depth or min_leaf, "

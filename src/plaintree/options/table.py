@@ -153,6 +153,10 @@ class Inputs(TypedDict, total=False):
         Mapping[Any, Sequence[Any]] | None,
         Option("Columns whose levels have an order.", values.ORDERS),
     ]
+    features: Annotated[
+        ColumnNames | None,
+        Option("Use only these columns. None is left out as an identifier.", values.COLUMNS),
+    ]
     ignore: Annotated[ColumnNames | None, Option("Columns to leave out.", values.COLUMNS)]
 
 
@@ -160,6 +164,10 @@ class RowRoles(TypedDict, total=False):
     """Each is a column, which is then no input, or in Python a value for each row."""
 
     weights: Annotated[Any, Option("Each row's weight, or the column of them.", values.COLUMN)]
+    counts: Annotated[Any, Option("How many identical rows each row stands for.", values.COLUMN)]
+    groups: Annotated[
+        Any, Option("Each row's group, such as its patient. No fold parts a group.", values.COLUMN)
+    ]
 
 
 class Columns(Inputs, RowRoles, total=False):
@@ -167,7 +175,7 @@ class Columns(Inputs, RowRoles, total=False):
         Task | None,
         Option(
             "Left out, id3 and c45 classify; the others regress on a numeric target that has "
-            "fractions or over 20 values.",
+            "fractions, over 20 values, or the look of a count.",
             choice(get_args(Task)),
         ),
     ]

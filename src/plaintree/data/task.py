@@ -1,0 +1,105 @@
+"""Tell whether whole numbers in the target measure something or are codes for classes.
+
+As a rule, up to 20 values are classes and more are measures. This finds the exceptions.
+"""
+
+import re
+from collections.abc import Iterable
+from math import sqrt
+
+import numpy as np
+
+from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.encode import MOST_NUMERIC_CLASSES
+from plaintree.data.glimpse import Glimpse
+from plaintree.data.identifiers import words_of
+from plaintree.data.schema import Task
+from plaintree.data.values import quoted
+
+_CLASS_NAME = re.compile(r"(^| )(class|label|category|type|code|group|cluster|species|grade)$")
+_FEWEST_MEASURES, _FEWEST_COUNTS = 5, 4
+_RAREST_COUNT = 0.02  # Of the rows: the highest count is no commoner than this.
+_ROWS_A_CLASS = 5
+_TELLING_SHARE = 0.2  # Of a column's variance, that lies between the target's values.
+_MOST_LEVELS = 30
+
+
+def unusual_task(
+    name: str, target: Glimpse, inputs: Iterable[Glimpse]
+) -> tuple[Task | None, list[str]]:
+    """The task, and a note, where the rule would be wrong. `inputs` are read only if needed."""
+    if not target.is_whole:
+        return None, []
+    values, places, sizes = np.unique(target.values, return_inverse=True, return_counts=True)
+    is_named_class = bool(_CLASS_NAME.search(words_of(name)))
+    if len(values) > MOST_NUMERIC_CLASSES:
+        repeat = np.median(sizes) >= _ROWS_A_CLASS
+        if repeat and (is_named_class or _has_no_order(target.rows, places, inputs)):
+            return "classification", [
+                f"Took the {len(values):,} values of {quoted(name)} as codes for classes. "
+                "To predict a number, use task='regression'."
+            ]
+    elif not is_named_class and (_hardly_repeats(values, sizes) or _is_count(values, sizes)):
+        return "regression", [
+            f"Took {quoted(name)} as a number to predict. For classes, use task='classification'."
+        ]
+    return None, []
+
+
+def _hardly_repeats(values: Array, sizes: Ints) -> bool:
+    """Classes have several rows each, or are numbered in turn."""
+    if len(values) < _FEWEST_MEASURES or sizes.mean() >= 2:
+        return False
+    return int(values[0]) not in (0, 1) or int(values[-1]) - int(values[0]) >= 2 * len(values)
+
+
+def _is_count(values: Array, sizes: Ints) -> bool:
+    """Counts start at zero, peak early and thin out. Ratings peak late, and codes anywhere."""
+    if len(values) < _FEWEST_COUNTS or values[0] != 0 or values[-1] > 4 * len(values):
+        return False
+    rows = np.zeros(int(values[-1]) + 1)
+    rows[values.astype(np.int64)] = sizes
+    peak = 1 + int(rows[1:].argmax())  # Zero may be commoner than the rest would suggest.
+    if rows.argmax() >= 0.4 * values[-1] or peak > values[-1] / 2:
+        return False
+    tail, rare = rows[peak:], max(_RAREST_COUNT * rows.sum(), 1)
+    # The last value may hold all that are higher still.
+    by_chance = np.maximum(3 * np.sqrt(tail[1:] + tail[:-1]), rare)
+    thins = tail[-1] <= min(rare, tail[0] / 3) and tail[-2] <= tail[0] * 2 / 3
+    return bool(thins and (np.diff(tail) <= by_chance).all())
+
+
+def _has_no_order(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
+    """Whether the inputs tell the values apart, yet find neighbours no more alike than any two.
+
+    `places` ranks the target's value in each of `rows`.
+    """
+    n_values, between_neighbours, between_any = int(places.max()) + 1, 0.0, 0.0
+    for column in inputs:
+        _, own, theirs = np.intersect1d(rows, column.rows, assume_unique=True, return_indices=True)
+        if len(own) < _ROWS_A_CLASS * n_values:
+            continue
+        for feature in _features(column.values[theirs], column.kind in ("text", "declared")):
+            sizes = np.bincount(places[own])
+            means = np.bincount(places[own], feature)[sizes > 0] / sizes[sizes > 0]
+            explained = sizes[sizes > 0] @ (means - feature.mean()) ** 2 / len(own)
+            if explained <= (_TELLING_SHARE + n_values / len(own)) * feature.var():
+                continue
+            steps, spread = np.mean(np.diff(means) ** 2) / 2, means.var()
+            trend = np.corrcoef(means, np.arange(len(means)))[0, 1]
+            if steps < spread / 4 or abs(trend) > 3.5 / sqrt(len(means)):
+                return False
+            between_neighbours += steps / spread
+            between_any += 1
+    return between_neighbours > 0.6 * between_any
+
+
+def _features(values: Array, has_levels: bool) -> Iterable[Floats]:
+    """A number's ranks, or whether a row has each of the commonest levels. None is constant."""
+    _, places, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        return []
+    if not has_levels:
+        return [(np.cumsum(sizes) - sizes / 2)[places]]
+    commonest = np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]
+    return ((places == level).astype(np.float64) for level in commonest)
