@@ -55,6 +55,11 @@ def test_keys_that_the_first_record_lacks_keep_their_place(tmp_path, first):
     assert read(lines) == read(array)
 
 
+def test_a_stray_key_is_not_the_target(tmp_path):
+    records = [{"a": 1, "y": 1}] * 20 + [{"a": 1, "y": 1, "remark": "late"}]
+    assert list(read(write(tmp_path, json.dumps(records), "rows.json"))[0]) == ["a", "remark", "y"]
+
+
 def test_records_of_which_none_is_full(tmp_path):
     path = write(tmp_path, '[{"a": 1, "y": 1}, {"b": 2, "y": 2}]', "rows.json")
     assert list(read(path)[0]) == ["a", "b", "y"]

@@ -1,5 +1,6 @@
 """A data set's folder: its files, and the columns that names such as `region=north` hold."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -36,7 +37,7 @@ def files_in_folder(name: str, folder: Path) -> list[str]:
 
 
 def refuse_logged_table(name: str, folder: Path) -> None:
-    if any((folder / log).is_dir() for log in _TRANSACTION_LOGS):
+    if any(os.path.isdir(folder / log) for log in _TRANSACTION_LOGS):  # noqa: PTH112
         raise PlaintreeError(
             f"{name} is a Delta Lake or Hudi table, whose files also hold rows that were changed "
             "or deleted. Read it with its own library, and pass the frame."
