@@ -28,7 +28,8 @@ def test_the_rules_of_play_tennis(tennis):
         "if outlook = sunny and humidity = normal then play = yes",
     ]
     assert str(tennis.rules()).startswith(
-        "Rule 1: 4 rows, confidence 100%, lift 1.56\n  if   outlook = overcast\n  then play = yes\n"
+        "Rule 1: 4 of 4 rows, confidence 100%, lift 1.56\n"
+        "  if   outlook = overcast\n  then play = yes\n"
     )
 
 

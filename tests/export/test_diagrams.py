@@ -29,7 +29,7 @@ def hostile_tree():
 
 
 def hostile_labels():
-    forms = ("{}\n2 rows", "= {}", "y = {}\n100%, 1 row")
+    forms = ("{}\n2 rows", "= {}", "y = {}\n1 of 1")
     return [form.format(visible(text)) for text in TEXTS for form in forms]
 
 
@@ -79,8 +79,8 @@ def mermaid_labels():
         browser.close()
 
 
-SMALL = ["x\n7 rows", "<= 2.5", "y = a\n75%, 4 rows", "> 2.5", "c\n3 rows", "!= r"]
-SMALL += ["y = b\n100%, 2 rows", "= r", "y = a\n100%, 1 row"]
+SMALL = ["x\n7 rows", "<= 2.5", "y = a\n3 of 4 (75%)", "> 2.5", "c\n3 rows", "!= r"]
+SMALL += ["y = b\n2 of 2", "= r", "y = a\n1 of 1"]
 
 
 def test_graphviz_draws_every_node_and_edge():
@@ -113,14 +113,16 @@ def test_graphviz_reads_a_list_of_thousands_of_levels():
 def test_max_depth_folds_and_says_so(method):
     write = getattr(small_tree(), method)
     assert "2 leaves not shown" in write(max_depth=1)
-    assert "n3" not in write(max_depth=1)
+    assert " n3" in write() and " n3" not in write(max_depth=1)
     assert write(max_depth=2) == write()
     with pytest.raises(PlaintreeError, match="max_depth"):
         write(max_depth=-1)
 
 
 def test_weights_are_shown_apart_from_rows():
-    assert "4 rows, weight 8" in small_tree(weights=[1, 5]).to_dot()
+    assert (
+        r"1 of 4 (25%), weight 8\nweighted probability 62.5%" in small_tree(weights=[1, 5]).to_dot()
+    )
 
 
 def test_a_regression_leaf_shows_its_mean():

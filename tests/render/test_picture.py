@@ -38,8 +38,8 @@ def test_play_tennis_reads_as_in_the_book():
     assert shown(picture, "question")[0] == ["outlook", "5 no · 9 yes"]
     conditions = ["overcast", "rain", "strong", "weak", "sunny", "high", "normal"]
     assert shown(picture, "condition") == [[each] for each in conditions]
-    assert shown(picture, "leaf")[0] == ["yes", "100% of 4"]
-    assert "<title>yes, 100% of 4</title>" in picture.to_svg()
+    assert shown(picture, "leaf")[0] == ["yes", "4 of 4"]
+    assert "<title>yes, 4 of 4</title>" in picture.to_svg()
 
 
 def test_a_notebook_shows_a_tree_and_its_picture():
@@ -73,7 +73,7 @@ def test_a_split_on_blanks_says_so():
 def test_rows_and_weights_are_apart():
     table = {"x": ["u"] * 4, "y": ["bad", "good", "good", "good"]}
     [leaf] = shown(unpruned(table, weights=[5, 1, 1, 1]).plot(), "leaf")
-    assert leaf == ["bad", "62% of 4", "1 bad · 3 good", "weight 5 · 3"]
+    assert leaf == ["bad", "1 of 4 (25%)", "1 bad · 3 good", "weight 5 · 3"]
 
 
 def test_levels_that_cannot_reach_a_node_are_not_listed():

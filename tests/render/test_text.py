@@ -5,7 +5,6 @@ import pytest
 
 import plaintree as pt
 from plaintree.explain.tabular import display_width
-from plaintree.render.text import leaf_summary
 from tests.corpus import EXAMPLES
 
 
@@ -19,15 +18,14 @@ def test_play_tennis():
         "Classification tree for play (id3): 5 leaves, depth 2",
         "",
         "all rows                    14 rows  (no: 5, yes: 9)",
-        "├─ outlook = overcast    →  yes, 100% of 4",
+        "├─ outlook = overcast    →  yes, 4 of 4",
         "├─ outlook = rain           5 rows  (no: 2, yes: 3)",
-        "│  ├─ wind = strong      →  no, 100% of 2",
-        "│  └─ wind = weak        →  yes, 100% of 3",
+        "│  ├─ wind = strong      →  no, 2 of 2",
+        "│  └─ wind = weak        →  yes, 3 of 3",
         "└─ outlook = sunny          5 rows  (no: 3, yes: 2)",
-        "   ├─ humidity = high    →  no, 100% of 3",
-        "   └─ humidity = normal  →  yes, 100% of 2",
+        "   ├─ humidity = high    →  no, 3 of 3",
+        "   └─ humidity = normal  →  yes, 2 of 2",
     ]
-    assert leaf_summary(tree._model, 0) == "yes, 64% of 14"
 
 
 def test_a_threshold_is_short_but_still_separates():
@@ -42,7 +40,9 @@ def test_a_split_on_blanks_says_so():
 
 def test_weights_are_shown_apart_from_rows():
     shown = text({"x": [5] * 4, "y": ["bad", "good", "good", "good"]}, class_weight={"bad": 5})
-    assert "bad, 62% of 4  (bad: 1, good: 3; weights 5 / 3)" in shown
+    assert (
+        "bad, 1 of 4 (25%), weighted probability 62.5%  (bad: 1, good: 3; weights 5 / 3)" in shown
+    )
     assert "by weight" in shown
 
 
@@ -74,11 +74,11 @@ def test_wide_characters_line_up():
 
 def test_many_classes_are_summed_up():
     shown = text({"x": [5] * 8, "y": list("abcdeeef")})
-    assert "e, 38% of 8  (e: 3, a: 1, b: 1, others: 3)" in shown
+    assert "e, 3 of 8 (38%)  (e: 3, a: 1, b: 1, others: 3)" in shown
 
 
 def test_a_share_is_never_rounded_to_certainty():
-    assert "a, >99% of 1,001" in text({"x": [5] * 1001, "y": ["a"] * 1000 + ["b"]})
+    assert "a, 1,000 of 1,002 (>99%)" in text({"x": [5] * 1002, "y": ["a"] * 1000 + ["b", "c"]})
 
 
 def test_means_are_shown_to_the_digits_that_tell_them_apart():

@@ -15,7 +15,7 @@ from plaintree.data.values import as_level, plain
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import DataOptions, ScoringOptions
-from plaintree.options.values import whole
+from plaintree.options.values import SWITCH, whole
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -35,6 +35,12 @@ class ExplainMethods:
         def _router(self) -> Router: ...
         @property
         def _row_encoder(self) -> RowEncoder: ...
+
+    def to_text(self, *, node_numbers: bool = False) -> str:
+        """The tree as `print` shows it. `node_numbers` adds the numbers that `apply` gives."""
+        from plaintree.render.text import tree_text
+
+        return tree_text(self._model, SWITCH.checked("node_numbers", node_numbers))
 
     @takes_options
     def explain(self, row: Any, **options: Unpack[DataOptions]) -> "Explanation":
@@ -69,9 +75,11 @@ class ExplainMethods:
 
         Without `data`, it is each column's share of the impurity that the splits remove. With
         `data`, best held out from training, it is how much worse the tree scores when the column
-        is shuffled, as the mean of `repeats` (5) shuffles.
+        is shuffled, as the mean of `repeats` (5) shuffles. With a class of interest that is rare
+        or named, the score is the AUC of its risk.
         """
-        from plaintree.explain.importances import importances, permutation_importances
+        from plaintree.evaluation.permutation import permutation_importances
+        from plaintree.explain.importances import importances
 
         model = self._model
         whole(1).check_if_given("repeats", repeats)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from plaintree.options.values import SWITCH
 from plaintree.tree.model import Model
 
 if TYPE_CHECKING:
@@ -11,14 +12,18 @@ if TYPE_CHECKING:
 class ExportMethods:
     _model: Model
 
-    def rules(self, *, sort: "Order" = "tree", label: object = None) -> "Rules":
+    def rules(
+        self, *, sort: "Order" = "tree", label: object = None, node_numbers: bool = False
+    ) -> "Rules":
         """One if/then rule for each leaf, with its rows, confidence and lift.
 
-        `sort` is "tree", "rows", "confidence", "lift" or "prediction". `label` keeps one class.
+        `sort` is "tree", "rows", "confidence", "lift", "rate" or "prediction". `label` keeps one
+        class. `node_numbers` shows the number that `apply` gives for each rule's rows.
         """
         from plaintree.explain.rules import rules
 
-        return rules(self._model).filter(label).sort(sort)
+        found = rules(self._model, SWITCH.checked("node_numbers", node_numbers))
+        return found.filter(label).sort(sort)
 
     def to_sql(
         self,
@@ -43,14 +48,14 @@ class ExportMethods:
 
         return to_python(self._model)
 
-    def to_dot(self, *, max_depth: int | None = None) -> str:
+    def to_dot(self, *, max_depth: int | None = None, node_numbers: bool = False) -> str:
         """A diagram in Graphviz's language."""
         from plaintree.export.diagrams import to_dot
 
-        return to_dot(self._model, max_depth)
+        return to_dot(self._model, max_depth, node_numbers)
 
-    def to_mermaid(self, *, max_depth: int | None = None) -> str:
+    def to_mermaid(self, *, max_depth: int | None = None, node_numbers: bool = False) -> str:
         """A Mermaid flowchart."""
         from plaintree.export.diagrams import to_mermaid
 
-        return to_mermaid(self._model, max_depth)
+        return to_mermaid(self._model, max_depth, node_numbers)

@@ -8,6 +8,7 @@ import plaintree as pt
 from plaintree.cli.console import emit, emit_table, note
 from plaintree.cli.options import (
     FORMAT,
+    NODE_NUMBERS,
     Group,
     ModelArgument,
     OutputOption,
@@ -22,7 +23,7 @@ from plaintree.options.values import Values, whole
 _NAME, _CLASS, _NUMBER = Values("NAME"), Values("CLASS"), Values("X", flag_type=float)
 _DIALECTS = "duckdb, postgresql, mysql, bigquery, snowflake, spark or sqlserver"
 _RULES = own(
-    sort=Option("tree (the default), rows, confidence, lift or prediction.", Values("BY")),
+    sort=Option("tree (the default), rows, confidence, lift, rate or prediction.", Values("BY")),
     label=Option("Only the rules that predict this.", _CLASS, alias="--class"),
     min_rows=Option("Only the rules that cover this many rows.", _NUMBER),
     min_confidence=Option("Only the rules this sure, from 0 to 1.", _NUMBER),
@@ -33,7 +34,7 @@ _SQL = {
     "label": Option("The class whose probability to give.", _CLASS, alias="--class"),
     "table": Option("Write a whole SELECT from this table.", _NAME),
 }
-_DIAGRAMS = {"max_depth": Option("Fold what lies deeper.", whole(0))}
+_DIAGRAMS = {"max_depth": Option("Fold what lies deeper.", whole(0)), **NODE_NUMBERS.options}
 _Language = Annotated[
     str | None,
     typer.Option("--to", metavar="NAME", help="sql, python, dot or mermaid. Default: by -o."),
@@ -43,12 +44,13 @@ _LANGUAGES = {".sql": "sql", ".py": "python", ".dot": "dot", ".gv": "dot", ".mmd
 _OPTIONS = {"sql": _SQL, "python": {}, "dot": _DIAGRAMS, "mermaid": _DIAGRAMS}
 
 
-@with_options(_RULES, FORMAT)
+@with_options(_RULES, NODE_NUMBERS, FORMAT)
 def rules(model: ModelArgument, output: OutputOption = None, **options: Any) -> None:
     """Print one if/then rule for each leaf."""
     form = options.pop("format", None)
     order = options.pop("sort", "tree")
-    found = pt.load(model).rules().filter(**options).sort(order)
+    every = pt.load(model).rules(node_numbers=options.pop("node_numbers", False))
+    found = every.filter(**options).sort(order)
     written = emit_table(found, form, output)
     for sentence in found.notes if written == "csv" else ():
         note(sentence)

@@ -11,6 +11,7 @@ from plaintree.cli.options import (
     BATCHES,
     FITTING,
     FORMAT,
+    NODE_NUMBERS,
     DataArgument,
     ModelArgument,
     OutputOption,
@@ -23,7 +24,7 @@ from plaintree.options.values import Values, whole
 from plaintree.output import refuse_binary_name
 
 
-@with_options(*FITTING, BATCHES)
+@with_options(NODE_NUMBERS, *FITTING, BATCHES)
 def fit(
     data: DataArgument,
     output: Annotated[
@@ -41,18 +42,19 @@ def fit(
     if output:
         refuse_binary_name(output, "JSON")
     source, target = "standard input" if data == "-" else data, options.pop("target", None)
+    node_numbers = options.pop("node_numbers", False)
     tree = fit_and_announce(data, target, options, lambda read: note(describe(read, source)))
     if output:
         tree.save(output)
         note(f"Saved the model to {output}.")
     note("")
-    emit(str(tree))
+    emit(tree.to_text(node_numbers=node_numbers))
 
 
-@with_options()
-def show(model: ModelArgument, output: OutputOption = None) -> None:
+@with_options(NODE_NUMBERS)
+def show(model: ModelArgument, output: OutputOption = None, **options: Any) -> None:
     """Print a saved tree."""
-    emit(str(pt.load(model)), output)
+    emit(pt.load(model).to_text(**options), output)
 
 
 @with_options(

@@ -20,7 +20,7 @@ import typer
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import options_of
 from plaintree.options.table import Batching, Columns, Learning, Option, Reading
-from plaintree.options.values import COLUMN, Values
+from plaintree.options.values import COLUMN, SWITCH, Values
 from plaintree.output import refuse_overwriting
 
 _DATA_HELP = "A CSV, TSV, Excel, Parquet, JSON Lines or ARFF file; - is standard input."
@@ -135,3 +135,4 @@ FITTING = (TABLE, LEARNING, READING)
 FORMAT = own(
     format=Option("text, markdown, html, csv or xlsx. Default: by -o, or text.", Values("NAME"))
 )
+NODE_NUMBERS = own(node_numbers=Option("Show each node's number, as apply gives it.", SWITCH))

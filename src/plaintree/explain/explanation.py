@@ -9,8 +9,10 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.data.schema import BLANK, UNSEEN, Level
+from plaintree.explain.counts import class_name, count_text, risk_text
+from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.tabular import Tabular, TextTable
-from plaintree.explain.wording import by_class, mean_scale
+from plaintree.explain.wording import by_class, mean_scale, shortened
 from plaintree.kernels.route import BLEND, PASS, apply_test, choose_branch
 from plaintree.text import (
     counted,
@@ -78,9 +80,11 @@ class Explanation(Tabular):
             for node, part in ends
         ]
         self.probabilities = _per_class(model, values)
-        self._output = int(model.choose_labels(values[None])[0]) if classes else 0
+        self._words = NodeWords(model)
+        label = int(model.choose_labels(values[None])[0]) if classes else 0
+        self._output = label if self._words.risk is None else self._words.risk  # What is shown.
         self._value = float(values[self._output])
-        self.prediction: Level = classes[self._output] if classes else self._value
+        self.prediction: Level = classes[label] if classes else self._value
 
     @property
     def blanks(self) -> list[str]:
@@ -118,11 +122,15 @@ class Explanation(Tabular):
                 text, figures = f"{step.column}: no branch", [""] * (len(rows[0]) - 2)
             else:
                 indents[step.node] = indents[int(model.parent[step.node])] + 1
-                text, figures = step.condition, self._figures(step.node, step.part)
+                text = str(shortened(_edges[model][step.node]))
+                figures = self._figures(step.node, step.part)
             indent = "│  " * (indents[step.node] - (step.how != "stop")) if self.blended else ""
             rows.append([indent + text, value, *figures])
-        answer = f"P({format_level(self.prediction)})" if self.probabilities else "mean"
-        headers = ["path", "this row", *(["part"] if self.blended else []), "rows", answer]
+        figures = ["rows", "weighted mean" if model.weighted else "mean"]
+        if self.probabilities:
+            name = class_name(model, self._output)
+            figures = [f"rows that are {name}", self._words.named(f"P({name})")]
+        headers = ["path", "this row", *(["part"] if self.blended else []), *figures, "node"]
         notes = [*dict.fromkeys(step.note for step in steps if step.note), *self._evidence(ends)]
         return TextTable(headers, rows, range(2, len(headers)), self._headline(), notes)
 
@@ -130,8 +138,11 @@ class Explanation(Tabular):
         target = self._model.schema.target
         if not self.probabilities:
             return f"{target} = {self._show(self._value, self.ends[0].node)}"
-        label = format_level(self.prediction)
-        return f"{target} = {label}, with probability {format_share(self._value)}"
+        answer = f"{target} = {format_level(self.prediction)}"
+        probability, value = self._words.probability_name, format_share(self._value)
+        if self._model.schema.classes[self._output] == self.prediction:
+            return f"{answer}, with {probability} {value}"
+        return f"{answer}; the {probability} of {class_name(self._model, self._output)} is {value}"
 
     def _show(self, value: float, node: int) -> str:
         spread = mean_scale(self._model, node)
@@ -140,14 +151,17 @@ class Explanation(Tabular):
     def _figures(self, node: int, part: float) -> list[str]:
         return [
             *([format_share(part)] if self.blended else []),
-            format_count(self._model.rows[node].sum()),
+            count_text(self._model, node, self._output)
+            if self.probabilities
+            else format_count(self._model.rows[node].sum()),
             self._show(self._model.values[node, self._output], node),
+            node_number(node),
         ]
 
     def _evidence(self, shown: list[End]) -> Iterator[str]:
         model = self._model
         if len(self.ends) == 1:
-            yield from _rows_behind(model, self.ends[0].node)
+            yield from _rows_behind(self._words, self.ends[0].node)
         elif len(shown) == len(self.ends):
             terms = (
                 f"{format_share(end.part)} × "
@@ -165,13 +179,16 @@ class Explanation(Tabular):
                 f"The answer blends {len(self.ends):,} paths. "
                 f"The {len(shown)} largest are shown, and make up {part} of it."
             )
-        if model.costs is not None:
+        if model.cutoff is not None:
+            yield from self._words.decision_notes()
+        elif model.costs is not None:
             costs = np.array(list(self.probabilities.values())) @ model.costs
             each = [
                 f"{cost:.3g} for {format_level(label)}"
                 for label, cost in zip(model.schema.classes, costs, strict=True)
             ]
             yield f"The answer is the one with the least expected cost: {enumerated(each)}."
+        yield from self._words.edit_notes(most=0)
 
 
 def explain(router: Router, row: Any, text_of: Callable[[int], str]) -> Explanation:
@@ -224,7 +241,7 @@ def _steps_from(
     if branch < 0:
         return [step(node, "stop", "so the row stops at that question")]
     child = children[branch]
-    edge = _edges[model][child]
+    edge = shortened(_edges[model][child])
     if decider is None:
         return [step(child, "default", f"so the row takes the default branch, {edge}")]
     if decider == first and cause == "blank" and edge.mentions_blank:
@@ -233,7 +250,7 @@ def _steps_from(
         such = "blanks" if cause == "blank" else "new values"
         return [step(child, "split", f"and this split sends {such} to {edge}")]
     surrogate = model.test(decider)
-    met = branch_conditions(surrogate, len(children))[branch]
+    met = shortened(branch_conditions(surrogate, len(children))[branch])
     outcome = (
         f"so the surrogate {met} stands in for {edge}: this row has "
         f"{text_of(routes.slot[decider])}, and the two tests agree on "
@@ -254,17 +271,21 @@ def _per_class(model: Model, values: Floats) -> dict[Level, float]:
     return dict(zip(model.schema.classes, values.tolist(), strict=False))
 
 
-def _rows_behind(model: Model, node: int) -> Iterator[str]:
+def _rows_behind(words: NodeWords, node: int) -> Iterator[str]:
+    model = words.model
     place = "That node" if model.nodes["n_children"][node] else "The leaf"
     if not model.rows[node].any():
         yield "No training row reached this leaf, so it answers as the node above it does."
         node, place = int(model.parent[node]), "That node"
     holds = f"{place} holds {counted(model.rows[node].sum(), 'training row')}"
     if not model.schema.classes:
-        yield f"{holds}, with standard deviation {format_spread(model.nodes['spread'][node])}."
+        spread = words.named(f"standard deviation {format_spread(model.nodes['spread'][node])}")
+        yield f"{holds}, with {spread}."
         return
     classes, weights = model.schema.classes, model.weights[node]
     weighed = f"; by weight, {by_class(classes, weights)}" if model.weighted else ""
     yield f"{holds}: {by_class(classes, model.rows[node])}{weighed}."
+    if words.risk is not None:
+        yield f"That is {risk_text(model, node, words.risk)}."
     if not np.allclose(model.values[node] * weights.sum(), weights, atol=5e-4 * weights.sum()):
-        yield "Its probability is drawn toward the nodes above it, which rest on more rows."
+        yield "Its probability is smoothed: drawn toward the nodes above, which rest on more rows."

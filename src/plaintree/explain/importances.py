@@ -1,17 +1,15 @@
-"""How much each column matters: by the tree's own splits, or by shuffling it in given rows."""
+"""How much each column matters: by the tree's own splits."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from plaintree.arrays import Array, Floats
-from plaintree.errors import PlaintreeError
+from plaintree.arrays import Floats
 from plaintree.explain.tabular import Tabular, TextTable
 from plaintree.explain.wording import impurity_name
-from plaintree.text import enumerated, text_bar
+from plaintree.text import enumerated, phrase, text_bar
 from plaintree.tree.model import Model
-from plaintree.tree.router import Router
 
 _ROUNDING = 1e-12  # A fall this small, as a share of the node's impurity, is no fall.
 
@@ -81,43 +79,24 @@ def importances(model: Model) -> Importances:
     total = sum(falls.values()) or 1.0
     return Importances(
         {name: fall / total for name, fall in falls.items()},
-        f"Each column's share of the fall in {impurity_name(model.criterion)}",
-        n_splits=_split_counts(model),
+        f"Each column's share of the fall in {measure_name(model)}",
+        n_splits=split_counts(model),
     )
 
 
-def permutation_importances(
-    model: Model,
-    columns: Mapping[int, Array] | Sequence[Array],
-    target: Array,
-    weights: Floats | None = None,
-    repeats: int = 5,
-    seed: int = 0,
-) -> Importances:
-    """How much worse the tree scores on encoded rows when one column is shuffled among them."""
-    if len(target) < 2:
-        raise PlaintreeError("Shuffling a column needs at least two rows with a known target.")
-    router = Router(model)
-    intact = {index: columns[index] for index in model.used_columns}
-    score, baseline = _score(router, intact, target, weights)
-    worse = 1.0 if score == "mean cost" else -1.0
-    changes = np.zeros((len(model.schema.columns), repeats))
-    chance = np.random.default_rng(seed)
-    for repeat in range(repeats):
-        order = chance.permutation(len(target))
-        for index, column in intact.items():
-            _, shuffled = _score(router, intact | {index: column[order]}, target, weights)
-            changes[index, repeat] = worse * (shuffled - baseline)
-    names = model.schema.names
-    return Importances(
-        dict(zip(names, (changes.mean(axis=1) + 0.0).tolist(), strict=True)),
-        f"The {'rise' if worse > 0 else 'fall'} in {score}, from {baseline:.3f} on "
-        f"{len(target):,} rows, when a column is shuffled",
-        n_splits=_split_counts(model),
-        score=score,
-        baseline=baseline,
-        deviations=dict(zip(names, changes.std(axis=1).tolist(), strict=True)),
-    )
+def measure_name(model: Model) -> str:
+    """The name of the tree's impurity, as `impurities` and `split_falls` measure it."""
+    name = impurity_name(model.criterion)
+    return phrase("weighted {figure}", figure=name) if model.weighted else name
+
+
+def impurities(model: Model) -> Floats:
+    """(nodes,): each node's impurity, for a unit of its weight; zero where it has no rows."""
+    if not model.schema.classes:
+        squared_errors: Floats = model.nodes["spread"] ** 2
+        return squared_errors
+    totals = model.weights.sum(axis=1)
+    return _class_impurity(model.weights, model.criterion) / np.where(totals > 0, totals, 1)
 
 
 def split_falls(model: Model) -> Floats:
@@ -162,26 +141,5 @@ def _by_column(model: Model, values: Floats) -> dict[str, float]:
     return dict(zip(model.schema.names, sums.tolist(), strict=True))
 
 
-def _split_counts(model: Model) -> dict[str, int]:
+def split_counts(model: Model) -> dict[str, int]:
     return {name: int(count) for name, count in _by_column(model, np.ones(model.n_nodes)).items()}
-
-
-def _score(
-    router: Router, columns: Mapping[int, Array], target: Array, weights: Floats | None
-) -> tuple[str, float]:
-    model, routed = router.model, router.route(columns, len(target))
-
-    def mean(values: Array) -> float:
-        return float(np.average(values, weights=weights))
-
-    if not model.schema.classes:
-        errors = mean((router.values(routed)[:, 0] - target) ** 2)
-        if not (variance := mean((target - mean(target)) ** 2)):
-            raise PlaintreeError(f"{model.schema.target!r} has one value, so nothing explains it.")
-        return "R squared", 1 - errors / variance
-    labels = router.labels(routed)
-    if model.costs is None:
-        return "accuracy", mean(labels == target)
-    # A class that training never saw has no costs of its own: it is an error, and costs 1.
-    costs = np.where(target >= 0, model.costs[np.maximum(target, 0), labels], 1.0)
-    return "mean cost", mean(costs)

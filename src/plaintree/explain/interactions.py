@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from plaintree.explain.importances import split_falls
+from plaintree.explain.importances import measure_name, split_falls
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import TextTable
-from plaintree.explain.wording import impurity_name
+from plaintree.explain.wording import shortened
 from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.model import Model
 
@@ -27,10 +27,10 @@ class Interactions(Records[Interaction]):
 
     _record_type = Interaction
 
-    def __init__(self, pairs: Sequence[Interaction], n_found: int, criterion: str) -> None:
+    def __init__(self, pairs: Sequence[Interaction], n_found: int, measure: str) -> None:
         super().__init__(pairs)
         self._n_found = n_found
-        self._criterion = criterion
+        self._measure = measure
 
     def _text_table(self) -> TextTable:
         rows = [
@@ -45,7 +45,7 @@ class Interactions(Records[Interaction]):
         notes = [] if self else ["No path of this tree asks about two different columns."]
         if len(self) < self._n_found:
             notes.append(f"These are the strongest {len(self):,} of {self._n_found:,} pairs.")
-        title = f"Each pair's share of the fall in {impurity_name(self._criterion)}"
+        title = f"Each pair's share of the fall in {self._measure}"
         return TextTable(
             ["pair", "strength", "splits", "strongest split"], rows, (1, 2), title, notes
         )
@@ -69,7 +69,7 @@ def interactions(model: Model, top: int | None = None) -> Interactions:
             if credit > largest.get(key, 0.0):
                 largest[key] = credit
                 pair = replace(pair, first=names[other], second=names[column])
-                pair = replace(pair, where=str(path[other]))
+                pair = replace(pair, where=str(shortened(path[other])))
             pairs[key] = replace(pair, strength=before.strength + credit, splits=before.splits + 1)
     ranked = sorted(pairs.values(), key=lambda pair: -pair.strength)
-    return Interactions(ranked[:top], len(ranked), model.criterion)
+    return Interactions(ranked[:top], len(ranked), measure_name(model))

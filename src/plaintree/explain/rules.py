@@ -2,21 +2,27 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, overload
 
 import numpy as np
 
-from plaintree.arrays import Array, Ints, Mask
-from plaintree.data.schema import Level, Schema
-from plaintree.errors import PlaintreeError, suggestion
+from plaintree.arrays import Array, Floats, Ints, Mask
+from plaintree.data.schema import Level
+from plaintree.errors import PlaintreeError
+from plaintree.explain.counts import class_name, count_text, format_lift, rates
+from plaintree.explain.node_words import NodeWords
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import TextTable, visible
-from plaintree.explain.wording import conjunction, mean_scale
-from plaintree.text import counted, format_count, format_mean, format_share, format_spread
+from plaintree.explain.wording import conjunction, mean_scale, wrapped
+from plaintree.text import format_count, format_mean, format_share, format_spread
+from plaintree.tree.classes import class_index
 from plaintree.tree.conditions import Condition, format_level, walk_conditions
 from plaintree.tree.model import BLEND, PASS, STOP, Model
 
-Order = Literal["tree", "rows", "confidence", "lift", "prediction"]
+Order = Literal["tree", "rows", "confidence", "lift", "rate", "prediction"]
+
+_LINE_WIDTH = 80
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +40,12 @@ class Rule:
     lift: float | None = None  # That probability, over the class's share of the whole table.
     spread: float | None = None  # The standard deviation of the target.
     scale: float = 0.0  # Sets the digits to which a mean is printed.
+    correct: float | None = None  # Its training rows that are of the predicted class.
+    # Where the tree has a class of interest:
+    events: float | None = None  # Its training rows of that class.
+    rate: float | None = None  # Their share of its rows; NaN if it has none.
+    rate_lift: float | None = None  # That rate, over the rate in all training rows.
+    probability: float | None = None  # The tree's probability for that class.
 
     @property
     def condition(self) -> str:
@@ -62,9 +74,16 @@ class Rule:
 class Rules(Records[Rule]):
     """A list of rules. `notes` say what happens to blanks and to values never seen."""
 
-    def __init__(self, model: Model, items: Iterable[Rule]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        items: Iterable[Rule],
+        node_numbers: bool = False,
+        choice: tuple[str, ...] = (),
+    ) -> None:
         super().__init__(items)
-        self._model = model
+        self._model, self._node_numbers = model, node_numbers
+        self._choice = choice  # Says how these rules were picked, where that is not plain.
 
     @overload
     def __getitem__(self, index: int) -> Rule: ...
@@ -72,12 +91,15 @@ class Rules(Records[Rule]):
     def __getitem__(self, index: slice) -> "Rules": ...
     def __getitem__(self, index: int | slice) -> "Rule | Rules":
         if isinstance(index, slice):
-            return Rules(self._model, self._records[index])
+            return self._with(self._records[index])
         return self._records[index]
 
     @property
     def notes(self) -> list[str]:
-        return routing_notes(self._model)
+        words = self._words
+        lift = [] if words.risk is None else [words.lift_note()]
+        decisions = [*words.decision_notes(), *words.edit_notes()]
+        return [*self._choice, *lift, *decisions, *routing_notes(self._model)]
 
     def sort(self, by: Order = "rows", *, reverse: bool = False) -> "Rules":
         """The same rules, highest first; classes and "tree" go in their own order."""
@@ -91,99 +113,172 @@ class Rules(Records[Rule]):
             keys["prediction"] = lambda rule: (places[rule.prediction], -rule.rows)
             keys["confidence"] = lambda rule: (-rule.confidence, -rule.rows)
             keys["lift"] = lambda rule: (-rule.lift, -rule.rows)
+        if self._model.positive_class is not None:
+            keys["rate"] = lambda rule: (-rule.rate if rule.rows else 1, -rule.rows)
+        if self._words.risk is not None:  # The lift that is shown is then the rate's.
+            keys["lift"] = keys["rate"]
         if by not in keys:
             raise PlaintreeError(f"These rules sort by {', '.join(keys)}; not by {by!r}.")
-        return Rules(self._model, sorted(self, key=keys[by], reverse=reverse))
+        return self._with(sorted(self, key=keys[by], reverse=reverse))
 
     def filter(
         self, label: object = None, *, min_rows: float = 0, min_confidence: float | None = None
     ) -> "Rules":
-        """The rules that predict the class `label` and reach both limits."""
-        schema = self._model.schema
-        kept = [rule for rule in self if rule.rows >= min_rows]
+        """The rules that predict the class `label` and reach both limits.
+
+        If it is the class of interest and no leaf predicts it, the rules that raise its rate.
+        """
+        model, schema = self._model, self._model.schema
+        kept, choice = [rule for rule in self if rule.rows >= min_rows], self._choice
         if label is not None:
-            wanted = schema.classes[class_index(schema, label)]
-            kept = [rule for rule in kept if rule.prediction == wanted]
+            wanted = class_index(schema, label)
+            is_predicted = (model.labels[model.nodes["n_children"] == 0] == wanted).any()
+            if is_predicted or wanted != self._words.risk:
+                kept = [rule for rule in kept if rule.prediction == schema.classes[wanted]]
+            else:
+                kept = [rule for rule in kept if (rule.rate_lift or 0) > 1]
+                name = class_name(model, wanted)
+                choice = (f"No leaf predicts {name}, so these are the rules that raise its rate.",)
         if min_confidence is not None:
             if not schema.classes:
                 raise PlaintreeError("min_confidence cannot apply: this tree predicts a number.")
             if not 0 <= min_confidence <= 1:
                 raise PlaintreeError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
             kept = [rule for rule in kept if (rule.confidence or 0) >= min_confidence]
-        return Rules(self._model, kept)
+        return Rules(model, kept, self._node_numbers, choice)
 
     def __str__(self) -> str:
-        shows = figure_formats(self._model)
-        del shows["rows"]
         blocks = []
         for rule in self:
-            figures = [counted(rule.rows, "row")]
-            figures += [f"{name} {show(getattr(rule, name))}" for name, show in shows.items()]
-            lines = [f"Rule {rule.number}: {', '.join(figures)}"]
-            lines += [f"  {'and' if n else 'if '}  {c}" for n, c in enumerate(rule.conditions)]
+            node = f" (node {rule.node})" if self._node_numbers else ""
+            lines = [f"Rule {rule.number}{node}: {self._figures(rule)}"]
+            for place, condition in enumerate(rule.conditions):
+                first, *rest = wrapped(str(condition), _LINE_WIDTH)
+                lines.append(f"  {'and' if place else 'if '}  {first}")
+                lines += [f"         {line}" for line in rest]
             lines.append(f"  then {rule.target} = {rule.outcome}")
             if also := rule.also:
                 lines.append(f"  (also takes {also})")
             blocks.append("\n".join(map(visible, lines)))
         return "\n\n".join(filter(None, [*(blocks or ["No rules."]), "\n".join(self.notes)]))
 
+    @cached_property
+    def _words(self) -> NodeWords:
+        return NodeWords(self._model)
+
+    def _with(self, items: Iterable[Rule]) -> "Rules":
+        return Rules(self._model, items, self._node_numbers, self._choice)
+
+    def _figures(self, rule: Rule) -> str:
+        model, words = self._model, self._words
+        if words.risk is not None:
+            return words.summary(rule.node)
+        figures = [words.rows(rule.node)]
+        if model.schema.classes and rule.rows not in (0, 1):
+            figures = [f"{count_text(model, rule.node, model.labels[rule.node])} rows"]
+        for name, (heading, show) in _shown_figures(words).items():
+            if name not in ("rows", "correct"):
+                figures.append(f"{heading} {show(getattr(rule, name))}")
+        return ", ".join(figures)
+
     def _text_table(self) -> TextTable:
-        columns = self._columns()
-        del columns["node"]
-        columns["then"] = [rule.outcome for rule in self]
-        shows = {"rule": str, **figure_formats(self._model)}
-        cells = (map(shows.get(name, str), values) for name, values in columns.items())
-        right = [place for place, name in enumerate(columns) if name in shows]
-        headers = [f"then {self._model.schema.target}" if h == "then" else h for h in columns]
-        return TextTable(headers, list(zip(*cells, strict=True)), right, notes=self.notes)
+        shown = _shown_figures(self._words)
+        places = {"rule": "number", "node": "node"} if self._node_numbers else {"rule": "number"}
+        columns: list[tuple[str, str, Callable[[Any], str]]] = [
+            *((heading, name, str) for heading, name in places.items()),
+            ("if", "condition", str),
+            (f"then {self._model.schema.target}", "outcome", str),
+            *((heading, name, show) for name, (heading, show) in shown.items()),
+        ]
+        right = [p for p, (_, name, _) in enumerate(columns) if name in (*shown, "number", "node")]
+        if _routes_new_values(self._model):
+            columns.append(("also takes", "also", str))
+        cells = [[show(getattr(rule, name)) for _, name, show in columns] for rule in self]
+        return TextTable([heading for heading, _, _ in columns], cells, right, notes=self.notes)
 
     def _columns(self) -> dict[str, list[Any]]:
+        model = self._model
+        names = ["rows", "weight"] if model.weighted else ["rows"]
+        names += ["confidence", "lift"] if model.schema.classes else ["spread"]
         fields = {"rule": "number", "node": "node", "if": "condition", "then": "prediction"}
-        fields |= {name: name for name in figure_formats(self._model)}
-        if _routes_new_values(self._model):
+        fields |= {name: name for name in names}
+        if _routes_new_values(model):
             fields["also takes"] = "also"
+        fields |= {name: name for name in _shown_figures(self._words)}
         return {name: [getattr(r, field) for r in self] for name, field in fields.items()}
 
 
 def figure_formats(model: Model) -> dict[str, Callable[[Any], str]]:
     """The attributes of a rule that are shown with it, and how each is written."""
-    sizes = dict.fromkeys(["rows", "weight"] if model.weighted else ["rows"], format_count)
-    if model.schema.classes:
-        return {**sizes, "confidence": format_share, "lift": "{:.2f}".format}
-    return {**sizes, "spread": format_spread}
+    return {name: show for name, (_, show) in _shown_figures(NodeWords(model)).items()}
 
 
-def rules(model: Model) -> Rules:
+def figure_headings(model: Model) -> dict[str, str]:
+    """What a reader is told that each of those attributes is."""
+    return {name: heading for name, (heading, _) in _shown_figures(NodeWords(model)).items()}
+
+
+def _shown_figures(words: NodeWords) -> dict[str, tuple[str, Callable[[Any], str]]]:
+    model = words.model
+    shown: dict[str, tuple[str, Callable[[Any], str]]] = {"rows": ("rows", format_count)}
+    if words.risk is not None:
+        name = class_name(model, words.risk)
+        shown["events"] = f"{name} rows", format_count
+        shown["rate"] = f"{name} rate", _format_rate
+        shown["rate_lift"] = "lift", format_lift
+    elif model.schema.classes and (model.weighted or words.smoothed):
+        shown["correct"] = "correct", format_count
+    if model.weighted:
+        shown["weight"] = "weight", format_count
+    if not model.schema.classes:
+        shown["spread"] = words.named("spread"), format_spread
+    elif words.risk is None:
+        shown["confidence"] = words.named("confidence"), format_share
+        shown["lift"] = words.named("lift"), format_lift
+    elif words.shows_probability:
+        shown["probability"] = words.probability_name, format_share
+    return shown
+
+
+def _format_rate(rate: float) -> str:
+    return "–" if np.isnan(rate) else format_share(rate, aligned=True)
+
+
+def rules(model: Model, node_numbers: bool = False) -> Rules:
     """The model's rules, in reading order."""
-    schema = model.schema
-    rows, weights = model.rows.sum(axis=1).tolist(), model.weights.sum(axis=1).tolist()
-    if schema.classes:
-        confidence = model.values[np.arange(model.n_nodes), model.labels]
-        prior = model.values[0, model.labels]
-        # With costs, a leaf can predict a class that no training row has.
-        lift = np.divide(confidence, prior, out=np.zeros(model.n_nodes), where=prior > 0)
-        scores = [(*pair, None) for pair in zip(confidence.tolist(), lift.tolist(), strict=True)]
-    else:
-        scores = [(None, None, spread) for spread in model.nodes["spread"].tolist()]
+    figures = {name: values.tolist() for name, values in _node_figures(model).items()}
     n_children = model.nodes["n_children"].tolist()
     leaves = ((node, path) for node, _, path in walk_conditions(model) if not n_children[node])
-    return Rules(
-        model,
-        (
-            Rule(
-                number,
-                node,
-                tuple(path.values()),
-                schema.target,
-                model.predictions[node],
-                rows[node],
-                weights[node],
-                *scores[node],
-                0.0 if schema.classes else mean_scale(model, node),
-            )
-            for number, (node, path) in enumerate(leaves, 1)
-        ),
+    found = (
+        Rule(
+            number,
+            node,
+            tuple(path.values()),
+            model.schema.target,
+            model.predictions[node],
+            scale=0.0 if model.schema.classes else mean_scale(model, node),
+            **{name: values[node] for name, values in figures.items()},
+        )
+        for number, (node, path) in enumerate(leaves, 1)
     )
+    return Rules(model, found, node_numbers)
+
+
+def _node_figures(model: Model) -> dict[str, Floats]:
+    """For every node, the figures that a `Rule` has."""
+    figures = {"rows": model.rows.sum(axis=1), "weight": model.weights.sum(axis=1)}
+    if not model.schema.classes:
+        return figures | {"spread": model.nodes["spread"]}
+    predicted = np.arange(model.n_nodes), model.labels
+    confidence, prior = model.values[predicted], model.values[0, model.labels]
+    # With costs, a leaf can predict a class that no training row has.
+    lift = np.divide(confidence, prior, out=np.zeros(model.n_nodes), where=prior > 0)
+    figures |= {"confidence": confidence, "lift": lift, "correct": model.rows[predicted]}
+    if (positive := model.positive_class) is not None:
+        rate = rates(model, positive)
+        figures |= {"events": model.rows[:, positive], "probability": model.values[:, positive]}
+        figures |= {"rate": rate, "rate_lift": rate / (rate[0] or np.nan)}
+    return figures
 
 
 def routing_notes(model: Model) -> list[str]:
@@ -215,18 +310,6 @@ def routing_notes(model: Model) -> list[str]:
     else:
         sentences = {"A blank": blank, f"A {new_value}": unseen}
     return [f"{who} {', or else '.join(what)}." for who, what in sentences.items() if what]
-
-
-def class_index(schema: Schema, label: object) -> int:
-    """The place of a class, given as itself or as it is printed."""
-    if not schema.classes:
-        raise PlaintreeError(f"There is no class {label!r}: this tree predicts a number.")
-    names = [format_level(each) for each in schema.classes]
-    if label in schema.classes:
-        return schema.classes.index(label)
-    if str(label) in names:
-        return names.index(str(label))
-    raise PlaintreeError(f"{schema.target} has no class {label!r}.{suggestion(label, names)}")
 
 
 def _reads_levels(model: Model) -> Mask:

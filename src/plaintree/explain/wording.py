@@ -1,28 +1,53 @@
 """Phrases about a model that text, rules, pictures, explanations and worked steps share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 
 from plaintree.data.schema import Level
-from plaintree.explain.tabular import visible
-from plaintree.text import format_count, format_mean, format_share, format_spread
+from plaintree.explain.tabular import display_width, visible
+from plaintree.text import (
+    fill_lines,
+    format_count,
+    format_mean,
+    phrase,
+)
 from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
 
 
 def impurity_name(criterion: str) -> str:
-    return {"gini": "Gini impurity", "squared_error": "squared error"}.get(criterion, "entropy")
+    names = {"gini": phrase("Gini impurity"), "squared_error": phrase("squared error")}
+    return names.get(criterion, phrase("entropy"))
 
 
 def by_class(classes: Iterable[Level], counts: Iterable[float]) -> str:
     """`5 no, 9 yes`, less the classes with no rows. A number is called a class."""
     pairs = zip(map(format_level, classes), counts, strict=True)
-    return ", ".join(
-        f"{format_count(count)} of class {name}"
-        if name.lstrip("-")[:1].isdigit()
-        else f"{format_count(count)} {name}"
-        for name, count in pairs
-        if count
-    )
+    return ", ".join(class_count(name, format_count(count)) for name, count in pairs if count)
+
+
+def class_count(name: str, count: str) -> str:
+    """`9 yes`. A name that begins with a digit would run into its count: `9 of class 1`."""
+    if name.lstrip("-")[:1].isdigit():
+        return phrase("{count} of class {name}", count=count, name=name)
+    return phrase("{count} {name}", count=count, name=name)
+
+
+def shortened(condition: Condition, width: int = 60) -> Condition:
+    """The condition, with as many of a long group's levels listed as fit in about `width`."""
+    if condition.codes is None or display_width(condition.predicate) <= width:
+        return condition
+    most = min(len(condition.codes), width // 3)
+    while most > 1 and display_width(replace(condition, most_names=most).predicate) > width:
+        most = most * 7 // 8
+    short = replace(condition, most_names=most)
+    return condition if str(short) == str(condition) else short
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """A long list of levels, broken after its commas."""
+    lines = fill_lines(visible(text).split(", "), lambda name: display_width(name) + 2, width)
+    return ",\n".join(map(", ".join, lines)).split("\n")
 
 
 def conjunction(conditions: Iterable[Condition]) -> str:
@@ -32,23 +57,6 @@ def conjunction(conditions: Iterable[Condition]) -> str:
         f"({each})" if len(every) > 1 and each.mentions_blank and each.has_values else str(each)
         for each in every
     )
-
-
-def node_answer(
-    model: Model, node: int, count_text: Callable[[float], str] = format_count
-) -> tuple[str, str]:
-    """What a node predicts, and on what evidence: `yes` and `88% of 259`."""
-    n_rows = sum(model.rows[node].tolist())
-    count = count_text(n_rows)
-    if model.schema.classes:
-        answer = visible(format_level(model.predictions[node]))
-        share = format_share(model.values[node, model.labels[node]], 0)
-        evidence = f"{share} of {count}"
-    else:
-        answer, evidence = node_mean(model, node), "1 row" if count == "1" else f"{count} rows"
-        if (spread := float(model.nodes["spread"][node])) > 0:
-            evidence = f"± {format_spread(spread)}, {evidence}"
-    return answer, evidence if n_rows else "no rows"
 
 
 def node_mean(model: Model, node: int) -> str:

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from plaintree.errors import warn
+from plaintree.explain.counts import class_name
+from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import node_mean
-from plaintree.options.values import whole
+from plaintree.explain.wording import wrapped
+from plaintree.options.values import SWITCH, whole
 from plaintree.render import palette
 from plaintree.render.folding import leaves_below
-from plaintree.text import counted, fill_lines, format_count, format_share
-from plaintree.tree.conditions import format_level, walk_conditions
+from plaintree.render.shading import Shading
+from plaintree.text import format_count, phrase
+from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.model import Model
 
 _LINE_CHARACTERS = 43  # With the comma and space that follow each level.
-_TINT = 0.35
+_TINT, _RISK_TINT = 0.35, 0.6  # Dark text must stay legible on the darkest.
 _DOT_STRING_CHARACTERS = 2_000  # Graphviz reads at most 16,384 bytes between two quotes.
 _MERMAID_EDGES = 500  # Mermaid's default maxEdges and maxTextSize.
 _MERMAID_CHARACTERS = 50_000
@@ -36,7 +37,7 @@ class _Box:
     colour: str | None  # None for a node that asks a question.
 
 
-def to_dot(model: Model, max_depth: int | None = None) -> str:
+def to_dot(model: Model, max_depth: int | None = None, node_numbers: bool = False) -> str:
     font = f'fontname="Helvetica", fontcolor="{palette.INK}"'
     lines = [
         "digraph tree {",
@@ -45,24 +46,28 @@ def to_dot(model: Model, max_depth: int | None = None) -> str:
         f'color="{palette.MUTED}", fontsize=12, {font}];',
         f'  edge [color="{palette.MUTED}", fontsize=11, {font}];',
     ]
-    for box in _boxes(model, max_depth):
+    for box in _boxes(model, max_depth, node_numbers):
         fill = f', fillcolor="{box.colour}"' if box.colour else ""
         lines.append(f"  n{box.node} [label={_dot_label(box.lines)}{fill}];")
         if box.node:
             lines.append(f"  n{box.parent} -> n{box.node} [label={_dot_label(box.edge)}];")
+    if notes := _notes(model):
+        lines.append(f"  graph [label={_dot_label(notes)}, fontsize=11, {font}];")
     return "\n".join([*lines, "}\n"])
 
 
-def to_mermaid(model: Model, max_depth: int | None = None) -> str:
+def to_mermaid(model: Model, max_depth: int | None = None, node_numbers: bool = False) -> str:
     lines = ["flowchart TD"]
     styles: dict[str, int] = {}
-    for box in _boxes(model, max_depth):
+    for box in _boxes(model, max_depth, node_numbers):
         shape = f"[{_mermaid_label(box.lines)}]"
         if box.colour:
             shape = f"({_mermaid_label(box.lines)}):::c{styles.setdefault(box.colour, len(styles))}"
         arrow = f"n{box.parent} -->|{_mermaid_label(box.edge)}| " if box.node else ""
         lines.append(f"  {arrow}n{box.node}{shape}")
     n_edges = len(lines) - 2
+    if notes := _notes(model):
+        lines += [f"  notes[{_mermaid_label(notes)}]", "  style notes fill:none,stroke:none"]
     lines += [f"  classDef c{n} fill:{fill},color:{palette.INK}" for fill, n in styles.items()]
     text = "\n".join(lines) + "\n"
     if n_edges > _MERMAID_EDGES or len(text) > _MERMAID_CHARACTERS:
@@ -74,55 +79,61 @@ def to_mermaid(model: Model, max_depth: int | None = None) -> str:
     return text
 
 
-def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
+def _boxes(model: Model, max_depth: int | None, node_numbers: bool) -> Iterator[_Box]:
     """The nodes in reading order. One at `max_depth` stands for all the leaves below it."""
     whole(0).check_if_given("max_depth", max_depth)
+    SWITCH.checked("node_numbers", node_numbers)
     parents, depths = model.parent.tolist(), model.depths.tolist()
     leaves, n_children = leaves_below(model), model.nodes["n_children"].tolist()
-    sizes = [counted(rows, "row") for rows in model.rows.sum(axis=1).tolist()]
-    if model.weighted:
-        weights = map(format_count, model.weights.sum(axis=1).tolist())
-        sizes = [f"{size}, weight {weight}" for size, weight in zip(sizes, weights, strict=True)]
-    answers = _answers(model)
+    words, shading = NodeWords(model), Shading(model)
     for node, condition, _ in walk_conditions(model):
         if max_depth is not None and depths[node] > max_depth:
             continue
-        edge = _wrapped(condition.predicate) if condition else []
+        edge = wrapped(condition.predicate, _LINE_CHARACTERS) if condition else []
+        lines, colour = [node_number(node)] if node_numbers else [], None
         if n_children[node] and depths[node] != max_depth:
-            name = model.schema.columns[model.column_at(node)].name
-            yield _Box(node, parents[node], edge, [visible(name), sizes[node]], None)
-            continue
-        answer, detail, colour = answers[node]
-        lines = [answer, detail + sizes[node]]
-        if n_children[node]:
-            lines.append(f"{leaves[node]:,} leaves not shown")
+            lines += _question_lines(words, node)
+        else:
+            lines += _answer_lines(words, node)
+            colour = palette.tint(shading.colour(node), _TINT if words.risk is None else _RISK_TINT)
+            if n_children[node]:
+                lines.append(phrase("{count} leaves not shown", count=f"{leaves[node]:,}"))
         yield _Box(node, parents[node], edge, lines, colour)
 
 
-def _answers(model: Model) -> list[tuple[str, str, str]]:
-    """Each node's prediction, what goes before its size, and its colour."""
-    target = visible(model.schema.target)
-    if classes := model.schema.classes:
-        names = [f"{target} = {visible(format_level(label))}" for label in classes]
-        colours = [palette.tint(colour, _TINT) for colour in palette.class_colours(len(classes))]
-        confidence = model.values[np.arange(model.n_nodes), model.labels]
-        return [
-            (names[label], f"{format_share(share)}, ", colours[label])
-            for label, share in zip(model.labels.tolist(), confidence.tolist(), strict=True)
-        ]
-    means = model.values[:, 0]
-    colours = [palette.tint(colour, _TINT) for colour in palette.RAMP_STEPS]
-    steps = np.rint((len(colours) - 1) * (means - means.min()) / (np.ptp(means) or 1)).astype(int)
-    return [
-        (f"{target} = {node_mean(model, node)}", "", colours[step])
-        for node, step in enumerate(steps.tolist())
-    ]
+def _question_lines(words: NodeWords, node: int) -> list[str]:
+    model = words.model
+    name = visible(model.schema.columns[model.column_at(node)].name)
+    size = words.rows(node) if words.risk is None else ", ".join(words.risk_figures(node)[:2])
+    return [name, _with_weight(model, node, size)]
 
 
-def _wrapped(text: str) -> list[str]:
-    """A long list of levels, broken after its commas."""
-    lines = fill_lines(visible(text).split(", "), lambda name: len(name) + 2, _LINE_CHARACTERS)
-    return ",\n".join(map(", ".join, lines)).split("\n")
+def _answer_lines(words: NodeWords, node: int) -> list[str]:
+    model = words.model
+    answer = f"{visible(model.schema.target)} = {words.answer(node)}"
+    if words.risk is not None:
+        rate, *figures = words.risk_figures(node)
+        counts = [_with_weight(model, node, ", ".join(figures))] if figures else []
+        return [rate, *counts, *words.probability(node), answer]
+    evidence = words.evidence(node) if model.schema.classes else words.rows(node)
+    return [answer, _with_weight(model, node, evidence), *words.probability(node)]
+
+
+def _with_weight(model: Model, node: int, rows: str) -> str:
+    if not model.weighted:
+        return rows
+    weight = format_count(model.weights[node].sum())
+    return phrase("{rows}, weight {weight}", rows=rows, weight=weight)
+
+
+def _notes(model: Model) -> list[str]:
+    words, notes = NodeWords(model), []
+    if words.risk is not None:
+        name = class_name(model, words.risk)
+        notes.append(phrase("A darker leaf has a higher rate of {name}.", name=name))
+    if model.weighted and not model.schema.classes:
+        notes.append(phrase("Means are weighted."))
+    return [*notes, *words.decision_notes(), *words.edit_notes(most=3)]
 
 
 def _dot_label(lines: list[str]) -> str:

@@ -6,11 +6,11 @@ import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.errors import PlaintreeError
-from plaintree.explain.rules import class_index
 from plaintree.export.dialects import Dialect, find_dialect
 from plaintree.export.sql_blends import Blends
 from plaintree.export.sql_cases import SinglePath
 from plaintree.export.sql_conditions import ConditionWriter, exact_number, quote_name
+from plaintree.tree.classes import class_index
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import LABEL_TOLERANCE, Model
 

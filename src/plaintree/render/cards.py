@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from plaintree.explain.node_words import NodeWords
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import node_answer
 from plaintree.render import palette
 from plaintree.render.fonts import Typesetter
 from plaintree.render.labels import amount, answer_text, row_count
@@ -38,6 +38,7 @@ class Cards:
         self.model = model
         self.typesetter = typesetter
         self.sideways = sideways
+        self.words = NodeWords(model, amount)
         self.classes = [visible(format_level(each)) for each in model.schema.classes]
         self.colours = palette.class_colours(len(self.classes))
         self.totals = model.rows.sum(axis=1)
@@ -60,7 +61,7 @@ class Cards:
     def leaf(self, node: int, breadth: float) -> Part:
         """`breadth` is that of the ribbon which it must take in."""
         setter, colour = self.typesetter, self.colour(node)
-        answer, evidence = node_answer(self.model, node, amount)
+        answer, evidence = self.words.answer(node), self.words.evidence(node)
         names = setter.wrap(answer, NAME_SIZE, self._wrap_at, bold=True)
         notes = [evidence, *self._weight_lines(node)]
         name_width = self._widest(names, NAME_SIZE, bold=True) + 2 * _PADDING

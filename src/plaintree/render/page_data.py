@@ -5,7 +5,7 @@ from typing import Any
 
 from plaintree.explain.counts import count_text, risk_text
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import impurity_name, node_answer
+from plaintree.explain.wording import impurity_name
 from plaintree.render import compose, layout, palette
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
@@ -94,7 +94,7 @@ def _nodes(cards: Cards) -> list[dict[str, Any]]:
         if children:
             entry |= {"leaves": int(n_leaves[node]), "splits": _splits(model, node)}
         else:
-            entry["answer"] = node_answer(model, node)[0]
+            entry["answer"] = cards.words.answer(node)
         nodes.append(entry)
     return nodes
 

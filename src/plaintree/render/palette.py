@@ -30,6 +30,8 @@ _SAFE = (
 )
 _GOLDEN_TURN = 0.381966  # Hues this far apart never repeat and never crowd.
 _RAMP = ("#f0c75e", "#8cc08a", "#3a9fb0", "#2a68a8", "#2b2f77")  # Steadily darker.
+_RISK_RAMP = ("#fdf1de", "#f9cd92", "#ee9450", "#c94726", "#7d1519")  # So is this.
+_EVENT, _NO_EVENT = "#c94726", "#8fa3b8"
 
 
 def class_colours(n_classes: int) -> list[str]:
@@ -41,11 +43,22 @@ def class_colours(n_classes: int) -> list[str]:
     return [*_SAFE[:n_classes], *(_hex(*(255 * part for part in rgb)) for rgb in further)]
 
 
+def risk_colours(n_classes: int, positive: int) -> list[str]:
+    """The class of interest stands out, and the others are greyed."""
+    hue = 0.3 if n_classes > 2 else 0
+    colours = [mix(_NO_EVENT, colour, hue) for colour in class_colours(n_classes)]
+    colours[positive] = _EVENT
+    return colours
+
+
 def ramp(position: float) -> str:
     """The colour of a number, from 0 (the lowest, light) to 1 (the highest, dark)."""
-    scaled = min(max(position, 0.0), 1.0) * (len(_RAMP) - 1)
-    step = min(int(scaled), len(_RAMP) - 2)
-    return mix(_RAMP[step], _RAMP[step + 1], scaled - step)
+    return _along(_RAMP, position)
+
+
+def risk_ramp(position: float) -> str:
+    """The same for the rate of a class of interest."""
+    return _along(_RISK_RAMP, position)
 
 
 def mix(colour: str, other: str, amount: float) -> str:
@@ -63,6 +76,12 @@ def ink_on(colour: str) -> str:
     """The colour for bold text on `colour`: white, if that has a contrast of over 3 to 1."""
     red, green, blue = ((part / 255) ** 2.2 for part in _parts(colour))
     return PAPER if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.28 else "#0b0f14"
+
+
+def _along(colours: tuple[str, ...], position: float) -> str:
+    scaled = min(max(position, 0.0), 1.0) * (len(colours) - 1)
+    step = min(int(scaled), len(colours) - 2)
+    return mix(colours[step], colours[step + 1], scaled - step)
 
 
 def _parts(colour: str) -> bytes:

@@ -7,7 +7,7 @@ from typing import Any
 from plaintree.data.schema import UNSEEN
 from plaintree.explain.counts import rate_text
 from plaintree.explain.importances import importances
-from plaintree.explain.rules import figure_formats, rules
+from plaintree.explain.rules import figure_formats, figure_headings, rules
 from plaintree.explain.tabular import TextTable
 from plaintree.render import palette
 from plaintree.render.cards import Cards
@@ -119,19 +119,17 @@ def _rules(cards: Cards) -> dict[str, Any]:
     ]
     return {
         "summary": f"{summary} Press a number to see its leaf, or a heading to sort.",
-        "headers": [name.title() for name in shows],
+        "headers": [name[0].upper() + name[1:] for name in figure_headings(model).values()],
         "lines": lines,
         "notes": [*_lift_note(cards), *every.notes],
     }
 
 
 def _lift_note(cards: Cards) -> list[str]:
-    if not cards.classes:
+    if not cards.classes or cards.words.risk is not None:  # The rules' own notes then say.
         return []
-    positive = cards.model.positive_class if cards.model.leads_with_risk else None
-    name = "its outcome" if positive is None else cards.classes[positive]
     return [
-        f"Lift is how many times as common {name} is among a rule's rows as among all the "
+        "Lift is how many times as common its outcome is among a rule's rows as among all the "
         "training rows. At 1 the rule tells you nothing; at 2 it is twice as common."
     ]
 

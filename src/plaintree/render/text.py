@@ -4,65 +4,106 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from plaintree.explain.counts import class_name
+from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.tabular import display_width, pad, visible
-from plaintree.explain.wording import node_answer
-from plaintree.text import counted, format_count, to_figures
-from plaintree.tree.conditions import format_level, walk_conditions
+from plaintree.explain.wording import shortened, wrapped
+from plaintree.text import format_count, phrase, plural_phrase, to_figures
+from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.model import BLEND, PASS, Model
 
 _DEEPEST_INDENT = 20  # Deeper lines state their depth instead.
 _WIDEST_ALIGNED = 72
+_WRAPPED_WIDTH, _LEAST_WRAPPED_WIDTH = 56, 32  # With the guides, and without.
+_LONGEST_LISTED = 1_000  # Characters of one condition.
 _MOST_CLASSES_COUNTED = 4
 
 
-def tree_text(model: Model) -> str:
-    lines = list(_outline(model))
-    widths = [display_width(branch) for branch, _ in lines]
+def tree_text(model: Model, node_numbers: bool = False) -> str:
+    words = NodeWords(model)
+    branches, is_shortened = _branches(model)
+    ends = _answers(words) if words.risk is None else _risks(words)
+    widths = (display_width(lines[-1]) for lines in branches.values())
     width = max((each for each in widths if each <= _WIDEST_ALIGNED), default=0)
-    body = "\n".join(f"{pad(branch, width)}  {summary}" for branch, summary in lines)
-    notes = "\n".join(map(visible, [*_footnotes(model), *model.notes]))
-    return "\n\n".join(filter(None, [headline(model), body, notes]))
+    margin = len(node_number(model.n_nodes - 1)) + 2 if node_numbers else 0
+    body = []
+    for node, lines in branches.items():
+        lines[-1] = f"{pad(lines[-1], width)}  {ends[node]}".rstrip()
+        body.append(pad(node_number(node) if node_numbers else "", margin) + lines[0])
+        body += [" " * margin + line for line in lines[1:]]
+    notes = [*_figure_notes(words), *words.decision_notes(), *_routing_notes(model)]
+    if is_shortened:
+        notes.append(phrase("Long groups are cut short here. The rules list every value."))
+    footer = "\n".join(map(visible, [*notes, *words.edit_notes(), *model.notes]))
+    return "\n\n".join(filter(None, [headline(model), "\n".join(body), footer]))
 
 
 def headline(model: Model) -> str:
-    leaves = counted(model.n_leaves, "leaf", "leaves")
-    return (
-        f"{model.schema.task.capitalize()} tree for {visible(model.schema.target)} "
-        f"({model.algorithm}): {leaves}, depth {model.depth:,}"
-    )
+    values = {
+        "target": visible(model.schema.target),
+        "algorithm": model.algorithm,
+        "leaves": plural_phrase("{count} leaf", "{count} leaves", model.n_leaves),
+        "depth": f"{model.depth:,}",
+    }
+    if model.schema.classes:
+        return phrase(
+            "Classification tree for {target} ({algorithm}): {leaves}, depth {depth}", **values
+        )
+    return phrase("Regression tree for {target} ({algorithm}): {leaves}, depth {depth}", **values)
 
 
-def leaf_summary(model: Model, node: int) -> str:
-    """What a node predicts, and on what evidence: "yes, 88% of 259" or "21.5 ± 3.2, 40 rows"."""
-    answer, evidence = node_answer(model, node)
-    return f"{answer}{' ' if evidence.startswith('±') else ', '}{evidence}"
-
-
-def _outline(model: Model) -> Iterator[tuple[str, str]]:
-    """Each line's two halves: the branch, and what lies at its end."""
-    names = [visible(format_level(level)) for level in model.schema.classes]
+def _branches(model: Model) -> tuple[dict[int, list[str]], bool]:
+    """The lines of each node's branch, in reading order, and whether any group was cut short."""
     depths, n_children = model.depths.tolist(), model.nodes["n_children"].tolist()
     last_children = set((model.first_child + n_children - 1)[np.flatnonzero(n_children)].tolist())
     guides = [""] * (_DEEPEST_INDENT + 1)  # What stands to the left of a branch at each depth.
+    branches, is_shortened = {0: [phrase("all rows")]}, False
     for node, edge, _ in walk_conditions(model):
+        if edge is None:
+            continue
         depth, is_last = depths[node], node in last_children
-        branch = "all rows"
-        if edge is not None:
-            guide = guides[min(depth - 1, _DEEPEST_INDENT)]
-            if depth <= _DEEPEST_INDENT:
-                guides[depth] = guide + ("   " if is_last else "│  ")
-            else:
-                guide += f"[{depth}] "
-            branch = f"{guide}{'└─' if is_last else '├─'} {visible(str(edge))}"
-        rows = model.rows[node].tolist()
-        summary = (
-            f"   {counted(sum(rows), 'row')}"
-            if n_children[node]
-            else f"→  {leaf_summary(model, node)}"
-        )
-        weights = model.weights[node].tolist() if model.weighted else None
-        details = _details(names, rows, weights, model.labels[node])
-        yield branch, f"{summary}  ({details})" if details else summary
+        guide = guides[min(depth - 1, _DEEPEST_INDENT)]
+        below = guide + ("   " if is_last else "│  ")
+        if depth <= _DEEPEST_INDENT:
+            guides[depth] = below
+        else:
+            guide += f"[{depth}] "
+        lines = [visible(str(edge))]
+        if len(below) + display_width(lines[0]) > _WIDEST_ALIGNED:
+            shown = shortened(edge, _LONGEST_LISTED)
+            is_shortened |= shown is not edge
+            lines = wrapped(str(shown), max(_WRAPPED_WIDTH - len(below), _LEAST_WRAPPED_WIDTH))
+        branches[node] = [f"{guide}{'└─' if is_last else '├─'} {lines[0]}"]
+        branches[node] += [f"{below}  {line}" for line in lines[1:]]
+    return branches, is_shortened
+
+
+def _answers(words: NodeWords) -> list[str]:
+    """For each node: a leaf's answer and its evidence, or else the rows that come so far."""
+    model, ends = words.model, []
+    names = [class_name(model, label) for label in range(len(model.schema.classes))]
+    for node, n_children in enumerate(model.nodes["n_children"].tolist()):
+        end = f"   {words.rows(node)}" if n_children else f"→  {words.summary(node)}"
+        # With two classes, a leaf's "3 of 4" leaves nothing to add.
+        if n_children or len(names) > 2 or model.weighted:
+            weights = model.weights[node].tolist() if model.weighted else None
+            details = _details(names, model.rows[node].tolist(), weights, model.labels[node])
+            end += f"  ({details})" if details else ""
+        ends.append(end)
+    return ends
+
+
+def _risks(words: NodeWords) -> list[str]:
+    """For each node, in columns: the rate, the count and the lift; then a leaf's answer."""
+    nodes = range(words.model.n_nodes)
+    cells = [[*words.risk_figures(node), "", ""][:3] + words.probability(node) for node in nodes]
+    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
+    ends = []
+    for node, row in enumerate(cells):
+        aligned = (pad(cell, widths[place], right=place < 2) for place, cell in enumerate(row))
+        answer = "" if words.model.children(node) else f"  →  {words.answer(node)}"
+        ends.append("  ".join(aligned) + answer)
+    return ends
 
 
 def _details(
@@ -71,48 +112,54 @@ def _details(
     """The rows of each class unless all are of the label's, and their weights apart."""
     present = [index for index, count in enumerate(rows) if count > 0]
     if present in ([], [label]):
-        return f"weight {_weight(sum(weights))}" if weights and present else ""
+        if not (weights and present):
+            return ""
+        return phrase("weight {weight}", weight=_weight(sum(weights)))
     shown, others = present, []
     if len(present) > _MOST_CLASSES_COUNTED:
         ranked = sorted(present, key=lambda index: -rows[index])
         shown, others = ranked[: _MOST_CLASSES_COUNTED - 1], ranked[_MOST_CLASSES_COUNTED - 1 :]
-    groups = [(names[index], [index]) for index in shown] + [("others", others)] * bool(others)
-    text = ", ".join(
+    groups = [(names[index], [index]) for index in shown]
+    groups += [(phrase("others"), others)] if others else []
+    counts = ", ".join(
         f"{name}: {format_count(sum(rows[i] for i in group))}" for name, group in groups
     )
-    if weights:
-        totals = (_weight(sum(weights[i] for i in group)) for _, group in groups)
-        text += f"; weights {' / '.join(totals)}"
-    return text
+    if not weights:
+        return counts
+    totals = " / ".join(_weight(sum(weights[i] for i in group)) for _, group in groups)
+    return phrase("{counts}; weights {weights}", counts=counts, weights=totals)
 
 
 def _weight(weight: float) -> str:
     return to_figures(weight, 4)
 
 
-def _footnotes(model: Model) -> Iterator[str]:
-    if not model.schema.classes:
-        yield "A leaf shows its mean ± the standard deviation of its rows."
-    elif _is_smoothed(model):
-        yield "Percentages are probabilities, drawn a little toward those of the nodes above."
+def _figure_notes(words: NodeWords) -> Iterator[str]:
+    model = words.model
+    if not model.schema.classes and model.weighted:
+        yield phrase("A leaf shows its weighted mean ± the weighted standard deviation.")
+    elif not model.schema.classes:
+        yield phrase("A leaf shows its mean ± the standard deviation of its rows.")
     elif model.weighted:
-        yield "Percentages are by weight."
-    if model.costs is not None:
-        yield "A leaf predicts the class of least expected cost, which may not be the likeliest."
+        yield phrase("Counts and rates are of rows. The tree predicts by weight.")
+    if words.risk is not None:
+        yield words.lift_note()
+    if words.smoothed:
+        yield phrase("Predicted probabilities are smoothed: drawn toward those of the nodes above.")
+
+
+def _routing_notes(model: Model) -> Iterator[str]:
     if (model.rows.sum(axis=1) == 0).any():
-        yield "A branch with no rows takes the answer of the node above it."
+        yield phrase("A branch with no rows takes the answer of the node above it.")
     inner = model.nodes["n_tests"] > 0
     splits = model.splits
     had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)
     passed = model.nodes[inner][had_blanks[splits["column"]] & (splits["blank"] == PASS)]
     if (passed["fallback"] == BLEND).any():
-        yield "A row with a blank is shared among the branches, in proportion to their sizes."
+        yield phrase(
+            "A row with a blank is shared among the branches, in proportion to their sizes."
+        )
     elif (passed["n_tests"] > 1).any():
-        yield "A row with a blank follows a surrogate split, or else the larger branch."
+        yield phrase("A row with a blank follows a surrogate split, or else the larger branch.")
     elif (passed["fallback"] >= 0).any():
-        yield "A row with a blank follows the larger branch."
-
-
-def _is_smoothed(model: Model) -> bool:
-    totals = model.weights.sum(axis=1, keepdims=True)
-    return not np.allclose(model.values * totals, model.weights, rtol=1e-6, atol=0)
+        yield phrase("A row with a blank follows the larger branch.")

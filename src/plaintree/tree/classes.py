@@ -20,7 +20,7 @@ def rarer_class(counts: Floats) -> int | None:
     return int(counts[1] <= counts[0]) if len(counts) == 2 else None
 
 
-def class_index(schema: Schema, label: object, option: str = "label") -> int:
+def class_index(schema: Schema, label: object, option: str | None = None) -> int:
     """The place of a class, given as itself or, as on the command line, as it is printed."""
     if not schema.classes:
         raise PlaintreeError(f"There is no class {label!r}: this tree predicts a number.")
@@ -31,7 +31,9 @@ def class_index(schema: Schema, label: object, option: str = "label") -> int:
         for index, each in enumerate(schema.classes):
             if str(label) in (str(each), format_number(each) if isinstance(each, float) else None):
                 return index
+    hint = suggestion(label, schema.classes)
+    if option is None:
+        raise PlaintreeError(f"{schema.target} has no class {label!r}.{hint}")
     raise PlaintreeError(
-        f"{option} names {label!r}, which is not a class of {schema.target!r}."
-        + suggestion(label, schema.classes)
+        f"{option} names {label!r}, which is not a class of {schema.target!r}.{hint}"
     )
