@@ -23,7 +23,7 @@ from plaintree.options.table import Batching, Columns, Learning, Option, Reading
 from plaintree.options.values import COLUMN, SWITCH, Values
 from plaintree.output import refuse_overwriting
 
-_DATA_HELP = "A CSV, TSV, Excel, Parquet, JSON Lines or ARFF file; - is standard input."
+_DATA_HELP = "A CSV, Excel, Parquet, JSON or ARFF file, a folder or a pattern; - is standard input."
 
 DataArgument: TypeAlias = Annotated[str, typer.Argument(metavar="DATA", help=_DATA_HELP)]
 OptionalDataArgument: TypeAlias = Annotated[
