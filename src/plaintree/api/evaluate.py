@@ -13,13 +13,10 @@ from plaintree.data.frames import read_series
 from plaintree.data.table import Table
 from plaintree.data.values import is_many
 from plaintree.errors import PlaintreeError
+from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.cross_validation import HeldOutPredictions
-from plaintree.evaluation.results import (
-    ClassificationEvaluation,
-    Evaluation,
-    RegressionEvaluation,
-    SizeCurve,
-)
+from plaintree.evaluation.results import Evaluation, RegressionEvaluation
+from plaintree.evaluation.size_curve import SizeCurve
 from plaintree.learn.folds import deal_folds
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import TrainingOptions
@@ -59,7 +56,8 @@ def evaluate(
     if test is not None:
         method = f"fitted on {counted(plan.table.n_rows, 'row')}, tested on {trial.table.n_rows:,}"
     kind = ClassificationEvaluation if plan.table.schema.classes else RegressionEvaluation
-    return kind(trial, plan.table, method, SizeCurve(sizes, sized_trials) if curve else None)
+    by_size = SizeCurve(sizes, sized_trials, plan.table, plan.training_masks) if curve else None
+    return kind(trial, plan.table, method, by_size)
 
 
 @takes_options
@@ -72,14 +70,15 @@ def size_curve(
     sizes: Sequence[int] | None = None,
     **options: Unpack[TrainingOptions],
 ) -> SizeCurve:
-    """Held-out accuracy, or RMSE, of the best tree with at most each number of leaves in `sizes`.
+    """The held-out score of the best tree with at most each number of leaves in `sizes`.
 
-    By default these are 1, 2, 3, 4, 6, 8, 12 and so on, to 256 or until the trees stop growing.
+    The score is accuracy, RMSE or, where a class is rare or named as `positive`, AUC.
+    By default the sizes are 1, 2, 3, 4, 6, 8, 12 and so on, to 256 or until the trees stop growing.
     The other arguments are those of `evaluate`.
     """
     plan = _Plan(data, target, folds, test, options)
     sizes, sized = plan.learn_sizes(sizes)
-    return SizeCurve(sizes, plan.trials(sized))
+    return SizeCurve(sizes, plan.trials(sized), plan.table, plan.training_masks)
 
 
 class _Plan:

@@ -4,8 +4,6 @@ from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-import numpy as np
-
 from plaintree.api.inputs import load_known, load_rows
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
@@ -141,18 +139,9 @@ def _routed_rows(model: Model, table: Table) -> "RoutedRows":
 
 
 def _scores(model: Model, table: Table) -> "Scorecard":
-    from plaintree.evaluation.cross_validation import HeldOutPredictions
-    from plaintree.evaluation.results import ClassificationEvaluation, RegressionEvaluation
+    from plaintree.evaluation.scoring import score
     from plaintree.evaluation.training_rows import is_training_data
     from plaintree.render.report import Scorecard
 
-    trial = HeldOutPredictions(table, [model], [np.arange(table.n_rows)])
-    # The baseline needs only the training target's shares or mean, which the root has kept.
-    if classes := model.schema.classes:
-        shares = model.rows[0] if table.weights is None else model.weights[0]
-        training = Table(model.schema, (), np.arange(len(classes)), shares)
-        tables = ClassificationEvaluation(trial, training, "", None)._text_tables()
-    else:
-        training = Table(model.schema, (), model.values[0])
-        tables = RegressionEvaluation(trial, training, "", None)._text_tables()
+    tables = score(model, table)._text_tables()
     return Scorecard(table.n_rows, is_training_data(model, table), table.notes, *tables)

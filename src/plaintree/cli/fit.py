@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import plaintree as pt
+from plaintree.cli.charts import PlotOption, emit_chart
 from plaintree.cli.console import choose_format, emit, emit_table, note
 from plaintree.cli.options import (
     BATCHES,
@@ -69,13 +70,19 @@ def evaluate(
     data: DataArgument,
     curve: Annotated[bool, typer.Option("--curve", help="Add the score at each size.")] = False,
     output: OutputOption = None,
+    plot: PlotOption = None,
     **options: Any,
 ) -> None:
-    """Score the tree that fit would learn, on rows that it never saw."""
+    """Score the tree that fit would learn, on rows that it never saw.
+
+    --plot draws the ROC curve and calibration or, with --curve, the score at each size.
+    """
     if data == options.get("test") == "-":
         raise PlaintreeError("Standard input can hold the data or the test rows, not both.")
     form = options.pop("format", None)
-    emit_table(pt.evaluate(data, curve=curve, **options), form, output)
+    result = pt.evaluate(data, curve=curve, **options)
+    emit_table(result, form, output)
+    emit_chart(result.curve or result, plot)
 
 
 @with_options(

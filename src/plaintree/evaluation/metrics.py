@@ -1,11 +1,13 @@
 """Scores of predictions for held-out rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
 from plaintree.arrays import Floats, Ints
+from plaintree.evaluation.ranking import Ranking
 
 Interval: TypeAlias = tuple[float, float]
 
@@ -22,7 +24,7 @@ class AnswerGroups:
     actual: Floats  # (groups, classes): the weight of the group's rows in each class.
 
     @classmethod
-    def joined(cls, answer_groups: "list[AnswerGroups]") -> "AnswerGroups":
+    def joined(cls, answer_groups: "Sequence[AnswerGroups]") -> "AnswerGroups":
         return cls(
             np.concatenate([groups.probabilities for groups in answer_groups]),
             np.concatenate([groups.predicted for groups in answer_groups]),
@@ -38,24 +40,34 @@ class AnswerGroups:
         surprise = -np.log(np.maximum(self.probabilities, _LEAST_PROBABILITY))
         return float((self.actual * surprise).sum() / self.actual.sum()) + 0.0
 
+    def squared_error(self) -> float:
+        """The mean over rows of the squared gaps, one for each class, from what happened."""
+        totals = self.actual.sum(axis=1)
+        squares = totals @ (self.probabilities**2).sum(axis=1)
+        agreement = (self.actual * self.probabilities).sum()
+        return max(float(1 + (squares - 2 * agreement) / totals.sum()), 0.0)
+
+    def ranking(self, label: int) -> Ranking:
+        events = self.actual[:, label]
+        others = self.actual.sum(axis=1) - events
+        return Ranking.of(self.probabilities[:, label], events, others)
+
     def auc(self) -> float:
         """The mean, over the classes that occur, of each one's area against the rest."""
         present = np.flatnonzero(self.actual.any(axis=0))
         if len(present) < 2:
             return np.nan
-        totals = self.actual.sum(axis=1)
-        areas = [
-            _area(self.probabilities[:, each], self.actual[:, each], totals - self.actual[:, each])
-            for each in (present[1:] if self.actual.shape[1] == 2 else present)
-        ]
-        return float(np.mean(areas))
+        labels = present[1:] if self.actual.shape[1] == 2 else present
+        return float(np.mean([self.ranking(label).auc() for label in labels]))
 
 
-def _area(scores: Floats, positive: Floats, negative: Floats) -> float:
-    """The chance that a positive row outscores a negative one; a tie counts half."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    positives, negatives = (np.bincount(ranks, side / side.sum()) for side in (positive, negative))
-    return float(positives @ (np.cumsum(negatives) - negatives / 2))
+def rankings(folds: Sequence[AnswerGroups], label: int) -> list[Ranking]:
+    """One for each fold: different trees' probabilities do not rank against each other.
+
+    Only if no fold holds both that class and another are they pooled.
+    """
+    own = [ranking for groups in folds if (ranking := groups.ranking(label)).has_both]
+    return own or [AnswerGroups.joined(folds).ranking(label)]
 
 
 def ratios(parts: Floats, wholes: Floats) -> Floats:
@@ -64,20 +76,25 @@ def ratios(parts: Floats, wholes: Floats) -> Floats:
     return shares
 
 
-def effective_rows(n_rows: int, weights: Floats | None) -> float:
-    """How many rows of equal weight would be as informative (Kish's effective sample size)."""
-    if weights is None:
-        return n_rows
-    shares = weights / weights.sum()
-    return float(1 / (shares @ shares))
+def share_intervals(shares: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
+    """Wilson's 95% intervals, which hold up for few rows and for shares near 0 or 1."""
+    pull = _Z**2 / np.where(n_rows > 0, n_rows, np.nan)
+    centre = (shares + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * np.maximum(shares * (1 - shares), 0) + pull**2 / 4) / (1 + pull)
+    return np.where(shares == 0, 0, centre - half), np.where(shares == 1, 1, centre + half)
 
 
 def share_interval(share: float, n_rows: float) -> Interval:
-    """Wilson's 95% interval, which holds up for few rows and for shares near 0 or 1."""
-    pull = _Z**2 / n_rows
-    centre = (share + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * max(share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
-    return float(max(centre - half, 0)), float(min(centre + half, 1))
+    low, high = share_intervals(np.array([share]), np.array([n_rows], np.float64))
+    return float(low[0]), float(high[0])
+
+
+def auc_interval(auc: float, variance: float) -> Interval:
+    """A normal 95% interval. A perfect order gives no variance to go by, and so no interval."""
+    if np.isnan(variance) or min(auc, 1 - auc) < 1e-12:
+        return np.nan, np.nan
+    half = _Z * variance**0.5
+    return max(auc - half, 0.0), min(auc + half, 1.0)
 
 
 def rmse(errors: Floats, weights: Floats | None) -> float:
@@ -97,8 +114,8 @@ def r_squared(errors: Floats, actual: Floats, weights: Floats | None) -> float:
     return 1 - (rmse(errors, weights) / spread) ** 2
 
 
-def rmse_interval(errors: Floats, weights: Floats | None) -> Interval:
+def rmse_interval(errors: Floats, weights: Floats | None, n_rows: float) -> Interval:
     """The root of a normal 95% interval for the mean squared error."""
     mean = rmse(errors, weights) ** 2
-    half = _Z * rmse(errors**2 - mean, weights) / np.sqrt(effective_rows(len(errors), weights))
+    half = _Z * rmse(errors**2 - mean, weights) / np.sqrt(n_rows)
     return float(np.sqrt(max(mean - half, 0))), float(np.sqrt(mean + half))

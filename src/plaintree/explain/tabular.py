@@ -227,8 +227,10 @@ class Tabular(ABC):
         return (self.to_markdown() if chosen == "markdown" else str(self)) + "\n"
 
     def _workbook(self) -> bytes:
-        notes = [text for each in self._text_tables() for text in (each.title, *each.notes) if text]
-        return workbook_bytes(self._sheets(), notes)
+        return workbook_bytes(self._sheets(), self._workbook_notes())
+
+    def _workbook_notes(self) -> list[str]:
+        return [text for each in self._text_tables() for text in (each.title, *each.notes) if text]
 
 
 def sheet_of(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -110,6 +111,13 @@ def as_percentages(*axes: Axis) -> None:
     """Label the ticks of shares, such as `axes.xaxis`, as 0%, 2.5%, 5%."""
     for axis in axes:
         axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:z.6g}%"))
+
+
+def draw_diagonal(axes: Axes, label: str, top: float = 1.0) -> None:
+    """The line on which two shares are equal, in a square that runs from 0 to `top`."""
+    axes.plot([0, top], [0, top], color=RULE, linewidth=1.2, label=label)
+    ends = -0.02 * top, 1.02 * top
+    axes.set(xlim=ends, ylim=ends, aspect="equal", anchor="N")
 
 
 def _choose_fonts(figure: Figure, typesetter: Typesetter) -> None:
