@@ -8,6 +8,7 @@ from plaintree.errors import PlaintreeError, PlaintreeWarning
 if TYPE_CHECKING:
     from plaintree.api.evaluate import evaluate, size_curve
     from plaintree.api.fit import entropy, fit, gains
+    from plaintree.api.stability import stability
     from plaintree.api.steps import steps
     from plaintree.api.tree import Tree, load
     from plaintree.estimators import TreeClassifier as TreeClassifier
@@ -26,6 +27,7 @@ __all__ = [
     "gains",
     "load",
     "size_curve",
+    "stability",
     "steps",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "gains": "api.fit",
     "load": "api.tree",
     "size_curve": "api.evaluate",
+    "stability": "api.stability",
     "steps": "api.steps",
 }
 

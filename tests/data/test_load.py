@@ -220,6 +220,7 @@ def test_numbers_and_category_codes_are_not_copied():
     frame = pd.DataFrame({f"n{i}": rng.random(n_rows, np.float32) for i in range(10)})
     for i in range(10):
         frame[f"c{i}"] = pd.Categorical.from_codes(rng.integers(0, 3, n_rows), list("cab"))
+    load_table(frame)  # What it imports is not to be measured.
     tracemalloc.start()
     table = load_table(frame)
     peak = tracemalloc.get_traced_memory()[1]
