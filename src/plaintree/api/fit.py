@@ -50,7 +50,10 @@ def fit_and_announce(
     if not batches.needs_batches(data, given):
         table = load_table(data, target, **only(TableOptions, given))
         announce(table)
-        return _remembering(fit_table(table, _options_for(table, given))._model, given)
+        model = fit_table(table, _options_for(table, given))._model
+        if table.repeats is not None and "counts" not in given:  # The weights proved to be counts.
+            given["counts"] = given.pop("weights", None)
+        return _remembering(model, given)
 
     def surveyed(encoder: "BatchEncoder", _: Options) -> Options:
         announce(encoder)

@@ -61,7 +61,11 @@ class Threads(TypedDict, total=False):
     threads: Annotated[int | None, Option("Default: all cores.", whole(1))]
 
 
-class Tuning(Threads, total=False):
+class Sizing(TypedDict, total=False):
+    min_leaf: Annotated[int | None, Option("The fewest rows in a leaf.", whole(1))]
+
+
+class Tuning(Sizing, Threads, total=False):
     """`Learning` without the algorithm, which `steps` takes by position."""
 
     criterion: Annotated[
@@ -69,7 +73,6 @@ class Tuning(Threads, total=False):
     ]
     max_depth: Annotated[int | None, Option("The most splits on a path; 1 is one split.", whole(0))]
     max_leaves: Annotated[int | None, Option("The most leaves.", whole(1))]
-    min_leaf: Annotated[int | None, Option("The fewest rows in a leaf.", whole(1))]
     min_split: Annotated[int | None, Option("The fewest rows in a node that is split.", whole(2))]
     min_gain: Annotated[
         float | None,
@@ -226,6 +229,14 @@ class DataOptions(Reading, Threads, total=False):
 
 class ScoringOptions(RowRoles, DataOptions):
     """For data that has the target."""
+
+
+class SplittingOptions(Sizing, ScoringOptions):
+    """For finding one split of a fitted tree."""
+
+
+class GrowingOptions(Learning, ScoringOptions):
+    """For growing one node of a fitted tree."""
 
 
 class TableOptions(Columns, DataOptions):

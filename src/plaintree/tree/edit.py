@@ -8,6 +8,8 @@ from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.kernels import entry
 from plaintree.tree.model import STOP, Model
 
+_ROUNDING = 1e-14
+
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """Each `range(start, start + count)`, one after another."""
@@ -19,9 +21,17 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
 def node_values(parent: Ints, weights: Floats) -> Floats:
     """Each node's class shares. An empty node takes its parent's."""
     totals = weights.sum(axis=1)
-    source = np.where(totals > 0, np.arange(len(totals)), parent)
+    source = _nearest_filled(parent, totals)
     values: Floats = weights.take(source, axis=0) / totals.take(source)[:, None]
     return values
+
+
+def _nearest_filled(parent: Ints, weight: Floats) -> Ints:
+    """Each node itself or, if it is empty, the nearest above it that is not."""
+    source = np.where(weight > 0, np.arange(len(weight)), np.maximum(parent, 0))
+    while ((higher := source[source]) != source).any():
+        source = higher
+    return source
 
 
 def subtree_sums(model: Model, values: Array) -> Floats:
@@ -69,14 +79,15 @@ def rebuild(model: Model, order: Ints, n_children: Ints, splitters: Ints | None 
 
 
 def recounted(model: Model, counts: Floats, moments: Floats) -> Model:
-    """The same splits, with the figures of other rows. Every node must have some of them.
+    """The same splits, with the figures of other rows. An empty node answers as its parent.
 
     For the rows that end at each node, counts: (nodes, 2 * classes), rows and then weights;
     moments: (nodes, 2) for regression, the weighted errors and squared errors about its old mean.
     """
     rows, weights = (subtree_sums(model, half) for half in np.hsplit(counts, 2))
     nodes, weight = model.nodes.copy(), weights.sum(axis=1)
-    nodes["share"][1:] = weight[1:] / weight[model.parent[1:]]
+    above = weight[model.parent[1:]]
+    np.divide(weight[1:], above, out=nodes["share"][1:], where=above > 0)
     model = replace(model, nodes=nodes, rows=rows, weights=weights)
     if model.schema.classes:
         return replace(model, values=node_values(model.parent, weights))
@@ -87,9 +98,11 @@ def recounted(model: Model, counts: Floats, moments: Floats) -> Model:
         gap = means[span] - means[parent]
         np.add.at(squares, parent, squares[span] + gap * (2 * errors[span] + gap * weight[span]))
         np.add.at(errors, parent, errors[span] + gap * weight[span])
-    shift = errors / weight
-    nodes["spread"] = np.sqrt(np.maximum(squares / weight - shift**2, 0))
-    return replace(model, values=(means + shift)[:, None])
+    shift, square = (sums / np.where(weight > 0, weight, 1) for sums in (errors, squares))
+    variance = square - shift**2
+    nodes["spread"] = np.sqrt(np.where(variance > _ROUNDING * square, variance, 0))
+    nodes["adjustment"] = 0
+    return replace(model, values=(means + shift)[_nearest_filled(model.parent, weight), None])
 
 
 def tidied(model: Model) -> Model:

@@ -1,0 +1,1 @@
+"""Change a fitted tree by hand, and keep every figure in it true."""
