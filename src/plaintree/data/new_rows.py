@@ -78,6 +78,7 @@ def encode_known(
     target: Any,
     options: Mapping[str, Any],
     add_classes: bool = True,
+    find_copies: bool = True,
 ) -> Table:
     """Rows with answers, such as a test set; see `encode_rows`.
 
@@ -112,7 +113,7 @@ def encode_known(
         groups=read_groups(frame, options.get("groups"), rows),
         repeats=None if counts is None else rows,
     )
-    return with_copies(table, list(found))
+    return with_copies(table, list(found)) if find_copies else table
 
 
 def require_columns(needed: Iterable[str], present: Collection[str]) -> None:
