@@ -1,4 +1,7 @@
-"""Compile the kernels when a wheel is built, so that no user waits for a compiler."""
+"""Compile the kernels when a wheel is built, so that no user waits for a compiler.
+
+The wheel also takes a copy of the example tables.
+"""
 
 import os
 import subprocess
@@ -10,6 +13,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.tags import platform_tags
 
 ENGINE = "plaintree/kernels/prebuilt"
+EXAMPLES = "plaintree/examples"
+CREDITS = "examples/README.md"
 
 
 class EngineBuildHook(BuildHookInterface):
@@ -22,6 +27,8 @@ class EngineBuildHook(BuildHookInterface):
             self._scratch = tempfile.TemporaryDirectory()
             folder = Path(self._scratch.name)
             build_data["force_include"][str(folder)] = ENGINE
+            for table in [*Path(self.root).glob("examples/*.csv"), Path(self.root, CREDITS)]:
+                build_data["force_include"][str(table)] = f"{EXAMPLES}/{table.name}"
             # The engine needs no Python symbol, so one wheel serves every version of Python.
             build_data["tag"] = f"py3-none-{next(platform_tags())}"
             build_data["pure_python"] = False

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from plaintree.api.tree import Tree, load
     from plaintree.estimators import TreeClassifier as TreeClassifier
     from plaintree.estimators import TreeRegressor as TreeRegressor
+    from plaintree.read.examples import example
 
 __version__ = "0.1.0"
 
@@ -23,6 +24,7 @@ __all__ = [
     "Tree",
     "entropy",
     "evaluate",
+    "example",
     "fit",
     "gains",
     "load",
@@ -38,6 +40,7 @@ _HOMES = {
     "TreeRegressor": "estimators",
     "entropy": "api.fit",
     "evaluate": "api.evaluate",
+    "example": "read.examples",
     "fit": "api.fit",
     "gains": "api.fit",
     "load": "api.tree",

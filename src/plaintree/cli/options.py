@@ -23,7 +23,10 @@ from plaintree.options.table import Batching, Columns, Learning, Option, Reading
 from plaintree.options.values import COLUMN, SWITCH, Values
 from plaintree.output import refuse_overwriting
 
-_DATA_HELP = "A CSV, Excel, Parquet, JSON or ARFF file, a folder or a pattern; - is standard input."
+_DATA_HELP = (
+    "A CSV, Excel, Parquet, JSON or ARFF file, a folder or a pattern; - is standard input, and "
+    "example:NAME a bundled table, such as example:play-tennis."
+)
 
 DataArgument: TypeAlias = Annotated[str, typer.Argument(metavar="DATA", help=_DATA_HELP)]
 OptionalDataArgument: TypeAlias = Annotated[

@@ -17,6 +17,7 @@ from typing import IO, Any, cast
 from plaintree.data.frames import listed
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.output import PathLike
+from plaintree.read.examples import PREFIX, example
 from plaintree.read.options import FileFormat, ReadOptions
 
 _FORMAT_BY_SUFFIX: dict[str, FileFormat] = {
@@ -138,6 +139,8 @@ def open_source(path: PathLike, options: ReadOptions) -> Iterator[Source]:
     name = os.fspath(path)
     piped = name == "-"
     named = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises on `~$book.xlsx`)
+    if name.startswith(PREFIX) and not os.path.lexists(name):
+        named = example(name.removeprefix(PREFIX))
     with ExitStack() as stack:
         try:
             if piped and (sys.stdin is None or sys.stdin.isatty()):
