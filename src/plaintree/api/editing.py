@@ -2,9 +2,9 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
+from plaintree.api.fit_roles import with_fit_roles
 from plaintree.api.inputs import open_data
 from plaintree.data.frames import Frame, listed
 from plaintree.data.new_rows import encode_known
@@ -28,11 +28,8 @@ def load_for_editing(
 ) -> Table:
     """The rows as `Shaper` takes them. They must have the tree's own columns, and `column`."""
     schema = model.schema
-    frame = open_data(data, options, schema)
-    if _weights_are_counts(model, frame, options):
-        options = {**options, "counts": options.get("weights", frame.weights), "weights": None}
-        frame = replace(frame, weights=None)
-    options = _kept_roles(model, frame, options) | dict(options)
+    frame, options = with_fit_roles(model, open_data(data, options, schema), options)
+    _require_fit_roles(model, frame, options)
     wanted = range(len(schema.columns)) if every_column else model.used_columns
     present = [index for index in wanted if schema.names[index] in frame.positions]
     named = [
@@ -55,21 +52,11 @@ def load_for_editing(
     return with_blanks_marked(table, present)
 
 
-def _weights_are_counts(model: Model, frame: Frame, options: Mapping[str, Any]) -> bool:
-    """Whether the fit took its weights as counts, and these are given in the same way."""
-    kept, weights = model.fit_options or {}, options.get("weights", frame.weights)
-    if weights is None or "counts" not in kept or "weights" in kept or "counts" in options:
-        return False
-    return bool(kept["counts"] == (weights if isinstance(weights, str) else None))
-
-
-def _kept_roles(model: Model, frame: Frame, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Weights and the like come from where the fit had them. Without them, counts would change."""
+def _require_fit_roles(model: Model, frame: Frame, options: Mapping[str, Any]) -> None:
+    """Without the fit's weights and the like, the counts would change."""
     kept = only(RowRoles, model.fit_options or {})
     if model.fit_options is None and frame.weights is None and has_row_weights(model):
         kept = {"weights": None}
-    found = {role: name for role, name in kept.items() if name in frame.positions}
-    for role in kept.keys() - found.keys() - options.keys() - {"groups"}:
+    for role in kept.keys() - options.keys() - {"groups"}:
         lack = "" if kept[role] is None else f", and the data has no column {quoted(kept[role])}"
         raise PlaintreeError(f"The tree was fitted with {role}{lack}. Give {role} here too.")
-    return found

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
-from plaintree.api.inputs import load_known, open_data, refuse_without_data
+from plaintree.api.fit_roles import with_fit_roles
+from plaintree.api.inputs import open_data, refuse_without_data
+from plaintree.data.new_rows import encode_known
 from plaintree.data.roles import read_role
 from plaintree.data.series import Labels, Named, Series
 from plaintree.data.table import Table
-from plaintree.errors import PlaintreeError
-from plaintree.options.keywords import only, takes_options
-from plaintree.options.table import RowRoles, ScoringOptions, Threads
+from plaintree.errors import PlaintreeError, warn
+from plaintree.options.keywords import takes_options
+from plaintree.options.table import ScoringOptions
 from plaintree.options.values import number
 from plaintree.text import enumerated
 from plaintree.tree.classes import class_index
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from plaintree.evaluation.segments import Segments
 
 _SHARE = number("a number from 0 to 1, such as 0.08 for 8%", 0, 1)
+_NOTE_ON_LABELS = "Every leaf predicts"  # A saved tree may say this, and a cut-off makes it false.
 
 
 class DecideMethods:
@@ -39,7 +42,11 @@ class DecideMethods:
 
     @property
     def cutoff(self) -> float | None:
-        """The probability from which `positive` is predicted, if `with_cutoff` has set one."""
+        """The probability from which `positive` is predicted, if `with_cutoff` has set one.
+
+        >>> pt.fit(pt.example("applications")).with_cutoff(0.08).cutoff
+        0.08
+        """
         return self._model.cutoff
 
     @takes_options
@@ -55,11 +62,17 @@ class DecideMethods:
 
         target: its column, if that has another name, or a label for each row.
         positive: the class whose sensitivity and so on to give, if not the tree's own.
+
+        >>> data = pt.example("play-tennis")
+        >>> result = pt.fit(data, algorithm="id3").score(data)
+        >>> result.accuracy, result.positive, result.sensitivity
+        (1.0, 'no', 1.0)
         """
         from plaintree.evaluation.scoring import score
 
         model = self._model
-        if (table := load_known(model, data, target, options)) is None:
+        table, _ = _load(model, data, target, options, find_copies=True)
+        if table is None:
             raise PlaintreeError("score needs data: rows with their target.")
         if positive is not None:
             named = class_index(model.schema, positive, "positive")
@@ -84,12 +97,19 @@ class DecideMethods:
         Without `data`, they are of the training rows. If the data lacks the target, or that is
         blank throughout, they are its shares, and how far those have moved since training.
         positive: the class whose rows are the events, if not the tree's own.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
+        >>> riskiest = tree.segments()[0]
+        >>> riskiest.rule, riskiest.rows, riskiest.events, riskiest.rate
+        ('outlook = sunny', 5, 3, 0.6)
         """
         from plaintree.evaluation.segments import segments
 
         model = self._model
         event = None if positive is None else class_index(model.schema, positive, "positive")
-        table, has_target = _load_with_any_target(model, data, target, options)
+        table, has_target = _load(
+            model, data, target, options, needs_target=False, fit_weights=False
+        )
         threads = options.get("threads")
         return segments(self._router, table, event, has_target=has_target, threads=threads)
 
@@ -104,11 +124,15 @@ class DecideMethods:
     ) -> "Cutoffs":
         """Each cut-off that makes a difference, with the share of rows that it flags, and its
         sensitivity, specificity and precision: on `data`, or else on the training rows.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
+        >>> [(each.cutoff, each.sensitivity) for each in tree.cutoffs()]
+        [(0.6, 0.6), (0.4, 1.0), (0.0, 1.0)]
         """
         from plaintree.evaluation.cutoffs import Cutoffs
 
         event = _class_of_interest(self._model, positive)
-        table = load_known(self._model, data, target, options)
+        table, _ = _load(self._model, data, target, options)
         return Cutoffs(self._router, table, event, options.get("threads"))
 
     @takes_options
@@ -132,6 +156,11 @@ class DecideMethods:
             positive rows, or of all rows.
         specificity, precision: take the lowest cut-off that keeps at least this much.
         data: the rows on which to reach that figure. Default: the training rows.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
+        >>> wary = tree.with_cutoff(sensitivity=0.9)
+        >>> wary.cutoff, tree.predict({"outlook": "rain"}), wary.predict({"outlook": "rain"})
+        (0.4, 'yes', 'no')
         """
         from plaintree.evaluation.cutoffs import Cutoffs
 
@@ -148,10 +177,7 @@ class DecideMethods:
         event = _class_of_interest(model, positive)
         if cutoff is ...:
             ((aim, least),) = wanted.items()
-            if aim == "share":
-                table, _ = _load_with_any_target(model, data, target, options)
-            else:
-                table = load_known(model, data, target, options)
+            table, _ = _load(model, data, target, options, needs_target=aim != "share")
             choices = Cutoffs(self._router, table, event, options.get("threads"))
             cutoff = choices.reaching(aim, least).cutoff
         elif data is not None:
@@ -164,7 +190,8 @@ class DecideMethods:
             return type(self)(replace(model, cutoff=None))
         # The class is kept as named, so that the cut-off keeps its meaning if the counts change.
         chosen = float(_SHARE.checked("cutoff", cutoff))
-        return type(self)(replace(model, positive=event, cutoff=chosen))
+        notes = tuple(note for note in model.notes if not note.startswith(_NOTE_ON_LABELS))
+        return type(self)(replace(model, positive=event, cutoff=chosen, notes=notes))
 
 
 def _class_of_interest(model: Model, positive: Any) -> int:
@@ -179,23 +206,35 @@ def _class_of_interest(model: Model, positive: Any) -> int:
     return model.positive_class
 
 
-def _load_with_any_target(
-    model: Model, data: Any, target: Any, options: Mapping[str, Any]
+def _load(
+    model: Model,
+    data: Any,
+    target: Any,
+    options: Mapping[str, Any],
+    *,
+    needs_target: bool = True,
+    fit_weights: bool = True,
+    find_copies: bool = False,
 ) -> tuple[Table | None, bool]:
     """The rows, and whether they have the target. If not, every row holds a stand-in for it."""
     if data is None:
-        return load_known(model, None, target, options), True
-    frame, schema = open_data(data, options, model.schema), model.schema
-    source = schema.target if target is None else target
-    labels = None
-    if target is not None or source in frame.positions:
-        labels = read_role(frame, source, "target")
-    has_target = True
-    if labels is None or _is_blank_throughout(labels):
-        has_target = False
-        labels = Labels(np.zeros(frame.n_rows, np.int8), schema.classes[:1] or (0.0,))
-    unused = only(RowRoles, options) | only(Threads, options)
-    return load_known(model, frame, Named(schema.target, labels), unused), has_target
+        refuse_without_data(target=target, **options)
+        return None, True
+    schema, has_target = model.schema, True
+    frame, options = with_fit_roles(model, open_data(data, options, schema), options, fit_weights)
+    if not needs_target:
+        labels = None
+        if target is not None or schema.target in frame.positions:
+            labels = read_role(frame, schema.target if target is None else target, "target")
+        if labels is None or _is_blank_throughout(labels):
+            labels = Labels(np.zeros(frame.n_rows, np.int8), schema.classes[:1] or (0.0,))
+            has_target = False
+        target = Named(schema.target, labels)
+    columns = model.used_columns, model.split_columns
+    table = encode_known(frame, schema, *columns, target, options, find_copies=find_copies)
+    for note in table.notes:
+        warn(note)
+    return table, has_target
 
 
 def _is_blank_throughout(series: Series) -> bool:

@@ -91,7 +91,11 @@ class ClassificationEvaluation(Evaluation):
         )
 
     def plot(self, path: PathLike | None = None, *, dpi: float | None = None) -> "Chart":
-        """The ROC curve and the calibration, side by side; written to `path` if that is given."""
+        """The ROC curve and the calibration, side by side; written to `path` if that is given.
+
+        >>> pt.evaluate(pt.example("play-tennis"), algorithm="id3").plot()
+        <Chart of the ROC curve and calibration; save it with .save('chart.svg')>
+        """
         charts = self._charts()
         both = charts.chart(
             "the ROC curve and calibration", charts.draw_roc, charts.draw_calibration
@@ -99,14 +103,22 @@ class ClassificationEvaluation(Evaluation):
         return both.saved_if_asked(path, dpi)
 
     def plot_roc(self, path: PathLike | None = None, *, dpi: float | None = None) -> "Chart":
-        """Sensitivity against false alarms, over every cut-off."""
+        """Sensitivity against false alarms, over every cut-off.
+
+        >>> pt.evaluate(pt.example("play-tennis"), algorithm="id3").plot_roc()
+        <Chart of the ROC curve; save it with .save('chart.svg')>
+        """
         charts = self._charts()
         return charts.chart("the ROC curve", charts.draw_roc).saved_if_asked(path, dpi)
 
     def plot_calibration(
         self, path: PathLike | None = None, *, dpi: float | None = None
     ) -> "Chart":
-        """The actual rate against the probability that the tree gave."""
+        """The actual rate against the probability that the tree gave.
+
+        >>> pt.evaluate(pt.example("play-tennis"), algorithm="id3").plot_calibration()
+        <Chart of calibration; save it with .save('chart.svg')>
+        """
         charts = self._charts()
         return charts.chart("calibration", charts.draw_calibration).saved_if_asked(path, dpi)
 

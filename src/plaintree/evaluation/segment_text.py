@@ -119,7 +119,7 @@ def _weight_notes(figures: SegmentFigures) -> list[str]:
         return said + ["The training means go by the fit's weights."] * figures.has_data
     if figures.training.is_weighted:
         return [*said, "The training figures go by the fit's weights, class weights included."]
-    return [*said, "The fit was weighted, but the training figures here are plain counts."]
+    return [*said, "The fit was weighted, but these figures are plain counts."]
 
 
 def _counting_notes(figures: SegmentFigures) -> list[str]:

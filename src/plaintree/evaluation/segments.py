@@ -78,6 +78,10 @@ class Segments(Records[SimpleNamespace]):
         """The gains, and each segment's rate against training's; with no target, their shares.
 
         It is written to `path` (.svg, .png or .pdf) if that is given.
+
+        >>> tree = pt.fit(pt.example("applications"), max_leaves=4)
+        >>> tree.segments().plot()
+        <Chart of the segments; save it with .save('chart.svg')>
         """
         from plaintree.evaluation.segment_chart import segment_chart
 

@@ -68,7 +68,11 @@ class SizeCurve(Tabular):
         self._title = f"{subject} by the size of the tree"
 
     def plot(self, path: PathLike | None = None, *, dpi: float | None = None) -> "Chart":
-        """The training and held-out scores by size. Where they part, the tree overfits."""
+        """The training and held-out scores by size. Where they part, the tree overfits.
+
+        >>> pt.size_curve(pt.example("play-tennis"), algorithm="id3").plot()
+        <Chart of the score by size; save it with .save('chart.svg')>
+        """
         from plaintree.evaluation.score_charts import overfitting_chart
 
         scores = self.leaves, self.training_scores, self.scores, self.intervals

@@ -184,7 +184,10 @@ class Tabular(ABC):
         return "\n\n".join(table.to_markdown() for table in self._text_tables())
 
     def save(self, path: PathLike) -> None:
-        """Write the format that the name implies: .xlsx, .csv, .md, .html or .txt."""
+        """Write the format that the name implies: .xlsx, .csv, .md, .html or .txt.
+
+        >>> pt.fit(pt.example("play-tennis"), algorithm="id3").rules().save("rules.xlsx")
+        """
         if (chosen := FORMATS.get(Path(path).suffix.lower())) is None:
             raise PlaintreeError(
                 f"Cannot write {path}: a table's name ends in .xlsx, .csv, .md, .html or .txt."
