@@ -8,6 +8,7 @@ from plaintree.errors import PlaintreeError, PlaintreeWarning
 if TYPE_CHECKING:
     from plaintree.api.evaluate import evaluate, size_curve
     from plaintree.api.fit import entropy, fit, gains
+    from plaintree.api.hold_out import hold_out
     from plaintree.api.stability import stability
     from plaintree.api.steps import steps
     from plaintree.api.tree import Tree, load
@@ -27,6 +28,7 @@ __all__ = [
     "example",
     "fit",
     "gains",
+    "hold_out",
     "load",
     "size_curve",
     "stability",
@@ -43,6 +45,7 @@ _HOMES = {
     "example": "read.examples",
     "fit": "api.fit",
     "gains": "api.fit",
+    "hold_out": "api.hold_out",
     "load": "api.tree",
     "size_curve": "api.evaluate",
     "stability": "api.stability",

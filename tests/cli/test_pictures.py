@@ -52,7 +52,7 @@ def test_plot_takes_the_options_of_the_method(run):
 
 def test_report_scores_the_file(run, tmp_path):
     assert run("report", "model.json", TENNIS, "-o", "report.html", "--max-depth", "all")[0] == 0
-    assert "On 14 given rows" in (tmp_path / "report.html").read_text("utf-8")
+    assert "Fit to the training rows" in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from plaintree.render.compose import View
     from plaintree.render.distributions import RoutedRows
     from plaintree.render.picture import Picture
-    from plaintree.render.report import Scorecard
 
 Direction = Literal["auto", "down", "right"]
 Depth = int | Literal["auto"] | None
@@ -91,13 +90,14 @@ class PlotMethods:
 
         The page holds the tree, but no row of any table. The other arguments are `plot`'s.
         """
+        from plaintree.evaluation.scorecard import scorecard
         from plaintree.render.report import report_html
 
         model = self._model
         view = _view(model, direction, max_depth, title)
         refuse_overwriting(path, [data])
         table = load_known(model, data, target, options)
-        scores = None if table is None else _scores(model, table)
+        scores = None if table is None else scorecard(model, table)
         write_atomically(path, report_html(model, view, scores))
 
     def _repr_svg_(self) -> str | None:
@@ -136,12 +136,3 @@ def _routed_rows(model: Model, table: Table) -> "RoutedRows":
     from plaintree.render.distributions import RoutedRows
 
     return RoutedRows(table, Router(model).route(table.columns, table.n_rows).ends)
-
-
-def _scores(model: Model, table: Table) -> "Scorecard":
-    from plaintree.evaluation.scoring import score
-    from plaintree.evaluation.training_rows import is_training_data
-    from plaintree.render.report import Scorecard
-
-    tables = score(model, table)._text_tables()
-    return Scorecard(table.n_rows, is_training_data(model, table), table.notes, *tables)

@@ -56,7 +56,7 @@ class Shaper:
         self._presorted: dict[float, Presorted] = {}
 
     def candidates(self, model: Model, node: int, **options: Any) -> Candidates:
-        model = self._aligned(model, node)
+        model = self.aligned(model, node)
         whole = Sample(settings.weighted_as(model, self.table))
         above = Recount(as_leaf(model, node), whole, self.threads, agreements=False)
         sample = _filled(above.rows_at(node), node)
@@ -127,7 +127,7 @@ class Shaper:
 
     def refit(self, model: Model) -> Model:
         """The same splits, with every count and answer from the table."""
-        model = self._aligned(model, 0)
+        model = self.aligned(model, 0)
         recounted, _ = self._recounted(model)
         if recounted is model:
             return tidied(model)
@@ -139,7 +139,8 @@ class Shaper:
             f"Took every count and answer from other data, of {counted(self.table.n_rows, 'row')}"
         )
 
-    def _aligned(self, model: Model, node: int) -> Model:
+    def aligned(self, model: Model, node: int = 0) -> Model:
+        """The same tree under the table's schema, once it is known to have that node."""
         _check_node(model, node)
         for index, column in enumerate(model.schema.columns):
             if column.kind == "integer":
@@ -158,7 +159,7 @@ class Shaper:
             self.table, self._presorted = table, {}
 
     def _site(self, model: Model, node: int) -> _Site:
-        before = self._aligned(model, node)
+        before = self.aligned(model, node)
         pruned = as_leaf(before, node)
         model, recount = self._recounted(pruned)
         return _Site(before, model, node, _filled(recount.rows_at(node), node), model is not pruned)
