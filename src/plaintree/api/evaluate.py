@@ -6,25 +6,25 @@ from typing import Any, Unpack
 import numpy as np
 
 from plaintree.api.fit import prepare
-from plaintree.api.inputs import load_held_out
-from plaintree.arrays import Ints, Mask
-from plaintree.data.codes import as_labels
-from plaintree.data.frames import read_series
-from plaintree.data.table import Table
+from plaintree.api.inputs import load_held_out, open_data
+from plaintree.batch.lazy import is_dask_frame
+from plaintree.data.encode import encode_ordered
+from plaintree.data.frames import Frame
+from plaintree.data.roles import is_vector, names_in, read_role
+from plaintree.data.series import Labels, Series
 from plaintree.data.values import is_many
 from plaintree.errors import PlaintreeError
 from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.cross_validation import HeldOutPredictions
+from plaintree.evaluation.folding import Folding, cross_validation, in_time_order
 from plaintree.evaluation.results import Evaluation, RegressionEvaluation
 from plaintree.evaluation.size_curve import SizeCurve
-from plaintree.learn.folds import deal_folds
-from plaintree.options.keywords import takes_options
-from plaintree.options.table import TrainingOptions
+from plaintree.options.keywords import only, takes_options
+from plaintree.options.table import Reading, TrainingOptions
 from plaintree.options.values import whole
 from plaintree.text import counted
 from plaintree.tree.model import Model
 
-_FOLDS = 10
 _SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 
 
@@ -35,6 +35,7 @@ def evaluate(
     folds: Any = None,
     *,
     test: Any = None,
+    time: Any = None,
     curve: bool = False,
     **options: Unpack[TrainingOptions],
 ) -> Evaluation:
@@ -44,20 +45,24 @@ def evaluate(
         folds: How many stratified folds (default: 10, or one for each row if there are fewer);
             or each row's fold number.
         test: Data with the target, or a pair (data, labels), to score on instead of folds.
+        time: A column, or a time for each row. Each of `folds` periods (default: 5) is scored by
+            a tree of the rows before it. The column is no predictor, unless `features` names it.
         curve: Whether to add the score at each size of tree, as `size_curve` gives it.
     """
     from plaintree.learners.dispatch import learn_folds
 
-    plan = _Plan(data, target, folds, test, options)
+    plan = _Plan(data, target, folds, test, time, options)
     models = learn_folds(plan.table, plan.options, plan.training_masks)
     sizes, sized = plan.learn_sizes(None) if curve else ([], [])
     trial, *sized_trials = plan.trials([models, *sized])
-    method = f"{len(models):,}-fold cross-validation on {counted(plan.table.n_rows, 'row')}"
+    method = plan.folding.method
     if test is not None:
-        method = f"fitted on {counted(plan.table.n_rows, 'row')}, tested on {trial.table.n_rows:,}"
+        method += f", tested on {trial.table.n_rows:,}"
     kind = ClassificationEvaluation if plan.table.schema.classes else RegressionEvaluation
     by_size = SizeCurve(sizes, sized_trials, plan.table, plan.training_masks) if curve else None
-    return kind(trial, plan.table, method, by_size)
+    # In time, the baseline may not know the last period either.
+    training = plan.table if time is None else plan.table.take(plan.training_masks[-1].nonzero()[0])
+    return kind(trial, training, method, by_size)._with_notes(plan.folding.notes)
 
 
 @takes_options
@@ -67,6 +72,7 @@ def size_curve(
     folds: Any = None,
     *,
     test: Any = None,
+    time: Any = None,
     sizes: Sequence[int] | None = None,
     **options: Unpack[TrainingOptions],
 ) -> SizeCurve:
@@ -76,25 +82,42 @@ def size_curve(
     By default the sizes are 1, 2, 3, 4, 6, 8, 12 and so on, to 256 or until the trees stop growing.
     The other arguments are those of `evaluate`.
     """
-    plan = _Plan(data, target, folds, test, options)
+    plan = _Plan(data, target, folds, test, time, options)
     sizes, sized = plan.learn_sizes(sizes)
-    return SizeCurve(sizes, plan.trials(sized), plan.table, plan.training_masks)
+    return SizeCurve(sizes, plan.trials(sized), plan.table, plan.training_masks, plan.folding.notes)
 
 
 class _Plan:
     """The training table, and which rows each tree learns from."""
 
     def __init__(
-        self, data: Any, target: Any, folds: Any, test: Any, given: Mapping[str, Any]
+        self, data: Any, target: Any, folds: Any, test: Any, time: Any, given: Mapping[str, Any]
     ) -> None:
-        if folds is not None and test is not None:
-            raise PlaintreeError("Give folds or test, not both.")
-        self.table, self.options = prepare(data, target, **given)
-        self._test, self._given = test, given
-        self.training_masks: list[Mask] = [np.ones(self.table.n_rows, np.bool_)]
-        if test is None:
-            numbers = _fold_numbers(self.table, folds, self.options.seed)
-            self.training_masks = [numbers != fold for fold in range(int(numbers.max()) + 1)]
+        if test is not None and (folds is not None or time is not None):
+            raise PlaintreeError(f"Give {'time' if folds is None else 'folds'} or test, not both.")
+        options, frame = dict(given), None
+        if (time is not None or is_many(folds)) and not is_dask_frame(data):
+            frame, options = _opened(data, time, given)
+        if frame is not None and time is not None and not is_vector(time):
+            time = frame.find(time, "time")
+            options["ignore"] = _ignoring_time(time, target, given)
+        table, self.options = prepare(frame or data, target, **options)
+        self.table, self._test, self._given = table, test, dict(given)
+        if table.repeats is not None and "counts" not in given:  # Its weights were counts.
+            self._given["counts"] = self._given.pop("weights", None)
+        if test is not None:
+            method = f"fitted on {counted(table.n_rows, 'row')}"
+            self.folding = Folding([np.ones(table.n_rows, np.bool_)], [], method)
+        elif frame is not None and time is not None:
+            name = "time" if is_vector(time) else time
+            self.folding = in_time_order(table, _times(frame, time, given), name, folds)
+            if name in options.get("ignore", ()):
+                self.folding.notes.append(f"{name} was no predictor, so ignore it in fit too.")
+        else:
+            n_given = table.n_rows if frame is None else frame.n_rows
+            seed, grouped = self.options.seed, "groups" in given
+            self.folding = cross_validation(table, folds, seed, n_given, grouped)
+        self.training_masks = self.folding.training
 
     def learn_sizes(self, sizes: Sequence[int] | None) -> tuple[list[int], list[list[Model]]]:
         """The sizes, and for each the tree of each fold."""
@@ -118,7 +141,10 @@ class _Plan:
     def trials(self, groups: Sequence[Sequence[Model]]) -> list[HeldOutPredictions]:
         """Each group holds a tree for each fold."""
         if self._test is None:
-            table, parts = self.table, [np.flatnonzero(~mask) for mask in self.training_masks]
+            table, parts = self.table, self.folding.tested
+            if sum(map(len, parts)) < table.n_rows:  # The first period is never tested.
+                rows = np.sort(np.concatenate(parts))
+                table, parts = table.take(rows), [rows.searchsorted(part) for part in parts]
         else:
             wanted = sorted({index for (model,) in groups for index in model.used_columns})
             required = sorted({index for (model,) in groups for index in model.split_columns})
@@ -128,28 +154,24 @@ class _Plan:
         return [HeldOutPredictions(table, models, parts, self.options.threads) for models in groups]
 
 
-def _fold_numbers(table: Table, folds: Any, seed: int) -> Ints:
-    """Each row's fold, numbered from 0 with none empty."""
-    if table.n_rows < 2:
-        raise PlaintreeError("Cross-validation needs at least 2 rows.")
-    if is_many(folds):
-        return _given_folds(table, folds)
-    folds = _FOLDS if folds is None else folds
-    if not whole(2).allows(folds):
-        raise PlaintreeError(f"folds must be at least 2, or a fold for each row, not {folds!r}.")
-    return deal_folds(table, min(folds, table.n_rows), seed)
+def _opened(data: Any, time: Any, given: Mapping[str, Any]) -> tuple[Frame, dict[str, Any]]:
+    """The data as a frame that has the column of times, and the options that are left to apply."""
+    ignored = [name for name in names_in(given.get("ignore")) if is_vector(time) or name != time]
+    spent = {*only(Reading, given), "columns"}
+    frame = open_data(data, {**given, "ignore": ignored})
+    return frame, {name: value for name, value in given.items() if name not in spent}
 
 
-def _given_folds(table: Table, folds: Any) -> Ints:
-    codes = as_labels(read_series(folds, "folds")).codes
-    dropped = np.empty(0, np.int64) if table.dropped is None else table.dropped
-    if len(codes) != (n_rows := table.n_rows + len(dropped)):
-        raise PlaintreeError(
-            f"folds has {counted(len(codes), 'value')}, but the data has {n_rows:,} rows."
-        )
-    codes = np.delete(codes, dropped)
-    if codes.min() < 0:
-        raise PlaintreeError("folds has a blank; every row needs a fold.")
-    if codes.min() == codes.max():
-        raise PlaintreeError("folds must name at least 2 different folds.")
-    return np.unique(codes, return_inverse=True)[1]
+def _ignoring_time(time: str, target: Any, given: Mapping[str, Any]) -> list[str]:
+    if not is_vector(target) and target is not None and str(target) == time:
+        raise PlaintreeError("time cannot be the target.")
+    ignored = names_in(given.get("ignore"))
+    return ignored if time in names_in(given.get("features")) else [*ignored, time]
+
+
+def _times(frame: Frame, time: Any, given: Mapping[str, Any]) -> Series:
+    times = read_role(frame, time, "time")
+    if is_vector(time) or time not in given.get("ordered", {}):
+        return times
+    column, codes = encode_ordered(time, times, given["ordered"][time])
+    return Labels(codes, column.levels, declared=True, ordered=True)

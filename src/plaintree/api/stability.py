@@ -26,6 +26,10 @@ def stability(
     Args:
         data, target, options: As in `fit`. With `groups`, whole groups are drawn.
         resamples: How many bootstrap samples to fit a tree to. Default: 50.
+
+    >>> result = pt.stability(pt.example("loans"), algorithm="cart", resamples=5)
+    >>> result.columns["credit_score"]
+    1.0
     """
     from plaintree.learners.dispatch import learn
 

@@ -18,6 +18,7 @@ from plaintree.errors import PlaintreeError, PlaintreeWarning
 # Each module, and the functions in it that are commands.
 _COMMANDS = {
     "fit": ("fit", "show", "evaluate", "steps"),
+    "stability": ("stability",),
     "predict": ("predict",),
     "explain": ("explain", "importances", "interactions", "outliers"),
     "export": ("rules", "export"),

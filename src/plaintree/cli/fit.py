@@ -60,7 +60,8 @@ def show(model: ModelArgument, output: OutputOption = None, **options: Any) -> N
 
 @with_options(
     own(
-        folds=Option("Folds of cross-validation. Default: 10.", whole(2)),
+        folds=Option("Folds of cross-validation. Default: 10; with --time, 5.", whole(1)),
+        time=Option("Train on earlier rows and test on later ones, by this column.", Values("COL")),
         test=Option("Score on this file instead of on folds.", Values("FILE")),
     ),
     FORMAT,

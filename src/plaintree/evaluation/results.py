@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -52,6 +52,10 @@ class Evaluation(Tabular):
         self.curve = curve
         self._title = f"{self.task.capitalize()} of {self.target} ({self.algorithm}): {method}"
         self._notes = ["Rows count by their weights."] * (tested.table.weights is not None)
+
+    def _with_notes(self, notes: Sequence[str]) -> Self:
+        self._notes += notes
+        return self
 
     @property
     @abstractmethod

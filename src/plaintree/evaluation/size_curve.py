@@ -40,6 +40,7 @@ class SizeCurve(Tabular):
         by_size: Sequence[HeldOutPredictions],
         training: Table,
         training_masks: Sequence[Mask],
+        notes: Sequence[str] = (),
     ) -> None:
         classes = training.schema.classes
         ranked = by_size[0].positive if by_size[0].leads_with_risk else None
@@ -65,7 +66,7 @@ class SizeCurve(Tabular):
         subject = self._name
         if ranked is not None:
             subject += f" for {format_level(classes[ranked])}"
-        self._title = f"{subject} by the size of the tree"
+        self._title, self._notes = f"{subject} by the size of the tree", notes
 
     def plot(self, path: PathLike | None = None, *, dpi: float | None = None) -> "Chart":
         """The training and held-out scores by size. Where they part, the tree overfits.
@@ -105,7 +106,8 @@ class SizeCurve(Tabular):
             cells["Accuracy"] = list(map(percent, self.accuracies))
         cells[""] = [text_bar(score, full) for score in self.scores]
         right = [place for place, name in enumerate(cells) if name not in ("95% interval", "")]
-        return TextTable(list(cells), list(zip(*cells.values(), strict=True)), right, self._title)
+        rows = list(zip(*cells.values(), strict=True))
+        return TextTable(list(cells), rows, right, self._title, self._notes)
 
 
 def _training_score(

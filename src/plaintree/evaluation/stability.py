@@ -9,6 +9,7 @@ import numpy as np
 
 from plaintree.data.table import Table
 from plaintree.evaluation.resampling import SAME_CUT, Recurrence, agreement, recurrences
+from plaintree.explain.node_words import node_number
 from plaintree.explain.tabular import Tabular, TextTable, sheet_of
 from plaintree.explain.workbook import PERCENT, Sheet
 from plaintree.output import PathLike
@@ -94,11 +95,17 @@ class Stability(Tabular):
         self._in_tree = {names[index] for index in model.split_columns}
 
     def plot(self, path: PathLike | None = None, *, dpi: float | None = None) -> "Chart":
-        """Draw the columns, the splits and the agreement. `path` is an .svg, .png or .pdf."""
+        """Draw the columns, the splits and the agreement. `path` is an .svg, .png or .pdf.
+
+        >>> pt.stability(pt.example("play-tennis"), resamples=5).plot()
+        <Chart of stability; save it with .save('chart.svg')>
+        """
         from plaintree.render.stability import Bar, stability_chart
 
         columns = [Bar(name, self.columns[name], self.roots[name]) for name in self._shown]
-        cuts = [Bar(cut.cut, cut.share) for cut in self.cuts[:_MOST_SHOWN]]
+        cuts = [
+            Bar(f"{node_number(cut.node)} {cut.cut}", cut.share) for cut in self.cuts[:_MOST_SHOWN]
+        ]
         measure = "Rows given the same class" if self._model.schema.classes else "Concordance"
         chart = stability_chart(self._title, columns, cuts, self.agreements, measure)
         return chart.saved_if_asked(path, dpi)
