@@ -144,14 +144,16 @@ def _match_chance(values: Array, has_levels: bool) -> float:
 
 
 def _has_usual_values(table: Table, distinct: Table) -> Mask:
-    """The rows that hold each column's commonest value, such as all zeros, are many anyway."""
+    """Rows of nothing but zeros, blanks and commonest values: many such arise independently."""
     usual = np.ones(table.n_rows, np.bool_)
-    for column, seen in zip(table.columns, distinct.columns, strict=True):
+    for column, cells, seen in zip(
+        table.schema.columns, table.columns, distinct.columns, strict=True
+    ):
         values, sizes = np.unique(seen, return_counts=True)
-        commonest = values[sizes.argmax()]
-        usual &= (np.isnan(column) if np.isnan(commonest) else column == commonest) & (
-            sizes.max() > 1
-        )
+        is_usual = cells < 0 if column.has_levels else (cells == 0) | np.isnan(cells)
+        if sizes.max() > 1:
+            is_usual |= cells == values[sizes.argmax()]
+        usual &= is_usual
         if not usual.any():
             break
     return usual
