@@ -62,7 +62,7 @@ def test_no_rows_get_no_answers(tennis):
 
 def test_an_absent_column_is_named(tennis):
     renamed = TENNIS.rename(columns={"wind": "Wind"})
-    for data in (renamed, renamed.iloc[0].to_dict()):
+    for data in (renamed, renamed.iloc[3].to_dict()):
         with pytest.raises(pt.PlaintreeError, match=r"lacks column 'wind'.*mean 'Wind'"):
             tennis.predict(data)
 

@@ -54,13 +54,6 @@ def test_markers_of_a_blank_are_remembered(train, score, options):
     assert parse_row(["x=-999"], tree._model.schema) == {"x": None}
 
 
-def test_frames_and_exports_take_values_as_given(train):
-    tree, module = train(1, 9, 8, -999, missing=-999), {}
-    exec(tree.to_python(), module)
-    for value, answer in ((-999, "a"), (None, "b")):
-        assert tree.predict([{"x": value}])[0] == module["predict"]({"x": value}) == answer
-
-
 def test_the_order_of_training_is_the_last_resort(train, score):
     tree = train("01/20/2024", "11/20/2024")
     assert score(tree, "02/10/2024") == "a"
@@ -76,8 +69,7 @@ def test_the_decimal_mark_of_training_is_the_last_resort(train, score):
     with small_blocks():
         assert score(tree, *["1.234"] * 50) == "b" * 50
     assert parse_row(["x=1,234"], tree._model.schema) == {"x": 1.234}
-    with pytest.raises(pt.PlaintreeError, match="--decimal"):
-        parse_row(["x=1.234"], tree._model.schema)
+    assert parse_row(["x=1.234"], tree._model.schema) == {"x": 1234}
 
 
 def test_columns_that_differed_in_training_do_not_settle_each_other(tmp_path):

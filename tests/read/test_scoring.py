@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from plaintree import PlaintreeError
-from plaintree.data.schema import Column, Schema
+from plaintree.data.schema import Column, Notation, Schema
 from plaintree.read import ReadOptions, read_file
 from plaintree.read.pieces import read_pieces
 from tests.read.support import small_blocks, values, write
@@ -20,6 +20,7 @@ SCHEMA = Schema(
     ),
     "y",
     ("no", "yes"),
+    notation=Notation(spellings={"sky": {"cafe\u0301": "café"}}),
 )
 
 

@@ -16,6 +16,8 @@ from plaintree.errors import PlaintreeError, warn
 from plaintree.options.keywords import only, takes_options
 from plaintree.options.table import Reading, TableOptions
 from plaintree.tree.model import Model
+from plaintree.tree.one_row import PathEncoder
+from plaintree.tree.router import Router
 
 if TYPE_CHECKING:
     from plaintree.read import ReadOptions
@@ -62,7 +64,9 @@ def load_table(data: Any, target: Any = None, **options: Unpack[TableOptions]) -
 
 def open_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Frame:
     row = as_one_row(data)
-    return open_data(data if row is None else [row], options, model.schema)
+    if row is not None:
+        data = [PathEncoder(Router(model)).completed(row)]
+    return open_data(data, options, model.schema)
 
 
 def load_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Rows:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from plaintree.api.inputs import load_rows
+from plaintree.api.tree_decide import DecideMethods
+from plaintree.api.tree_edit import EditMethods
 from plaintree.api.tree_explain import ExplainMethods
 from plaintree.api.tree_export import ExportMethods
 from plaintree.api.tree_plot import PlotMethods
@@ -22,13 +24,14 @@ from plaintree.options.table import DataOptions
 from plaintree.tree.document import Document
 from plaintree.tree.file import from_document, load_model, save_model, to_document, upgraded
 from plaintree.tree.model import Model
+from plaintree.tree.one_row import PathEncoder
 from plaintree.tree.router import Routed, Router
 
 if TYPE_CHECKING:
     from plaintree.learn.pruning import PruningPath
 
 
-class Tree(PlotMethods, ExportMethods, ExplainMethods):
+class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethods):
     """One decision tree, from `plaintree.fit` or `plaintree.load`.
 
     The methods that take `data` take anything that `fit` does, and match columns by name.
@@ -169,7 +172,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods):
 
     @cached_property
     def _row_encoder(self) -> RowEncoder:
-        return RowEncoder(self._model.schema, self._model.used_columns, self._model.split_columns)
+        return PathEncoder(self._router)
 
     @cached_property
     def _class_array(self) -> Array:

@@ -114,7 +114,7 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
     found: list[tuple[Column, Array, Floats, int]] = []
     edges = {}
     for name in roles.inputs:
-        digest = survey.columns[name]
+        digest = survey.columns[name].typed()
         form = _form(name, digest)
         if isinstance(form, LabelDigest) and (note := _reason_to_leave(name, form, digest, plan)):
             notes.append(note)

@@ -1,8 +1,9 @@
 """Sum up each column of a batch. Surveys merge, and the result is the same for any batches."""
 
 from collections.abc import Collection, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from plaintree.arrays import Array, Mask
 from plaintree.data.codes import as_labels, blanks_of, occurring, take
 from plaintree.data.frames import Frame
 from plaintree.data.roles import LeftOut, Roles, read_weights
-from plaintree.data.schema import Level
+from plaintree.data.schema import Level, Quantity
 from plaintree.data.series import Labels, Numbers, Series
+from plaintree.data.text_kinds import is_convincing, spelt_by
 from plaintree.data.values import MICROSECONDS_A_DAY
 from plaintree.learn.folds import chances
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
@@ -19,6 +21,7 @@ from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 _SAMPLE_ROWS, _SAMPLE_A_BIN = 200_000, 100
 _LEAST_SAMPLE_A_BIN = 8
 _SAMPLE_CELLS = 8_000_000
+_FORMS = {"datetime": "date", "duration": "time"}  # A later batch may turn one into the other.
 _SAMPLING = 0  # Which random stream picks the sample. The seed does not move the bins.
 
 
@@ -63,7 +66,7 @@ class LabelDigest:
 class NumberDigest:
     """Dates are in microseconds, since a later batch may show that they have times."""
 
-    kind: Literal["number", "date", "datetime"]
+    kind: Quantity
     most: int
     distinct: Array  # Rising: all of them, or any `most` + 1.
     ends: Array  # The lowest and the highest.
@@ -74,7 +77,7 @@ class NumberDigest:
         return len(self.distinct) > self.most
 
     def absorb(self, other: Self) -> None:
-        self.kind = "datetime" if other.kind == "datetime" else self.kind
+        self.kind = other.kind if other.kind in ("datetime", "duration") else self.kind
         if not self.is_many:
             self.distinct = np.union1d(self.distinct, other.distinct)[: self.most + 1]
         self.ends = np.union1d(self.ends, other.ends)[[0, -1]]
@@ -83,13 +86,39 @@ class NumberDigest:
 
 @dataclass
 class Digest:
-    """One column. `forms` should end with one member: text, number or date."""
+    """One column. `forms` should end with one member: text, number, date or time.
+
+    Only the whole column shows whether text is to be read as what it spells, so until a word
+    turns up, `spelt` sums it up in that way too.
+    """
 
     n_known: int = 0
     n_blank: int = 0
     forms: dict[str, Any] = field(default_factory=dict)
+    spelt: "Digest | None" = None  # Its counts are what that reading would add to these.
+    traits: frozenset[str] = frozenset()
+    has_words: bool = False
 
-    def absorb(self, other: Self) -> None:
+    def typed(self) -> "Digest":
+        """The column as `text_kinds.typed` would give it."""
+        if self.spelt is None or not is_convincing(self.traits):
+            return self
+        others = {form: each for form, each in self.forms.items() if form != "text"}
+        if len(others.keys() | self.spelt.forms.keys()) > 1:
+            return self
+        whole = Digest(self.n_known, self.n_blank, deepcopy(others))
+        whole.absorb(self.spelt)
+        return whole
+
+    def absorb(self, other: "Digest") -> None:
+        self.traits |= other.traits
+        self.has_words |= other.has_words
+        if self.has_words:
+            self.spelt = None
+        elif self.spelt and other.spelt:
+            self.spelt.absorb(other.spelt)
+        else:
+            self.spelt = self.spelt or other.spelt
         self.n_known += other.n_known
         self.n_blank += other.n_blank
         for form, digest in other.forms.items():
@@ -114,7 +143,9 @@ class TableSummary:
 
     def overflowed(self) -> set[str]:
         """The columns that are not worth reading any further."""
-        labels = {name: each.forms.get("text") for name, each in self.columns.items()}
+        labels = {
+            name: each.forms.get("text") for name, each in self.columns.items() if not each.spelt
+        }
         return {name for name, each in labels.items() if each and each.overflowed}
 
 
@@ -137,8 +168,19 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
         if name in roles.orders or (name in roles.categorical and not is_target):
             series = as_labels(series)
         most = MAX_CLASSES if is_target else plan.bins
-        survey.columns[name] = _digest(series, len(sampled), picks, most)
+        survey.columns[name] = digest = _digest(series, len(sampled), picks, most)
+        if isinstance(series, Labels) and not is_target and not roles.holds_labels(name):
+            _add_spelt(digest, series, picks, most)
     return survey
+
+
+def _add_spelt(digest: Digest, labels: Labels, picks: Array, most: int) -> None:
+    if (spelt := spelt_by(labels)) is None:
+        digest.has_words = True
+        return
+    found = _digest(spelt.series, len(labels.codes), picks, most)
+    n_markers = found.n_blank - digest.n_blank
+    digest.spelt, digest.traits = Digest(-n_markers, n_markers, found.forms), spelt.traits
 
 
 def _count(mask: Mask | None) -> int:
@@ -155,7 +197,7 @@ def _digest(series: Series, n_rows: int, picks: Array, most: int) -> Digest:
         labels.absorb(LabelDigest(levels, series.declared, series.ordered))
         forms = {"text": labels}
     elif _count(blank) < n_rows:
-        form = "number" if series.kind == "number" else "date"
+        form = _FORMS.get(series.kind, series.kind)
         forms = {form: _number_digest(series, blank, picks, most)}
     return Digest(n_rows - _count(blank), _count(blank), dict(forms))
 

@@ -7,7 +7,13 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.data.frames import Frame
-from plaintree.data.match import blank_column, match_column, unseen_message
+from plaintree.data.match import (
+    all_blank_messages,
+    blank_column,
+    is_all_blank,
+    match_column,
+    unseen_message,
+)
 from plaintree.data.new_rows import require_columns
 from plaintree.data.schema import Level
 from plaintree.data.values import quoted
@@ -28,15 +34,20 @@ def scored_rows(
     needed = [schema.names[index] for index in model.split_columns]
     wanted = {schema.columns[index].name for index in model.used_columns}
     unseen: dict[str, Counter[Level]] = {}
+    all_blank, n_rows = {index: schema.columns[index] for index in model.split_columns}, 0
     for number, piece in enumerate(read_pieces(path, options, schema, wanted)):
         rows: list[Sequence[str]] = []
         if number == 0:
             require_columns(needed, piece.frame.positions)
             rows.append(_header(model, piece.header, proba))
         if piece.frame.n_rows:
-            answers = _answers(router, _encoded(model, piece.frame, unseen), piece.frame, proba)
+            columns, n_rows = _encoded(model, piece.frame, unseen), n_rows + piece.frame.n_rows
+            all_blank = {n: each for n, each in all_blank.items() if is_all_blank(each, columns[n])}
+            answers = _answers(router, columns, piece.frame, proba)
             rows += [[*cells, *more] for cells, more in zip(piece.rows(), answers, strict=True)]
         yield rows
+    for message in all_blank_messages(all_blank.values(), n_rows):
+        warn(message)
     if unseen:
         warn(unseen_message(unseen))
 

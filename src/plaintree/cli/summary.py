@@ -18,6 +18,9 @@ _HEADINGS = {
     "integer": "Numbers",
     "date": "Dates",
     "datetime": "Dates",
+    "time": "Times",
+    "duration": "Durations",
+    "boolean": "Booleans",
     "category": "Categories",
     "ordered": "Ordered",
 }
@@ -37,7 +40,7 @@ def describe(read: "Table | BatchEncoder", source: str) -> str:
     used = f", and kept {n_rows:,}" if n_left_out else ""
     groups: dict[str, list[tuple[str, int]]] = {"Target": [(f"{schema.target} ({kind})", 0)]}
     for column, n_blanks in zip(schema.columns, blanks, strict=True):
-        heading = "0 or 1" if column.levels == (0, 1) else _HEADINGS[column.kind]
+        heading = _HEADINGS[column.kind]
         groups.setdefault(heading, []).append((_entry(column, n_blanks), n_blanks))
     kept = {schema.target, *schema.names}
     groups["Left out"] = [(name, 0) for name in schema.header if name not in kept]
@@ -55,7 +58,7 @@ def _count_blanks(column: Column, values: Array) -> int:
 
 def _entry(column: Column, n_blanks: int) -> str:
     facts = []
-    if column.has_levels and column.levels != (0, 1):
+    if column.has_levels and column.kind != "boolean":
         facts.append(counted(len(column.levels), "value"))
     if n_blanks:
         facts.append(counted(n_blanks, "blank"))

@@ -1,12 +1,14 @@
 """Quick operations on columns of codes, where -1 is a blank."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from plaintree.arrays import Array, Ints, Mask
-from plaintree.data.schema import BLANK, Level
+from plaintree.data.notation.clocks import MICROSECONDS_A_SECOND, format_hours
+from plaintree.data.schema import BLANK, CLOCKS, Level
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import EXACT_IN_A_FLOAT, MICROSECONDS_A_DAY, as_level, level_order
 
@@ -94,6 +96,13 @@ def as_floats(numbers: Numbers) -> Array:
     return floats
 
 
+def in_seconds(series: Series) -> Series:
+    """Times and durations as seconds, where a number is wanted; any other column as it is."""
+    if isinstance(series, Numbers) and series.kind in CLOCKS:
+        return Numbers(as_floats(series) / MICROSECONDS_A_SECOND)
+    return series
+
+
 def as_labels(series: Series) -> Labels:
     """Any column as labels, each distinct number being a level."""
     if isinstance(series, Labels):
@@ -106,7 +115,9 @@ def as_labels(series: Series) -> Labels:
         spread[~blank] = codes
         codes = spread
     levels: list[Level] = distinct.tolist()
-    if series.kind != "number":
+    if series.kind in CLOCKS:
+        levels = list(map(format_hours, distinct.astype(np.int64).tolist()))
+    elif series.kind != "number":
         scale = MICROSECONDS_A_DAY if series.kind == "date" else 1
         moments = (distinct.astype(np.int64) * scale).astype("M8[us]").tolist()
         levels = [as_level(moment) for moment in moments]
@@ -115,7 +126,7 @@ def as_labels(series: Series) -> Labels:
 
 def _distinct(values: Array) -> tuple[Ints, Array]:
     """Codes and rising values. Whole numbers that lie close together need no sorting."""
-    if (flags := zeros_and_ones(values)) is not None:
+    if (flags := _zeros_and_ones(values)) is not None:
         return flags, np.arange(2).astype(values.dtype)
     if len(values) and values.dtype.kind in "iuf":
         low, high = values.min().item(), values.max().item()
@@ -128,7 +139,7 @@ def _distinct(values: Array) -> tuple[Ints, Array]:
     return codes.astype(code_type(len(distinct))), distinct
 
 
-def zeros_and_ones(values: Array) -> Ints | None:
+def _zeros_and_ones(values: Array) -> Ints | None:
     """The codes of a column that holds 0, 1 and nothing else but blanks."""
     for glance in (values[:4], values[4:128]):
         for value in glance.tolist():
@@ -152,4 +163,4 @@ def take(series: Series, rows: Mask) -> Series:
     if isinstance(series, Labels):
         return Labels(series.codes[rows], series.levels, series.declared, series.ordered)
     blank = None if series.blank is None else series.blank[rows]
-    return Numbers(series.values[rows], series.kind, blank, series.complete)
+    return replace(series, values=series.values[rows], blank=blank)

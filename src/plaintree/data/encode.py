@@ -11,14 +11,14 @@ from plaintree.data.codes import (
     as_labels,
     blanks_of,
     has_nan,
+    in_seconds,
     look_up,
     occurring,
     recode,
     tidied,
-    zeros_and_ones,
 )
 from plaintree.data.frames import listed
-from plaintree.data.match import LevelFinder
+from plaintree.data.levels import LevelFinder
 from plaintree.data.schema import UNSEEN, Column, Level, Task
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import EXACT_IN_A_FLOAT, as_level, is_many, plain, quoted
@@ -54,7 +54,7 @@ def encode_ordered(name: str, series: Series, order: Any) -> Encoded:
     levels = [as_level(value) for value in values if value is not None]
     if not levels or len(set(levels)) < len(values) or isinstance(order, set | frozenset):
         raise PlaintreeError(f"ordered: list each level of {quoted(name)} once, lowest first.")
-    labels, finder = as_labels(series), LevelFinder(levels)
+    labels, finder = as_labels(series), LevelFinder(Column(name, "ordered", tuple(levels)))
     new_codes = [finder.code(level) for level in labels.levels]
     used = np.flatnonzero(occurring(labels)).tolist()
     if strays := [labels.levels[code] for code in used if new_codes[code] == UNSEEN]:
@@ -88,6 +88,7 @@ def identifier_note(name: str) -> str:
 
 def encode_target(name: str, series: Series, task: Task | None) -> tuple[tuple[Level, ...], Array]:
     """The classes, or none for regression, and the encoded target. It has no blanks."""
+    series = in_seconds(series)
     if task == "regression":
         return (), numeric_target(name, series)
     may_regress = task is None and isinstance(series, Numbers) and series.kind == "number"
@@ -116,6 +117,7 @@ def numeric_target(name: str, series: Series) -> Floats:
 
 
 def real_numbers(series: Series, subject: str) -> Floats:
+    series = in_seconds(series)
     if isinstance(series, Numbers):
         if series.kind != "number":
             raise PlaintreeError(f"{subject} must hold numbers, not dates.")
@@ -162,8 +164,6 @@ def _encode_numbers(name: str, series: Numbers) -> Encoded:
         ranks = as_floats(Numbers(labels.codes.astype(np.float64), blank=blanks_of(labels)))
         return Column(name, "integer", tuple(labels.levels), _any_blank(labels.codes)), ranks
     values = as_floats(series)
-    if series.kind == "number" and (codes := zeros_and_ones(values)) is not None:
-        return Column(name, "ordered", (0, 1), _any_blank(codes)), codes
     has_blanks = has_nan(series if values is series.values else Numbers(values))
     return Column(name, series.kind, (), has_blanks), values
 

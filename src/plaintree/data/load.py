@@ -23,6 +23,7 @@ from plaintree.data.schema import Column, Schema
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.table import Table, first_rows
 from plaintree.data.task import unusual_task
+from plaintree.data.text_kinds import typed
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_ROWS_IN_MEMORY
@@ -55,7 +56,7 @@ def _encode(frame: Frame, roles: Roles, threads: int | None) -> Table:
         raise PlaintreeError("groups must name at least 2 different groups.")
 
     def encode_input(name: str) -> encode.Encoded | None:
-        whole = frame.read(name)
+        whole = frame.read(name) if roles.holds_labels(name) else typed(frame.read(name))
         series = _kept(whole, rows)
         if roles.may_leave_out(name) and (
             is_unique_text(series)

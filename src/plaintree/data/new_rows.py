@@ -12,9 +12,16 @@ from plaintree.data.counts import kept_rows
 from plaintree.data.encode import numeric_target
 from plaintree.data.frames import Frame, listed
 from plaintree.data.load import check_size, pool_for
-from plaintree.data.match import Unseen, blank_column, match_column, unseen_message
+from plaintree.data.match import (
+    Unseen,
+    all_blank_messages,
+    blank_column,
+    is_all_blank,
+    match_column,
+    unseen_message,
+)
 from plaintree.data.roles import LeftOut, read_counts, read_groups, read_role, read_weights
-from plaintree.data.schema import BLANK, Column, Schema
+from plaintree.data.schema import BLANK, Schema
 from plaintree.data.series import Numbers, Series
 from plaintree.data.table import Table
 from plaintree.data.values import level_order
@@ -49,8 +56,8 @@ def encode_rows(
     and is then blank. For a model, these are its `used_columns` and its `split_columns`.
     """
     wanted = list(range(len(schema.columns)) if wanted is None else wanted)
-    needed = [schema.columns[index].name for index in (wanted if required is None else required)]
-    require_columns(needed, frame.positions)
+    required = list(wanted if required is None else required)
+    require_columns([schema.columns[index].name for index in required], frame.positions)
 
     def match(index: int) -> tuple[Array, Unseen]:
         column = schema.columns[index]
@@ -63,7 +70,9 @@ def encode_rows(
     unseen = {schema.columns[index].name: new for index, (_, new) in matched.items() if new}
     target, new_classes = (None, {}) if labels is None else match_target(schema, labels)
     unseen |= {schema.target: new_classes} if new_classes else {}
-    for note in frame.notes:
+    tested = ((schema.columns[index], matched[index][0]) for index in required)
+    all_blank = [column for column, values in tested if is_all_blank(column, values)]
+    for note in (*frame.notes, *all_blank_messages(all_blank, frame.n_rows)):
         warn(note)
     if unseen:
         warn(unseen_message(unseen))
@@ -125,6 +134,6 @@ def require_columns(needed: Iterable[str], present: Collection[str]) -> None:
 
 def match_target(schema: Schema, labels: Series) -> tuple[Array, Unseen]:
     if schema.classes:
-        return match_column(Column(schema.target, "category", schema.classes), labels)
-    values, _ = match_column(Column(schema.target, "number"), labels)
+        return match_column(schema.target_column, labels)
+    values, _ = match_column(schema.target_column, labels)
     return values.astype(np.float64, copy=False), {}

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from plaintree.data.match import Unseen, unseen_message, value_encoder
-from plaintree.data.new_rows import require_columns
 from plaintree.data.schema import UNSEEN, Schema
 from plaintree.data.sparse import is_sparse
 from plaintree.data.values import is_many
@@ -29,19 +28,15 @@ def as_one_row(data: Any) -> Mapping[Any, Any] | None:
 
 
 class RowEncoder:
-    """Makes `Row`s whose slots are the `wanted` columns. See `encode_rows` for `required`."""
+    """Makes `Row`s whose slots are the `wanted` columns. One that is absent is blank."""
 
-    def __init__(self, schema: Schema, wanted: Sequence[int], required: Sequence[int]) -> None:
+    def __init__(self, schema: Schema, wanted: Sequence[int]) -> None:
         columns = [schema.columns[index] for index in wanted]
         self.slots: list[tuple[str, Callable[[Any], float], bool]] = [
             (column.name, value_encoder(column), column.has_levels) for column in columns
         ]
-        self._required = dict.fromkeys(schema.columns[index].name for index in required).keys()
 
     def __call__(self, given: Mapping[Any, Any]) -> "Row":
-        if not self._required <= given.keys():
-            given = {str(name): value for name, value in given.items()}
-            require_columns(self._required, given)
         return Row(self, given)
 
 

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from plaintree.arrays import Array, Ints, Mask
-from plaintree.data.schema import Level
+from plaintree.data.schema import Level, Quantity
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """Numbers of any real dtype, or dates in the units that `Column` states.
+    """Numbers of any real dtype, or dates and times in the units that `Column` states.
 
     A blank is NaN; whole numbers, which have no NaN, mark their blanks in `blank`.
     """
 
     values: Array
-    kind: Literal["number", "date", "datetime"] = "number"
+    kind: Quantity = "number"
     blank: Mask | None = None
     complete: bool = False  # Known to have no NaN and to be exact as floats: no need to look.
+    settled: bool = False  # Read by a model's column already, so its markers and unit are applied.
 
 
 @dataclass(frozen=True)

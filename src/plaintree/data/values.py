@@ -10,14 +10,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from plaintree.data.notation.clocks import MICROSECONDS_A_SECOND, format_hours
 from plaintree.data.schema import Level
 from plaintree.errors import PlaintreeError
 
-Value: TypeAlias = Level | date | None
+Value: TypeAlias = Level | date | time | timedelta | None
 
 EXACT_IN_A_FLOAT = 2**53
-MICROSECONDS_A_SECOND = 1_000_000
-MICROSECONDS_A_DAY = 86_400_000_000
+MICROSECONDS_A_DAY = 86_400 * MICROSECONDS_A_SECOND
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -29,7 +29,7 @@ class CellError(PlaintreeError, TypeError):
 
 
 def plain(value: Any) -> Value:
-    """A value as a built-in type, or None for a blank. Durations and times become seconds."""
+    """A value as a built-in type, or None for a blank."""
     kind = type(value)
     if kind is str or kind is int or kind is bool:
         return value  # type: ignore[no-any-return]
@@ -49,12 +49,8 @@ def plain(value: Any) -> Value:
 
 
 def _plain_object(value: Any) -> Value:
-    if isinstance(value, date):
+    if isinstance(value, date | time | timedelta):
         return value
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    if isinstance(value, time):
-        return value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
     if isinstance(value, Enum):
         return plain(value.value) if isinstance(value.value, str | int) else value.name
     if isinstance(value, Decimal) and value.is_nan():
@@ -81,8 +77,10 @@ def is_many(value: object) -> bool:
     return hasattr(value, "__iter__") and getattr(value, "ndim", 1) != 0
 
 
-def as_level(value: Level | date) -> Level:
-    """Dates serve as categories and classes in their ISO spelling."""
+def as_level(value: Level | date | time | timedelta) -> Level:
+    """Dates and times serve as categories and classes in their ISO spelling."""
+    if isinstance(value, time | timedelta):
+        return format_hours(clock_microseconds(value))
     if not isinstance(value, date):
         return value
     moment = _EPOCH + microseconds(value) * _MICROSECOND
@@ -100,6 +98,14 @@ def microseconds(moment: date) -> int:
         return (moment - _EPOCH.date()).days * MICROSECONDS_A_DAY
     epoch = _EPOCH if moment.utcoffset() is None else _EPOCH.replace(tzinfo=UTC)
     return datetime.__sub__(moment, epoch) // _MICROSECOND
+
+
+def clock_microseconds(clock: time | timedelta) -> int:
+    """Since midnight, as the clock reads in whatever zone; or the length of a duration."""
+    if isinstance(clock, timedelta):
+        return clock // _MICROSECOND
+    seconds = (60 * clock.hour + clock.minute) * 60 + clock.second
+    return seconds * MICROSECONDS_A_SECOND + clock.microsecond
 
 
 def read_number(text: str) -> int | float | None:

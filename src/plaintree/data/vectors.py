@@ -5,14 +5,14 @@ No library is imported to find out whether a column is its own: if it is not loa
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import numpy as np
 
 from plaintree.arrays import Array, Ints, Mask
 from plaintree.data.codes import code_type, look_up, recode
-from plaintree.data.schema import BLANK, Level
+from plaintree.data.schema import BLANK, Level, Quantity
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import (
     EXACT_IN_A_FLOAT,
@@ -20,6 +20,7 @@ from plaintree.data.values import (
     CellError,
     Value,
     as_level,
+    clock_microseconds,
     microseconds,
     plain,
 )
@@ -75,7 +76,7 @@ def _from_numpy(array: Array) -> Series:
     if kind == "M":
         return _moments(array)
     if kind == "m":
-        return Numbers(array / np.timedelta64(1, "s"))
+        return _clocks(array, "duration")
     return _from_objects(array if kind == "O" else array.tolist())
 
 
@@ -89,6 +90,13 @@ def _moments(array: Array, *, zoned: bool = False) -> Numbers:
     values = (ticks if timed else ticks // MICROSECONDS_A_DAY).astype(np.float64)
     values[blank] = np.nan
     return Numbers(values, "datetime" if timed else "date")
+
+
+def _clocks(array: Array, kind: Quantity) -> Numbers:
+    """`array` holds durations, which for times of day run from midnight."""
+    values = array.astype("m8[us]", copy=False).view(np.int64).astype(np.float64)
+    values[np.isnat(array)] = np.nan
+    return Numbers(values, kind)
 
 
 def _from_objects(objects: Sequence[Any] | Array) -> Series:
@@ -114,7 +122,7 @@ def _from_objects(objects: Sequence[Any] | Array) -> Series:
 
 
 def _typed(codes: Ints, distinct: list[Value]) -> Series:
-    """A column is of numbers, or of dates, only if every value that it has is one."""
+    """A column is of numbers, dates or times only if every value that it has is one."""
     known: list[Any] = [value for value in distinct if value is not None]
     kinds = set(map(type, known))
     is_blank = np.array([value is None for value in distinct], np.bool_)
@@ -131,6 +139,10 @@ def _typed(codes: Ints, distinct: list[Value]) -> Series:
         ticks[~is_blank] = np.array([microseconds(moment) for moment in known]).view("M8[us]")
         zoned = any(isinstance(moment, datetime) and moment.tzinfo for moment in known)
         return _moments(look_up(ticks, codes), zoned=zoned)
+    if all(issubclass(kind, time | timedelta) for kind in kinds):
+        spans = np.full(len(distinct), np.nan)
+        spans[~is_blank] = list(map(clock_microseconds, known))
+        return Numbers(look_up(spans, codes), "time" if kinds == {time} else "duration")
     return _labelled(codes, distinct)
 
 
@@ -206,6 +218,9 @@ def _from_arrow(vector: Any) -> Series:
         return _from_arrow(column.cast(pa.large_string()))
     if types.is_timestamp(kind):
         return _moments(column.to_numpy(), zoned=kind.tz is not None)
+    if types.is_time(kind):
+        ticks = column.cast(pa.time64("us"), safe=False).cast(pa.int64())
+        return _clocks(ticks.cast(pa.duration("us")).to_numpy(), "time")
     if types.is_floating(kind) or types.is_date(kind) or types.is_duration(kind):
         return _from_numpy(column.to_numpy())
     if types.is_integer(kind) or types.is_boolean(kind):

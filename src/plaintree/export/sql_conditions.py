@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from math import isinf
 
-from plaintree.data.match import LevelFinder
+from plaintree.data.levels import LevelFinder
 from plaintree.data.schema import BLANK, Column, Level
 from plaintree.data.values import EXACT_IN_A_FLOAT, read_number
 from plaintree.errors import PlaintreeError
@@ -136,7 +136,7 @@ class _Levels:
         trimmed = f"COALESCE({dialect.trimmed.format(x=name, text=text)}, '')"
         self.is_blank, self.is_known = f"{trimmed} IN ('', '?')", f"{trimmed} NOT IN ('', '?')"
         # Text that looks blank is a category like any other if training had it.
-        code_of = LevelFinder(()).code
+        code_of = LevelFinder(Column("", "category")).code
         if lookalikes := [n for n, x in enumerate(column.levels) if code_of(x) == BLANK]:
             listed = self._among(lookalikes)
             self.is_blank = f"({name} IS NULL OR {self.is_blank} AND NOT ({listed}))"
@@ -172,7 +172,7 @@ class _Levels:
         dialect, levels = self.dialect, self.column.levels
         if self.is_numeric:
             return [[exact_number(x, dialect)] for x in levels if not isinstance(x, str)]
-        finder = LevelFinder(levels)
+        finder = LevelFinder(self.column)
         return [
             [
                 dialect.string(text + dialect.level_end)

@@ -9,7 +9,7 @@ import numpy as np
 from plaintree.arrays import Ints
 from plaintree.data.codes import as_floats, as_labels, blanks_of, code_type, look_up
 from plaintree.data.frames import Frame
-from plaintree.data.schema import BLANK
+from plaintree.data.schema import BLANK, CLOCKS, MOMENTS
 from plaintree.data.series import Labels, Numbers, Series, count_rows
 from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.errors import PlaintreeError
@@ -34,6 +34,10 @@ def join_texts(pieces: Sequence[Texts]) -> Texts:
 
 
 def join_numbers(pieces: Sequence[Numbers]) -> Numbers:
+    return replace(_joined(pieces), settled=any(piece.settled for piece in pieces))
+
+
+def _joined(pieces: Sequence[Numbers]) -> Numbers:
     """Whole numbers stay whole unless a piece has fractions."""
     if any(piece.values.dtype.kind == "f" for piece in pieces):
         return Numbers(np.concatenate([as_floats(piece) for piece in pieces]))
@@ -61,7 +65,7 @@ def _join(name: str, pieces: Sequence[Series], as_text: bool) -> Series:
         codes, levels = _join_codes([p.codes for p in labels], [p.levels for p in labels])
         declared, ordered = any(p.declared for p in labels), any(p.ordered for p in labels)
         return Labels(codes, levels, declared, ordered)
-    if len(kinds) > 1 and kinds != {"date", "datetime"}:
+    if len(kinds) > 1 and kinds not in ({*MOMENTS}, {*CLOCKS}):
         raise mixed_forms(name, sorted(kinds))
     numbers: list[Any] = [blank or piece for piece, blank in zip(pieces, blanks, strict=True)]
     if len(kinds) > 1:
@@ -69,7 +73,8 @@ def _join(name: str, pieces: Sequence[Series], as_text: bool) -> Series:
             Numbers(as_floats(each) * MICROSECONDS_A_DAY) if each.kind == "date" else each
             for each in numbers
         ]
-    return replace(join_numbers(numbers), kind=max(kinds, default="number"))  # type: ignore[arg-type]
+    kind = "duration" if "duration" in kinds else max(kinds, default="number")
+    return replace(join_numbers(numbers), kind=kind)  # type: ignore[arg-type]
 
 
 def _join_codes(codes: Sequence[Ints], values: Iterable[Sequence[Any]]) -> tuple[Ints, list[Any]]:

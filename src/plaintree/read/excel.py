@@ -3,18 +3,21 @@
 import io
 from collections.abc import Collection, Generator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from plaintree.data.frames import listed
+from plaintree.data.notation.clocks import format_hours
 from plaintree.data.notation.conventions import Conventions
 from plaintree.data.notation.converters import spread_numbers
-from plaintree.data.values import EXACT_IN_A_FLOAT, quoted
+from plaintree.data.values import EXACT_IN_A_FLOAT, clock_microseconds, quoted
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.read.cells import Batch, Cell, Cells, Record, Texts, is_empty
 from plaintree.read.heading import find_heading
 from plaintree.read.source import Source
 from plaintree.text import counted
+
+_DAY = timedelta(days=1)
 
 
 class Worksheet:
@@ -149,6 +152,8 @@ def _cell(value: Any) -> Cell:
         return "TRUE" if value else "FALSE"
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, timedelta):  # Without its days, a short one would be a time of day.
+        return f"{value.days} days {format_hours(clock_microseconds(value % _DAY))}"
     return str(value)
 
 

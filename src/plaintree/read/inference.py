@@ -22,7 +22,7 @@ from plaintree.data.notation.numbers import (
     may_mix,
     number_form,
 )
-from plaintree.data.notation.spellings import fold, merge_spellings
+from plaintree.data.notation.spellings import BLANKS, SPACES, fold, merge_spellings
 from plaintree.data.schema import Level
 from plaintree.read.cells import Cell
 from plaintree.read.options import ReadOptions
@@ -57,6 +57,7 @@ class TypeInference:
         # What `decide` settles, where the column has numbers or dates that show it.
         self.mark, self.unit = "", ""
         self.day_first: bool | None = None
+        self.spellings: dict[str, str | None] = {}  # Cells that are tidied or merged, by text.
         self._cells, self._count, self._options = cells, count, options
         self._categorical = categorical
         self._blanks = Blanks(options.missing)
@@ -120,7 +121,10 @@ class TypeInference:
     def _as_numbers(self, file: Conventions) -> NumberConverter | None:
         forms = self._forms
         kinds = set(forms.values())
-        if not forms or self._holds_codes(has_fractions=any(form.has_mark for form in kinds)):
+        if not forms:
+            return None
+        if self._holds_codes(has_fractions=any(form.has_mark for form in kinds)):
+            self._note_padding()
             return None
         affix = self._commonest(lambda form: form.affix, {form.affix for form in kinds})
         if not is_sign(affix) and self._is_scale(list(forms)):
@@ -157,6 +161,18 @@ class TypeInference:
         if not (codes and has_fractions):
             return bool(codes)
         return sum(map(self._counts.__getitem__, codes)) > _STRAY_SHARE * self._counts.total()
+
+    def _note_padding(self) -> None:
+        """Amounts padded with zeros look just like codes, so the user hears which was chosen."""
+        padded = next(
+            (v for v in self._forms if isinstance(v, str) and v[0] == "0" and is_code(v)), None
+        )
+        if padded and _SCALE_STEPS < len(self._forms) == len(self._values):
+            self.notes.append(
+                f"Read {self.name!r} as categories, since values such as {padded} begin with a "
+                "zero. If they are amounts, write them without the zeros, or pass a frame that "
+                "holds them as numbers. If they are codes, name the column in categorical."
+            )
 
     def _commonest(self, trait: Callable[[NumberForm], str], candidates: set[str]) -> str:
         if len(candidates) < 2:
@@ -263,6 +279,13 @@ class TypeInference:
         if merged:
             pairs = [f"{rare!r} into {usual!r}" for rare, usual in sorted(merged.items())]
             self.notes.append(f"Merged spellings in {self.name!r}: {enumerated(pairs, _EXAMPLES)}.")
+
+        for cell, text in zip(self._cells, texts, strict=True):
+            level = merged.get(text, text) if text else None
+            if cell != level and isinstance(cell, str):
+                written = cell.strip(SPACES)
+                if written != level and written not in (*BLANKS, *self._options.missing):
+                    self.spellings[written] = level
 
         def level_of(cell: Cell) -> Level | None:
             text = self._blanks.text(cell)

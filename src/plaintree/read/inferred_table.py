@@ -12,7 +12,7 @@ from plaintree.data.codes import blanks_of
 from plaintree.data.frames import Frame
 from plaintree.data.notation.conventions import CellFault
 from plaintree.data.notation.converters import Blanks, Converter, LabelConverter
-from plaintree.data.notation.units import outgrows_fractions
+from plaintree.data.notation.units import SHARES, least_amount, outgrows_fractions
 from plaintree.data.roles import Roles
 from plaintree.data.schema import Notation
 from plaintree.data.series import Numbers, Series, count_rows
@@ -43,6 +43,8 @@ class InferredTable:
         self._marks: dict[str, str] = {}
         self._day_first: dict[str, bool] = {}
         self._units: dict[str, str] = {}
+        self._least_shares: dict[str, float] = {}
+        self._spellings: dict[str, dict[str, str | None]] = {}
         self._numeric: set[str] = set()
 
     def load(self, categorical: Collection[str], ignore: Collection[str]) -> Frame:
@@ -83,7 +85,9 @@ class InferredTable:
         usual = self._options.decimal or (shown.pop() if len(shown) == 1 else "")
         decimals = {name: mark for name in numeric if (mark := self._marks.get(name, usual))}
         units = {name: self._units[name] for name in numeric if name in self._units}
-        return Notation(tuple(self._options.missing), decimals, self._day_first, units)
+        least = {name: share for name, share in self._least_shares.items() if share < np.inf}
+        missing = tuple(self._options.missing)
+        return Notation(missing, decimals, self._day_first, units, least, self._spellings)
 
     def _infer(
         self, names: Sequence[str], categorical: Collection[str], report: Callable[[float], None]
@@ -150,6 +154,8 @@ class InferredTable:
             self._marks[inference.name] = inference.mark
         if inference.unit:
             self._units[inference.name] = inference.unit
+        if inference.spellings:
+            self._spellings[inference.name] = inference.spellings
         if inference.day_first is not None:
             self._day_first[inference.name] = inference.day_first
 
@@ -162,6 +168,9 @@ class InferredTable:
             self._numeric.add(name)
             if name not in self._units and not file.is_workbook and outgrows_fractions(series):
                 self._units[name] = ""
+            if self._units.get(name) in SHARES:
+                least = self._least_shares.get(name, np.inf)
+                self._least_shares[name] = min(least, least_amount(series))
             is_parsed = series is cells and file.grid.mark
             if is_parsed and name not in self._marks and _has_floats(series):
                 self._marks[name] = file.grid.mark

@@ -18,7 +18,10 @@ FORMAT = "plaintree"
 
 
 def _to_version_2(document: Document) -> Document:
-    added = {"positive": None, "cutoff": None, "edits": [], "fit_options": None}
+    if isinstance(notation := document.get("notation"), dict):
+        unrecorded = {"least_shares": {}, "spellings": {}, "any_spelling": True}
+        document = document | {"notation": notation | unrecorded}
+    added: Document = {"positive": None, "cutoff": None, "edits": [], "fit_options": None}
     nodes = document.get("nodes")
     if isinstance(nodes, dict) and isinstance(nodes.get("share"), Sized):
         nodes = nodes | {"adjustment": [0] * len(nodes["share"])}

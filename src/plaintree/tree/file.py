@@ -5,7 +5,7 @@ docs/model-file.md describes the format.
 
 import json
 import os
-from math import prod
+from math import inf, prod
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
@@ -69,9 +69,7 @@ def to_document(model: Model) -> Document:
         "criterion": model.criterion,
         "target": schema.target,
         "classes": write_levels(schema.classes),
-        "columns": [
-            vars(column) | {"levels": write_levels(column.levels)} for column in schema.columns
-        ],
+        "columns": list(map(_write_column, schema.columns)),
         "header": schema.header,
         "notation": vars(schema.notation),
         "notes": model.notes,
@@ -114,6 +112,12 @@ def upgraded(model: Model) -> Model:
     """The model itself or, if it came out of a pickle from release 0.1.0, today's form of it."""
     state = vars(model).get("old_pickle")
     return from_document(old_pickle_document(state), "The pickled tree") if state else model
+
+
+def _write_column(column: Column) -> dict[str, Any]:
+    """Its reading is not written, since the notation holds it."""
+    fields = {name: value for name, value in vars(column).items() if name != "reading"}
+    return fields | {"levels": write_levels(column.levels)}
 
 
 def _write_array(flat: Array) -> list[Any]:
@@ -213,11 +217,19 @@ def _read_notation(entry: dict[str, Any]) -> Notation:
 
     decimals = by_column("decimals", str)
     require(set(decimals.values()) <= {".", ","}, "a decimal mark is neither point nor comma")
+    spellings = by_column("spellings", dict)
+    meanings = {type(level) for each in spellings.values() for level in each.values()}
+    require(meanings <= {str, type(None)}, "'spellings' holds the wrong type")
+    least_shares = by_column("least_shares", float)
+    require(all(0 < each < inf for each in least_shares.values()), "a least share is out of range")
     return Notation(
         _read_texts(entry, "missing"),
         decimals,
         by_column("day_first", bool),
         by_column("units", str),
+        least_shares,
+        spellings,
+        _get(entry, "any_spelling", bool),
     )
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints, Mask
-from plaintree.data.schema import Schema
+from plaintree.data.schema import TEMPORAL, WITH_LEVELS, Schema
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import check_values
 from plaintree.tree.fit_options import KEPT, as_given
@@ -56,6 +56,9 @@ def _check_schema(schema: Schema) -> None:
             whole = [level for level in column.levels if type(level) is int]
             is_rising = all(low < high for low, high in pairwise(whole))
             require(is_rising and len(whole) == len(column.levels), "landmarks are out of order")
+        elif column.kind == "boolean":
+            truths = [level for level in column.levels if type(level) is bool]
+            require(truths == [False, True] == [*column.levels], "a boolean has other levels")
         else:
             require(column.has_levels or not column.levels, "a column of numbers has levels")
 
@@ -89,7 +92,7 @@ def _check_tests(model: Model) -> None:
     require((tests["low"] == 0) | (tests["low"] == 1), "a test leads to no branch")
     require(np.isnan(cut) | (n_branches == 2), "a cut does not have two branches")
     kinds = _kinds(model.schema, column)
-    require(~np.isnan(cut) | np.isin(kinds, ("category", "ordered")), "a test has no cut")
+    require(~np.isnan(cut) | np.isin(kinds, WITH_LEVELS), "a test has no cut")
     _check_cuts(model.schema, column, cut)
     strict = tests["strict"] & (kinds != "number")
     require(~np.isinf(cut[strict]), "a cut is out of range")
@@ -105,7 +108,7 @@ def _level_counts(schema: Schema, columns: Ints) -> Ints:
 
 def _check_cuts(schema: Schema, columns: Ints, cuts: Floats) -> None:
     kinds = _kinds(schema, columns)
-    is_moment = np.isin(kinds, ("date", "datetime"))
+    is_moment = np.isin(kinds, TEMPORAL)
     is_index = (cuts >= 0) & (cuts < _level_counts(schema, columns))
     in_range = np.where(is_moment, np.abs(cuts) < _LATEST_MOMENT, is_index | (kinds == "number"))
     require(in_range | np.isnan(cuts) | (cuts == np.inf), "a cut is out of range")

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from plaintree.data.values import MICROSECONDS_A_DAY, MICROSECONDS_A_SECOND
-
+MICROSECONDS_A_SECOND = 1_000_000
+_DAY = 86_400 * MICROSECONDS_A_SECOND
 _CLOCK = re.compile(
     r"""(?: (?P<days>-?\d{1,6}) [ ]days? (?:,?[ ]\+?(?=\d)|$) | (?P<minus>-) )?
     (?: (?P<hour>\d{1,7}) : (?P<minute>[0-5]\d)
@@ -33,7 +33,7 @@ def read_clock(text: str) -> Clock | None:
     seconds = (60 * hour + int(parts["minute"] or 0)) * 60 + int(parts["second"] or 0)
     ticks = seconds * MICROSECONDS_A_SECOND + int((parts["part"] or "").ljust(6, "0")[:6])
     # Python and pandas write an hour before zero as -1 day and 23 hours.
-    ticks = -ticks if parts["minus"] else ticks + int(parts["days"] or 0) * MICROSECONDS_A_DAY
+    ticks = -ticks if parts["minus"] else ticks + int(parts["days"] or 0) * _DAY
     return Clock(ticks, not is_span and hour < 24, bool(parts["second"]))
 
 
@@ -51,7 +51,7 @@ def format_time(microseconds: int) -> str:
 
 def format_duration(microseconds: int) -> str:
     """`01:30:00`, `2 days`, `2 days 04:00:00`."""
-    days, rest = divmod(microseconds, MICROSECONDS_A_DAY)
+    days, rest = divmod(microseconds, _DAY)
     if days < 2:
         return format_hours(microseconds)
     return f"{days} days {format_hours(rest)}" if rest else f"{days} days"

@@ -22,6 +22,10 @@ class CellFault(Exception):
         return f"{quoted(self.cell)} in column {quoted(column)} {self.reason}"
 
 
+class WrongKind(CellFault):
+    """A cell that is not what its column holds, such as a word among numbers."""
+
+
 class Unsettled(CellFault):
     """A cell with two meanings."""
 

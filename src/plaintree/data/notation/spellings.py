@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
+SPACES = " \t\n\r\xa0"  # Those that every reader of new rows trims, SQL included.
 BLANKS = frozenset({"", "?"})
 # These are blanks only among numbers or dates: `NA` and `None` are also ordinary categories.
 NO_VALUE = BLANKS | {
@@ -58,6 +59,11 @@ def merge_spellings(counts: Mapping[str, int]) -> dict[str, str]:
         commonest = max(spellings, key=lambda text: (counts[text], not text.isupper(), text))
         merged |= {text: commonest for text in spellings if text != commonest}
     return merged
+
+
+def is_word(text: str) -> bool:
+    """Whether a level means the same in another case, as a short code may not."""
+    return _is_word(text, fold(text))
 
 
 def _is_word(text: str, folded: str) -> bool:

@@ -7,8 +7,8 @@ from plaintree.data.notation.texts import Cell
 from plaintree.data.series import Numbers
 from plaintree.text import format_number
 
-_SHARES = ("%", "‰")
-_LARGEST_FRACTION = 2  # A column of plain numbers that goes higher holds no shares of one.
+SHARES = ("%", "‰")
+LARGEST_FRACTION = 2  # A column of plain numbers that goes higher holds no shares of one.
 _SAME_UNIT = {
     **dict.fromkeys(("US$", "USD"), "$"),
     **dict.fromkeys(("Rs", "Rs.", "INR"), "₹"),
@@ -19,7 +19,13 @@ _SAME_UNIT = {
 
 def outgrows_fractions(numbers: Numbers) -> bool:
     values = numbers.values
-    return any((np.abs(part) > _LARGEST_FRACTION).any() for part in (values[:256], values))
+    return any((np.abs(part) > LARGEST_FRACTION).any() for part in (values[:256], values))
+
+
+def least_amount(numbers: Numbers) -> float:
+    """The size of the smallest number that is neither zero nor blank."""
+    sizes = np.abs(numbers.values.astype(np.float64))
+    return float(sizes[sizes > 0].min(initial=np.inf))
 
 
 class UnitCheck:
@@ -35,7 +41,7 @@ class UnitCheck:
         unit = max(affixes, default="")
         if unit:
             self._check_written(unit, affixes[unit])
-        elif self._learned in _SHARES:
+        elif self._learned in SHARES:
             self._check_plain(numbers, affixes.get(""))
 
     def _check_written(self, unit: str, cell: Cell) -> None:
@@ -45,7 +51,7 @@ class UnitCheck:
                 f"is in {unit!r}, but the tree learned the column in {self._learned!r}. "
                 "Convert the column.",
             )
-        if self._learned is None and unit in _SHARES:
+        if self._learned is None and unit in SHARES:
             raise CellFault(
                 cell,
                 f"has the sign {unit!r}, but the tree learned the column from plain numbers that "
