@@ -31,7 +31,7 @@ class EditMethods:
         >>> data = pt.example("play-tennis")
         >>> tree = pt.fit(data, algorithm="id3")
         >>> tree.collapse(0).edits
-        ['Collapsed node 0, a split on Outlook']
+        ['Collapsed node 0, a split on outlook']
         """
         return list(self._model.edits)
 
@@ -45,7 +45,7 @@ class EditMethods:
         >>> tree = pt.fit(data, algorithm="id3")
         >>> best = tree.candidates(0, data)[0]
         >>> best.column, round(best.gain, 3)
-        ('Outlook', 0.247)
+        ('outlook', 0.247)
         """
         shaper = self._shaper(data, target, options)
         return shaper.candidates(self._model, node, **only(Learning, options))
@@ -65,7 +65,7 @@ class EditMethods:
 
         >>> data = pt.example("play-tennis")
         >>> tree = pt.fit(data, algorithm="id3")
-        >>> tree.split(0, "Outlook", data, at=[["Overcast"], ["Sunny", "Rain"]]).n_leaves
+        >>> tree.split(0, "outlook", data, at=[["overcast"], ["sunny", "rain"]]).n_leaves
         2
         """
         shaper = self._shaper(data, target, options, column)

@@ -22,6 +22,7 @@ _COMMANDS = {
     "predict": ("predict",),
     "explain": ("explain", "importances", "interactions", "outliers"),
     "export": ("rules", "export"),
+    "shape": ("candidates", "split", "move_cut", "collapse", "grow", "refit"),
     "plot": ("plot", "report"),
 }
 _INTERRUPTED = 130  # As shells report SIGINT.
