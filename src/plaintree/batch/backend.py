@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from plaintree.arrays import Floats
-from plaintree.batch.encoder import HELD_OUT, TRAINING, BatchEncoder, make_encoder
+from plaintree.batch.encoder import HELD_OUT, SAMPLED, TRAINING, BatchEncoder, make_encoder
 from plaintree.batch.growing import BatchGrower
 from plaintree.batch.node_counter import NodeCounter
 from plaintree.batch.split_search import SplitSearch
@@ -25,14 +25,16 @@ from plaintree.kernels.layout import SHARE
 from plaintree.learn.backend import class_weights
 from plaintree.learn.checks import checked, cost_matrix
 from plaintree.learn.fit_log import FitLog
-from plaintree.learn.folds import MANY_ROWS, held_share
+from plaintree.learn.folds import FEW_ROWS, MANY_ROWS, held_share
 from plaintree.learn.giveaway import with_giveaway_note
 from plaintree.learn.losses import HeldOutCounts, training_risk
+from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pipeline import Pipeline, finds_cp
 from plaintree.learn.recipes import Recipe, with_close_competitors
 from plaintree.learners.dispatch import LEARNERS, learn
 from plaintree.options import Options
 from plaintree.progress import Progress
+from plaintree.threads import ThreadPool
 from plaintree.tree.edit import tidied
 from plaintree.tree.model import Model
 
@@ -78,8 +80,8 @@ def learn_in_batches(
         if gathers:
             model = counter.gather(partial(_learn_gathered, encoder, options))
         else:
-            kind = BinnedBackend if encoder.edges else BatchBackend
-            pipeline = Pipeline(kind.of(counter, encoder, options), options, [options.max_leaves])
+            backend = BatchBackend.of(counter, encoder, options)
+            pipeline = Pipeline(backend, options, [options.max_leaves])
             model = with_giveaway_note(tidied(pipeline.run(LEARNERS[options.algorithm])[0]))
         progress.advance(progress.total - progress.done)
     for note in model.data_notes:  # Only the gathered rows could show these.
@@ -119,6 +121,10 @@ class BatchBackend:
         """Of all roles, since those of one are known only after a pass."""
         return self.encoder.n_rows
 
+    @property
+    def is_binned(self) -> bool:
+        return bool(self.encoder.edges)
+
     def totals(self) -> Floats:
         root = self._root()
         return root.weights[0] if self.schema.classes else training_risk(root)
@@ -135,6 +141,15 @@ class BatchBackend:
     def counts_in(self, model: Model) -> HeldOutCounts:
         return self.counter.held_out_counts(model, self.roles)
 
+    def recount(self, model: Model) -> Model:
+        return self.counter.recount(model, self.roles)
+
+    def learn_from_sample(
+        self, learn: Callable[[MemoryBackend], Model], log: FitLog | None = None
+    ) -> Model | None:
+        judge = partial(_learn_from_sample, self.encoder, self.options, learn)
+        return self.counter.gather(judge, self.roles * SAMPLED)
+
     def _root(self) -> Model:
         return self._grower(Recipe(self.options.algorithm)).root()
 
@@ -143,20 +158,31 @@ class BatchBackend:
         return BatchGrower(self.counter, search, self.roles)
 
 
-class BinnedBackend(BatchBackend):
-    """A `Binned` backend."""
-
-    def recount(self, model: Model) -> Model:
-        return self.counter.recount(model, self.roles)
-
-
 def _is_small(n_rows: int, n_columns: int, options: Options) -> bool:
     """Whether auto would cross-validate on such a table, and has room to do so in memory."""
     return options.sizes_itself and n_rows < MANY_ROWS and n_rows * n_columns <= SMALL_CELLS
 
 
-def _learn_gathered(encoder: BatchEncoder, options: Options, rows: Chunk) -> Model:
-    """Learn in memory from all of a table's rows. No column is binned, so codes lose nothing."""
+def _learn_from_sample(
+    encoder: BatchEncoder, options: Options, learn: Callable[[MemoryBackend], Model], rows: Chunk
+) -> Model | None:
+    """The rows' weights are filled in, class weights included."""
+    if len(rows.codes) < FEW_ROWS:
+        return None
+    weights = None if (rows.weights == 1).all() else rows.weights
+    with ThreadPool(1) as pool, Progress("Searching", 0, False) as progress:
+        model = learn(
+            MemoryBackend(_decoded(encoder, rows), options, pool, progress, weights=weights)
+        )
+    tests = model.tests.copy()
+    for slot, edges in encoder.edges.items():  # The counts are known only at an edge.
+        at = (tests["column"] == slot) & np.isfinite(tests["cut"])
+        tests["cut"][at] = edges[np.searchsorted(edges, tests["cut"][at], side="right") - 1]
+    return replace(model, tests=tests)
+
+
+def _decoded(encoder: BatchEncoder, rows: Chunk) -> Table:
+    """A value in a bin becomes the bin's highest."""
     schema = encoder.schema
     columns = tuple(
         codes.astype(np.int32) if column.has_levels else np.append(values, np.nan)[codes]
@@ -164,7 +190,12 @@ def _learn_gathered(encoder: BatchEncoder, options: Options, rows: Chunk) -> Mod
     )
     target = rows.labels.astype(np.int64) if schema.classes else rows.targets
     weights = None if encoder.plan.roles.weights is None else rows.weights
-    table = Table(schema, columns, target, weights)
+    return Table(schema, columns, target, weights)
+
+
+def _learn_gathered(encoder: BatchEncoder, options: Options, rows: Chunk) -> Model:
+    """Learn in memory from all of a table's rows. No column is binned, so codes lose nothing."""
+    table = _decoded(encoder, rows)
     if (repeated := repeated_if_counts(table)) is not None:
         table = replace(repeated, notes=(taken_as_counts("the weights", repeated.n_rows),))
     table = with_copies(table)

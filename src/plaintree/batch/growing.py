@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -80,9 +79,8 @@ class BatchGrower:
         counts, unweighted = self._counts[nodes], self._counter.unweighted
         for place in np.flatnonzero(self._search.may_split(counts, risk, depth)).tolist():
             node = int(nodes[place])
-            consult = partial(self._counter.consult, model, node, self._roles)
             sums = cells[place], counts[place], risk[place]
-            if split := self._search.choose(*sums, unweighted, depth, consult):
+            if split := self._search.choose(*sums, unweighted, depth):
                 yield node, split
 
     def _count(self, model: Model, nodes: Ints, histograms: bool) -> tuple[Floats, Floats]:

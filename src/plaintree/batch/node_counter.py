@@ -6,7 +6,7 @@ import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
 from plaintree.batch.counting import CountRequest, NodeCounts
-from plaintree.batch.encoder import SAMPLED, TRAINING, BatchEncoder
+from plaintree.batch.encoder import TRAINING, BatchEncoder
 from plaintree.batch.store import Answer, Store
 from plaintree.kernels.batch_counts import Chunk
 from plaintree.kernels.route import STOP, Routes
@@ -55,20 +55,13 @@ class NodeCounter:
         progress.total = progress.done + request.n_rows * (1 + self.passes_ahead)
         return self._store.count(request, progress.advance)
 
-    def consult(
-        self, model: Model, node: int, roles: int, judge: Callable[[Chunk], Answer]
-    ) -> Answer:
-        """What `judge` makes of the sampled rows at a node."""
-        request = self.request(model, np.array([node]), np.empty(0), roles * SAMPLED)
-        return self._store.consult(request, judge)
-
-    def gather(self, judge: Callable[[Chunk], Answer]) -> Answer:
-        """What `judge` makes of all the training rows at once."""
+    def gather(self, judge: Callable[[Chunk], Answer], roles: int = TRAINING) -> Answer:
+        """What `judge` makes of all the rows that have one of the roles, at once."""
         nodes, one = np.zeros(1, NODE), np.ones((1, len(self.factors)))
         tests, levels = np.zeros(0, TEST), np.zeros(0, LEVEL)
         nodes["fallback"] = STOP
         leaf = Model(self._encoder.schema, "", "", nodes, tests, levels, one, one, one, None)
-        return self._store.consult(self.request(leaf, np.arange(1), np.empty(0), TRAINING), judge)
+        return self._store.consult(self.request(leaf, np.arange(1), np.empty(0), roles), judge)
 
     def held_out_counts(self, model: Model, roles: int) -> HeldOutCounts:
         self.passes_ahead = 0

@@ -1,15 +1,13 @@
 """Hand summed counts to the in-memory engine. Only this file knows how its kernels are driven."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.batch.encoder import BatchEncoder
-from plaintree.batch.pairs import Forced, PairSearch
 from plaintree.kernels import choose, entry, grow, layout, open_node
-from plaintree.kernels.layout import COUNT, NO_SCORE, WEIGHT, RowBuffers
+from plaintree.kernels.layout import NO_SCORE, WEIGHT, RowBuffers
 from plaintree.learn import workspace
 from plaintree.learn.freeze import Freezer
 from plaintree.learn.grower import Growth
@@ -81,7 +79,6 @@ class SplitSearch:
         risk: float,
         unweighted: bool,
         depth: int,
-        consult: Callable[[PairSearch], Forced | None],
     ) -> ChosenSplit | None:
         """cells: (cells, width), with regression's amounts about the node's mean."""
         params, state = self.params, self._state
@@ -96,13 +93,8 @@ class SplitSearch:
         winner = entry.choose_column(
             params, data.columns, data.column_order, found, total[WEIGHT], tolerance
         )
-        described, listed = state.copy(), self._opened.listed
-        described["size"], described["depth"] = total[COUNT], depth
-        described["forced"] = layout.UNASKED
-        if grow.is_stuck(params, described, found, winner):
-            light = data._replace(logs=np.empty(0))
-            if forced := consult(PairSearch(params, light, found, listed, total, state["bit"])):
-                winner, found[:], listed[:] = forced
+        described = state.copy()
+        described["depth"] = depth
         if winner < 0:
             return None
         floor = choose.competitor_floor(params, described, found[winner]["gain"])
@@ -129,8 +121,8 @@ class SplitSearch:
 
     def _search(self, phase: int, own_cells: Floats, cells: Floats, unweighted: bool) -> None:
         own_cells[:, : cells.shape[1]], self._state["unweighted"] = cells, unweighted
-        arrays = self._data, self._buffers, self._opened, self._scratch, self._output
-        entry.advance(self.params, *arrays, phase, 0, 1, 0)
+        arrays = self._buffers, self._opened, self._scratch, self._output
+        entry.advance(self.params, self._data, layout.NO_GUIDE, *arrays, phase, 0, 1, 0)
 
     def _keep(self, slot: int) -> Kept:
         found, first = self._opened.found, self._data.columns["first_level"][slot]

@@ -6,9 +6,12 @@ from plaintree.kernels import (
     choose,
     coding,
     grow,
+    halvings,
     partition,
     raising,
+    ranked,
     recount,
+    refine,
     route,
     route_fast,
     shape,
@@ -29,6 +32,11 @@ prune_subtree = compiled(raising.prune_subtree)
 score_nodes = compiled(recount.score_nodes)
 tally_found = compiled(recount.tally_found)
 walk_rows = compiled(recount.walk_rows)
+best_halving = compiled(halvings.best_halving)
+find_leaves = compiled(ranked.find_leaves)
+rank_rows = compiled(ranked.rank_rows)
+refine_splits = compiled(refine.refine_splits)
+sort_keys = compiled(refine.sort_keys)
 interleave = compiled(coding.interleave)
 keep_rows = compiled(coding.keep_rows)
 number_values = compiled(coding.number_values)

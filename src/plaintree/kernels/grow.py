@@ -9,20 +9,25 @@ from typing import Any
 from plaintree.arrays import Array
 from plaintree.kernels.choose import best_gain, choose_column, competitor_floor
 from plaintree.kernels.columns import part_of, search_columns
+from plaintree.kernels.guided import follow_split, order_at, pass_over, score_followed
 from plaintree.kernels.layout import (
-    FREE,
+    FOLLOW,
+    HALT,
+    LEFT,
     LITTLE_GAIN,
+    LITTLE_RISK,
     MULTIWAY,
     N_COMPETITORS,
     NO_SCORE,
     NO_SPLIT,
     NOT_A_LEAF,
     SHARE,
-    UNASKED,
+    UNGUIDED,
     UNPLACED,
     WEIGHT,
     CodedTable,
     GrowParams,
+    Guide,
     NodeBuffers,
     OpenNode,
     RowBuffers,
@@ -34,8 +39,8 @@ from plaintree.kernels.partition import assign_branches, move_runs, place_rows, 
 from plaintree.kernels.search import LOOKUP
 
 OPEN, SEARCH, CHOOSE, FIND_SURROGATES, ROUTE, PLACE, MOVE = range(7)
-# Phases that need the caller. It goes on with OPEN, PLACE and CHOOSE after the first three.
-NODES_FULL, ROWS_FULL, STUCK, DONE = range(7, 11)
+# Phases that need the caller. It goes on with OPEN and PLACE after the first two.
+NODES_FULL, ROWS_FULL, DONE = range(7, 10)
 
 AGREEMENT_TOLERANCE = 1e-10  # From rpart.
 
@@ -52,14 +57,18 @@ def has_room(state: Any, output: NodeBuffers, branches: int, tests: int, levels:
 
 @kernel
 def open_node(
-    params: GrowParams, data: CodedTable, buffers: RowBuffers, opened: OpenNode, output: NodeBuffers
+    params: GrowParams,
+    data: CodedTable,
+    guide: Guide,
+    buffers: RowBuffers,
+    opened: OpenNode,
+    output: NodeBuffers,
 ) -> int:
     state = opened.state[0]
     state["n_waiting"] -= 1
     waiting = output.waiting[state["n_waiting"]]
     state["node"], state["start"] = waiting["node"], waiting["start"]
     state["size"], state["depth"] = waiting["size"], waiting["depth"]
-    state["forced"] = UNASKED
     node, start, end = output.nodes[state["node"]], state["start"], state["start"] + state["size"]
     node["reason"] = weigh_node(
         params,
@@ -76,7 +85,16 @@ def open_node(
         output.counts[state["node"]],
         opened.total,
     )
-    return SEARCH if node["reason"] == NOT_A_LEAF else OPEN
+    order = order_at(guide, node)
+    if node["reason"] == NOT_A_LEAF and order == HALT:
+        node["reason"] = LITTLE_RISK
+    if node["reason"] != NOT_A_LEAF:
+        return OPEN
+    if order != FOLLOW or guide.compares:
+        return SEARCH
+    for column in range(len(opened.found)):
+        opened.found[column]["gain"] = NO_SCORE
+    return CHOOSE
 
 
 @kernel
@@ -137,28 +155,25 @@ def count_branches(opened: OpenNode) -> None:
 
 
 @kernel
-def is_stuck(params: GrowParams, state: Any, found: Array, winner: int) -> Any:
-    if state["forced"] != UNASKED or state["size"] < params.pair_rows:
-        return False
-    weak = winner < 0 or found[winner]["gain"] < params.pair_bits * state["bit"]
-    return weak and state["depth"] + 2 <= params.max_depth
-
-
-@kernel
 def choose_split(
     params: GrowParams,
     data: CodedTable,
+    guide: Guide,
     buffers: RowBuffers,
     opened: OpenNode,
-    lookup: Array,
+    scratch: Scratch,
     output: NodeBuffers,
 ) -> int:
+    lookup = scratch.order[LOOKUP]
     state, found, order = opened.state[0], opened.found, data.column_order
     node, tolerance = output.nodes[state["node"]], state["tolerance"]
     winner = choose_column(params, data.columns, order, found, opened.total[WEIGHT], tolerance)
-    if is_stuck(params, state, found, winner):
-        return STUCK
-    winner = state["forced"] if state["forced"] > FREE else winner
+    greedy, greedy_gain = winner, found[winner]["gain"] if winner >= 0 else NO_SCORE
+    follows = order_at(guide, node) == FOLLOW
+    if follows:
+        winner = follow_split(guide, node["guide"], data.columns, found, opened.listed)
+    else:
+        winner = pass_over(params, data, opened, winner, order_at(guide, node))
     if winner < 0:
         node["reason"] = NO_SPLIT if best_gain(found, order, NO_SCORE, 0.0) < 0 else LITTLE_GAIN
         return OPEN
@@ -167,6 +182,10 @@ def choose_split(
     node["first_split"] = state["n_splits"]
     floor = competitor_floor(params, state, found[winner]["gain"])
     apply_split(winner, data, buffers, opened, lookup, output, True)
+    if follows and guide.compares:
+        split, rows = output.splits[node["first_split"]], buffers.rows[state["start"] :]
+        score_followed(params, data, rows, opened, scratch.sums[LEFT], split)
+        node["overruled"] = winner != greedy or abs(split["gain"] - greedy_gain) > tolerance
     for _ in range(N_COMPETITORS):
         competitor = best_gain(found, order, floor, tolerance)
         if competitor < 0:
@@ -230,7 +249,12 @@ def lay_out_children(state: Any, starts: Array, shares: Array) -> None:
 
 @kernel
 def place_children(
-    buffers: RowBuffers, opened: OpenNode, spare: Array, cursors: Array, output: NodeBuffers
+    guide: Guide,
+    buffers: RowBuffers,
+    opened: OpenNode,
+    spare: Array,
+    cursors: Array,
+    output: NodeBuffers,
 ) -> None:
     """The last child is opened first, so the open node is always the last in the buffers."""
     state = opened.state[0]
@@ -253,7 +277,11 @@ def place_children(
         waiting["node"], waiting["depth"] = state["n_nodes"] + branch, state["depth"] + 1
         waiting["start"] = start + opened.starts[branch]
         waiting["size"] = opened.starts[branch + 1] - opened.starts[branch]
-        output.nodes[waiting["node"]]["share"] = opened.shares[branch]
+        child = output.nodes[waiting["node"]]
+        child["share"], child["guide"] = opened.shares[branch], UNGUIDED
+        if order_at(guide, node) == FOLLOW:
+            followed = guide.nodes[node["guide"]]
+            child["guide"] = followed["second"] if branch else followed["first"]
     state["n_nodes"] += n_branches
     state["n_waiting"] += n_branches
 
@@ -262,6 +290,7 @@ def place_children(
 def advance(
     params: GrowParams,
     data: CodedTable,
+    guide: Guide,
     buffers: RowBuffers,
     opened: OpenNode,
     scratch: Scratch,
@@ -279,7 +308,7 @@ def advance(
                 return DONE
             if not has_room(state, output, len(opened.starts), 1 + params.surrogates, len(lookup)):
                 return NODES_FULL
-            phase = open_node(params, data, buffers, opened, output)
+            phase = open_node(params, data, guide, buffers, opened, output)
             budget -= state["size"] + 1
         elif phase == SEARCH or phase == FIND_SURROGATES:  # noqa: SIM109
             search_columns(
@@ -287,13 +316,13 @@ def advance(
             )
             phase += 1
         elif phase == CHOOSE:
-            phase = choose_split(params, data, buffers, opened, lookup, output)
+            phase = choose_split(params, data, guide, buffers, opened, scratch, output)
         elif phase == ROUTE:
             route_blanks(params, data, buffers, opened, lookup, output)
             lay_out_children(state, opened.starts, opened.shares)
             phase = ROWS_FULL if state["room_needed"] > len(buffers.rows) else PLACE
         elif phase == PLACE:
-            place_children(buffers, opened, scratch.spare_rows, scratch.cursors, output)
+            place_children(guide, buffers, opened, scratch.spare_rows, scratch.cursors, output)
             phase = MOVE if len(buffers.runs) and state["depth"] + 1 < params.max_depth else OPEN
         else:
             first, last = part_of(len(buffers.runs), part, parts)

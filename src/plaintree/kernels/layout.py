@@ -94,9 +94,21 @@ GROWN = np.dtype(
         ("n_competitors", "i4"),
         ("heaviest", "i4"),  # The branch with the most known weight.
         ("reason", "i4"),
+        ("guide", "i4"),  # The node of the `Guide` that steers this one, or UNGUIDED.
+        ("overruled", "i4"),  # Whether the guide gave it another split than the best.
     ],
     align=True,
 )
+GUIDE_NODE = np.dtype(
+    [
+        ("order", "i4"),  # FOLLOW, HALT, or how many of the best columns to pass over.
+        ("first", "i4"),  # The nodes that steer the two branches, or UNGUIDED.
+        ("second", "i4"),
+        ("heaviest", "i4"),  # The branch of a value that the split does not place.
+    ]
+)
+UNGUIDED = -1
+FOLLOW, HALT = -1, -2  # Take the guide's split; be a leaf.
 PLACE = np.dtype([("node", "i8"), ("start", "i8"), ("size", "i8"), ("depth", "i8")])
 STATE = np.dtype(
     [
@@ -104,7 +116,6 @@ STATE = np.dtype(
         ("unweighted", "i8"),  # Whether each of its rows weighs exactly 1.
         ("tolerance", "f8"),  # Gains this close are tied.
         ("bit", "f8"),  # What one bit of penalty is worth as a gain.
-        ("forced", "i8"),  # A column that must win, UNASKED or FREE.
         ("n_branches", "i8"),
         ("n_shared", "i8"),  # Rows that go down every branch.
         ("n_waiting", "i8"),
@@ -115,11 +126,11 @@ STATE = np.dtype(
         ("settled", "f8"),  # Rows that have reached a leaf.
     ]
 )
-UNASKED, FREE = -2, -1
 
 Columns: TypeAlias = Annotated[Array, ArrayType(COLUMN)]
 Splits: TypeAlias = Annotated[Array, ArrayType(SPLIT)]
 GrownNodes: TypeAlias = Annotated[Array, ArrayType(GROWN)]
+GuideNodes: TypeAlias = Annotated[Array, ArrayType(GUIDE_NODE)]
 Places: TypeAlias = Annotated[Array, ArrayType(PLACE)]
 States: TypeAlias = Annotated[Array, ArrayType(STATE)]
 OneColumn: TypeAlias = Annotated[Any, ArrayType(COLUMN, ndim=0)]
@@ -155,8 +166,18 @@ class GrowParams(NamedTuple):
     surrogates: int = 0
     # From this depth, a competitor must gain half of what the winner does.
     close_competitors_depth: int = NO_DEPTH_LIMIT
-    pair_rows: float = np.inf  # In a node of so many rows, ask for a search of pairs...
-    pair_bits: float = 0.0  # ...when no gain is worth this many bits.
+
+
+class Guide(NamedTuple):
+    """A two-way tree for the grower to follow from its root. Below it, growth is greedy."""
+
+    nodes: GuideNodes  # (nodes,); a child comes after its parent
+    splits: Splits  # (nodes,)
+    levels: Int32s  # The splits' lists
+    compares: bool  # Whether to find the competitors of a split that is followed
+
+
+NO_GUIDE = Guide(np.zeros(0, GUIDE_NODE), np.zeros(0, SPLIT), np.zeros(0, np.int32), False)
 
 
 class CodedTable(NamedTuple):

@@ -1,7 +1,7 @@
 """What the pipeline needs from the rows, whether they are in memory or read in batches."""
 
 from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -32,6 +32,13 @@ class Backend(Protocol):
     def scale(self) -> float:
         """Times this gives the user's weights back."""
 
+    @property
+    def is_binned(self) -> bool:
+        """Whether some column is cut only at the edges of bins.
+
+        The tree cannot then be the exact one anyway, so auto takes a short cut that saves passes.
+        """
+
     def totals(self) -> Floats:
         """The weight of each class; for regression, (1,): the squared error about the mean."""
 
@@ -46,16 +53,16 @@ class Backend(Protocol):
     def counts_in(self, model: Model) -> HeldOutCounts:
         """Where these rows arrive in a tree that was grown on others."""
 
-
-@runtime_checkable
-class Binned(Protocol):
-    """A backend that cuts some column only at the edges of bins.
-
-    Its tree cannot be the exact one anyway, so auto takes short cuts that save passes.
-    """
-
     def recount(self, model: Model) -> Model:
         """A two-way tree's splits, with the counts of these rows."""
+
+    def learn_from_sample(
+        self, learn: Callable[[Any], Model], log: FitLog | None = None
+    ) -> Model | None:
+        """What `learn` makes of a `MemoryBackend` of the sampled rows; None if they are too few.
+
+        If `learn` fills in a log, pass it here too.
+        """
 
 
 def class_weights(schema: Schema, options: Options, totals: Callable[[], Floats]) -> Floats:

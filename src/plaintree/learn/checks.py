@@ -44,8 +44,9 @@ def checked(table: Table, options: Options) -> Options:
         if option.pruner not in (None, options.prune):
             raise PlaintreeError(f"{name} applies only with prune={option.pruner!r}.")
     named_positive(table.schema, options)
-    if options.simplicity is not None and not options.sizes_itself:
-        raise PlaintreeError("simplicity applies only to auto, when it chooses its own size.")
+    if not options.sizes_itself and (options.simplicity is not None or options.search):
+        name = "search" if options.search else "simplicity"
+        raise PlaintreeError(f"{name} applies only to auto, when it chooses its own size.")
     sizes = ("max_depth", "max_leaves", "min_leaf", "min_split")
     largest = dict.fromkeys(sizes, _LARGEST_SIZE) | {"surrogates": len(table.columns)}
     given = ((name, getattr(options, name)) for name in largest)

@@ -1,43 +1,43 @@
 """Held-out loss as a function of the price of a leaf."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from plaintree.arrays import Floats
 from plaintree.learn import pruning
-from plaintree.learn.losses import HeldOutCounts, Loss
 from plaintree.tree.model import Model
 
-Trial = tuple[Model, HeldOutCounts]  # A tree grown on some rows, and where the others arrive in it.
+
+class Trial(NamedTuple):
+    """What rows held out from a tree say of each of its splits."""
+
+    worth: Floats  # (nodes,): the price of a leaf at which each split goes.
+    root_loss: float
+    saving: Floats  # (nodes,)
 
 
 @dataclass(frozen=True)
 class Curve:
     """One point for each cost-complexity pruning of a model, from the root alone upward."""
 
-    model: Model
-    worth: Floats  # (nodes,): the price of a leaf at which each split goes.
     prices: Floats  # (prunings,), as are the next two.
     leaves: Floats
     saved: Floats  # Of the held-out loss, by the trial trees pruned at the same price.
     root_loss: float
 
     @classmethod
-    def of(
-        cls, model: Model, trials: Sequence[Trial], risk: Callable[[Model], Floats], loss: Loss
-    ) -> "Curve":
-        """`risk` orders the prunings on the training rows; `loss` scores them on the others."""
-        worth = pruning.complexities(model, risk(model))
+    def of(cls, model: Model, worth: Floats, trials: Sequence[Trial], blur: float = 1.0) -> "Curve":
+        """What is saved at a price is averaged with that at prices `blur` times off."""
         prices = _prices_between(worth)
-        saved, total = np.zeros(len(prices)), 0.0
-        for trial, held_out in trials:
-            root_loss, saving = held_out.error_savings(trial, loss)
-            saved += _totals_above(pruning.complexities(trial, risk(trial)), saving, prices)
-            total += root_loss
         leaves = 1 + _totals_above(worth, np.maximum(model.nodes["n_children"] - 1.0, 0), prices)
-        return cls(model, worth, prices, leaves, saved, total)
+        worths = np.concatenate([trial.worth for trial in trials])
+        savings = np.concatenate([trial.saving for trial in trials])
+        nearby = np.outer(blur ** np.array([-1, -0.5, 0, 0.5, 1]), prices)
+        saved = _totals_above(worths, savings, nearby).mean(axis=0)
+        return cls(prices, leaves, saved, sum(trial.root_loss for trial in trials))
 
     def merits(self, simplicity: float) -> Floats:
         merits: Floats = self.saved / (self.root_loss or 1.0) - simplicity * np.log2(self.leaves)
@@ -48,14 +48,10 @@ class Curve:
         merits = self.merits(simplicity)
         return int(np.argmax(merits >= merits.max() - pruning.ROUNDING))
 
-    def kept_splits(self, point: int) -> pruning.KeptSplits:
-        price = min(float(self.prices[point]), float(self.worth[0]))
-        return pruning.cost_complexity(self.model, price, self.worth)
-
 
 def _totals_above(worth: Floats, amount: Floats, prices: Floats) -> Floats:
     """For each price, the sum of `amount` over the splits whose worth is higher."""
-    order = np.argsort(-worth)
+    order = np.argsort(-worth, kind="stable")
     running = np.concatenate([[0.0], np.cumsum(amount[order])])
     totals: Floats = running[np.searchsorted(-worth[order], -prices)]
     return totals

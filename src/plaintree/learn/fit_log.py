@@ -30,7 +30,7 @@ class NodeLog:
     # None for a split; else "empty", "pure", "too deep", "too few rows", "little risk",
     # "no split" or "little gain".
     reason: str | None
-    by_pair: bool  # The split was chosen for what it gains together with another column.
+    looked_ahead: bool  # auto's search chose the split, for the tree that it leads to.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,6 @@ class PruneEvent:
     pessimistic              estimated errors as a `leaf`, as a `subtree` and if `raised`
     cost_complexity          `level`, at which the split stops paying, and `cp`
     max_leaves               `max_leaves`
-    merge                    none: its leaves said the same thing
     """
 
     node: int
@@ -60,3 +59,9 @@ class FitLog:
     weights: Floats | None = None  # The weight of each row, as the grower saw it: the mean is 1.
     nodes: dict[int, NodeLog] = field(default_factory=dict)  # By node of `grown`.
     events: list[PruneEvent] = field(default_factory=list)
+    # How auto sized the tree: on few rows by a pruner, and else by held-out rows.
+    pruner: str | None = None
+    measure: str | None = None  # The loss that scored those rows.
+    simplicity: float | None = None
+    searched: bool = False
+    sampled: bool = False  # `grown` and `nodes` are of a sample, which was searched.

@@ -4,6 +4,8 @@
 copies of a row, share a place. `held_by_position` is for tables that are never seen whole.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
@@ -14,6 +16,7 @@ FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
 MANY_ROWS = 250_000  # From here on, one held-out part scores a tree as well as folds do.
 _AUTO_SHARE, _AUTO_MOST_HELD = 0.2, 200_000
 _PRUNING_SHARE = 1 / 3
+_SAMPLE_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 150_000, 2_000, 10_000
 _TARGET_RANGES = 64  # A numeric target is stratified by about this many ranges of equal counts.
 
 
@@ -60,9 +63,29 @@ def held_rows(table: Table, share: float, seed: int, rows: Ints | None = None) -
     """
     if table.groups is not None:
         return deal_holdout(table, share, seed, rows)
-    dropped = np.empty(0, np.int64) if table.dropped is None else table.dropped
-    held = np.delete(held_by_position(0, table.n_rows + len(dropped), share, seed), dropped)
+    held = _of_kept_rows(table, lambda count: held_by_position(0, count, share, seed))
     return held if rows is None else held[rows]
+
+
+def sample_rows(n_columns: int) -> int:
+    """About how many rows of a large table auto searches."""
+    return min(max(_SAMPLE_CELLS // max(n_columns, 1), _FEWEST_SAMPLED), _MOST_SAMPLED)
+
+
+def sampled_rows(table: Table) -> Mask:
+    """Which rows auto searches, if the table is large: the same as in batches."""
+    shape = table.n_rows, len(table.columns)
+    return _of_kept_rows(table, lambda count: sampled_by_position(0, count, *shape))
+
+
+def sampled_by_position(start: int, count: int, n_rows: int, n_columns: int) -> Mask:
+    """As `held_by_position`, for the sample of a table of that shape."""
+    return chances(start, count, 0) < sample_rows(n_columns) / n_rows
+
+
+def _of_kept_rows(table: Table, by_position: Callable[[int], Mask]) -> Mask:
+    dropped = np.empty(0, np.int64) if table.dropped is None else table.dropped
+    return np.delete(by_position(table.n_rows + len(dropped)), dropped)
 
 
 def held_by_position(start: int, count: int, share: float, seed: int) -> Mask:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
+from plaintree.data.schema import TEMPORAL
 from plaintree.kernels import layout
 from plaintree.kernels.layout import CodedTable
 from plaintree.learn import thresholds
@@ -124,12 +125,12 @@ class Freezer:
             values = level_values[slot] if slot < len(level_values) else table.columns[index]
             below, above = gaps[:, span] = values[sides[:, span]].astype(np.float64)
             kind = table.schema.columns[index].kind
-            if kind in ("date", "datetime"):
+            if kind in TEMPORAL:
                 cuts[at[span]] = thresholds.time_cuts(
                     below, above, self.recipe.strict, kind == "date"
                 )
             elif kind != "number":
-                strict = self.recipe.strict and kind == "ordered"
+                strict = self.recipe.strict and kind != "integer"
                 cuts[at[span]] = np.floor((below + above) / 2) + strict * 0.5
             elif self.recipe.cuts == "seen":
                 cuts[at[span]] = thresholds.seen_cuts(below, above, self._sorted(slot, index))
@@ -153,11 +154,12 @@ class Freezer:
     def node_log(self, growth: Growth, node: int, snapshot: NodeSnapshot) -> NodeLog:
         candidates, weight = [], np.hsplit(growth.counts[node], 2)[1].sum()
         if snapshot.found is not None:
-            found = snapshot.found[self.data.column_order]
+            found, lists = _with_followed_split(growth, node, snapshot, self.data)
+            found = found[self.data.column_order]
             found = found[found["gain"] > layout.NO_SCORE]
             for split, cut in zip(found, self.cuts(found).tolist(), strict=True):
                 column = self.data.columns[split["column"]]
-                listed = snapshot.listed[column["first_level"] :][: split["n_levels"]].tolist()
+                listed = lists[column["first_level"] :][: split["n_levels"]].tolist()
                 candidates.append(
                     ColumnSplit(
                         column=int(column["index"]),
@@ -172,4 +174,19 @@ class Freezer:
                     )
                 )
         reason = _REASONS[growth.nodes["reason"][node]]
-        return NodeLog(snapshot.rows, snapshot.fractions, candidates, reason, snapshot.forced)
+        overruled = bool(growth.nodes["overruled"][node])
+        return NodeLog(snapshot.rows, snapshot.fractions, candidates, reason, overruled)
+
+
+def _with_followed_split(
+    growth: Growth, node: int, snapshot: NodeSnapshot, data: CodedTable
+) -> tuple[Array, Array]:
+    """A node's `found` and `listed`. A split that a guide gave stands in for its column's best."""
+    assert snapshot.found is not None
+    found, listed, grown = snapshot.found.copy(), snapshot.listed.copy(), growth.nodes[node]
+    if grown["overruled"]:
+        split = growth.splits[grown["first_split"]]
+        found[split["column"]] = split
+        own = growth.levels[split["first_level"] :][: split["n_levels"]]
+        listed[data.columns["first_level"][split["column"]] :][: len(own)] = own
+    return found, listed

@@ -10,9 +10,8 @@ import numpy as np
 
 from plaintree.arrays import Array
 from plaintree.kernels import entry, grow, layout
-from plaintree.kernels.layout import CodedTable, GrowParams, OpenNode, RowBuffers, Scratch
+from plaintree.kernels.layout import CodedTable, GrowParams, Guide, OpenNode, RowBuffers, Scratch
 from plaintree.learn import workspace
-from plaintree.learn.pairs import force_best_pair
 from plaintree.threads import ThreadPool
 from plaintree.tree.edit import breadth_first
 
@@ -30,7 +29,6 @@ class NodeSnapshot:
     fractions: Array
     found: Array | None
     listed: Array
-    forced: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,15 +53,16 @@ class _Subtree:
     size: int
     depth: int
     share: float
+    guide: int
 
 
 class _Worker:
     """One thread's arrays, and the nodes that it has grown."""
 
     def __init__(
-        self, params: GrowParams, data: CodedTable, opened: OpenNode, scratch: Scratch
+        self, params: GrowParams, data: CodedTable, guide: Guide, opened: OpenNode, scratch: Scratch
     ) -> None:
-        self.params, self.data = params, data
+        self.params, self.data, self.guide = params, data, guide
         self.opened, self.scratch = opened._replace(state=np.zeros(1, layout.STATE)), scratch
         room = min(len(opened.label), 2048) + 2 * len(opened.starts)
         self.output = workspace.new_node_buffers(len(opened.total) - 2, room)
@@ -79,12 +78,14 @@ class _Worker:
         if len(buffers.fractions):  # Shared blanks spill past a node's end, so it needs its own.
             buffers = workspace.copy_row_buffers(buffers, start, start + size, 2 * size + 1)
             start = 0
-        return _Subtree(self, node, buffers, start, size, depth, self.output.nodes[node]["share"])
+        given = self.output.nodes[node]
+        return _Subtree(self, node, buffers, start, size, depth, given["share"], given["guide"])
 
     def adopt(self, subtree: _Subtree) -> None:
         node = self.add_root(
             subtree.buffers, subtree.start, subtree.size, subtree.depth, subtree.share
         )
+        self.output.nodes[node]["guide"] = subtree.guide
         self.adopted.append((subtree.giver, subtree.node, node))
 
     def add_root(self, buffers: RowBuffers, start: int, size: int, depth: int, share: float) -> int:
@@ -93,6 +94,7 @@ class _Worker:
             self.output = workspace.larger_node_buffers(self.output, self.state)
         self.buffers = buffers
         self.output.nodes[node]["share"] = share
+        self.output.nodes[node]["guide"] = 0 if len(self.guide.nodes) else layout.UNGUIDED
         self.output.waiting[0] = (node, start, size, depth)
         self.state["n_nodes"], self.state["n_waiting"] = node + 1, 1
         return node
@@ -100,8 +102,8 @@ class _Worker:
     def run(
         self, phase: int, budget: int, part: int = 0, parts: int = 1, scratch: Scratch | None = None
     ) -> int:
-        arrays = (self.data, self.buffers, self.opened, scratch or self.scratch, self.output)
-        phase = entry.advance(self.params, *arrays, phase, part, parts, budget)
+        arrays = (self.guide, self.buffers, self.opened, scratch or self.scratch, self.output)
+        phase = entry.advance(self.params, self.data, *arrays, phase, part, parts, budget)
         if phase == grow.NODES_FULL:
             self.output = workspace.larger_node_buffers(self.output, self.state)
             return grow.OPEN
@@ -109,9 +111,6 @@ class _Worker:
             end, needed = self.state["start"] + self.state["size"], self.state["room_needed"]
             self.buffers = workspace.copy_row_buffers(self.buffers, 0, end, needed + needed // 2)
             return grow.PLACE
-        if phase == grow.STUCK:
-            force_best_pair(self.params, self.data, self.buffers, self.opened)
-            return grow.CHOOSE
         return phase
 
     def newly_settled(self) -> float:
@@ -123,9 +122,8 @@ class _Worker:
         rows = self.buffers.rows[span].astype(np.int64)
         fractions = self.buffers.fractions[span].copy()
         found = self.opened.found.copy() if searched else None
-        forced = bool(searched and self.state["forced"] > layout.FREE)
         fractions = fractions if len(fractions) else np.ones(len(rows))
-        return NodeSnapshot(rows, fractions, found, self.opened.listed.copy(), forced)
+        return NodeSnapshot(rows, fractions, found, self.opened.listed.copy())
 
 
 class _Exchange:
@@ -172,6 +170,7 @@ class Grower:
         size: int,
         pool: ThreadPool,
         report: Callable[[float], None],
+        guide: Guide = layout.NO_GUIDE,
     ) -> None:
         self.pool, self.report, self.size = pool, report, size
         cells = size * max(len(data.columns), 1)
@@ -179,7 +178,7 @@ class Grower:
         self.budget = max(_CELLS_PER_CALL * size // cells, 1)
         self.smallest_to_give = CELLS_WORTH_A_THREAD * size // (4 * cells)
         self.largest = int(size * min(_OVER_A_FAIR_SHARE / self.threads, 1))
-        self.new_worker = partial(_Worker, params, data)
+        self.new_worker = partial(_Worker, params, data, guide)
         self.new_open_node = partial(workspace.new_open_node, data, n_classes)
         self.scratches = [
             workspace.new_scratch(data, params, n_classes, size) for _ in range(self.threads)

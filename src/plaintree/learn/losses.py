@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaintree.arrays import Floats, Ints
+from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.table import Table
 from plaintree.kernels import entry
 from plaintree.kernels.layout import SQUARES_PER_BIT
@@ -44,24 +44,6 @@ def error_loss(model: Model, sums: Floats) -> Floats:
     else:
         loss = (sums * model.costs.T[model.labels]).sum(axis=1)
     return np.asarray(loss)
-
-
-def expected_risk(model: Model) -> Floats:
-    """(nodes,): `training_risk` as the probabilities foresee it, which distrusts small leaves."""
-    if not model.schema.classes:
-        return training_risk(model)
-    foreseen: Floats = model.values * model.weights.sum(axis=1, keepdims=True)
-    # Half the Brier score too, so that splits which change no label still have their turn.
-    return error_loss(model, foreseen) + smooth_loss(model, foreseen) / 2
-
-
-def smooth_loss(model: Model, sums: Floats) -> Floats:
-    """The Brier score, which is less noisy than a count of errors; costs are kept as they are."""
-    if not model.schema.classes or model.costs is not None:
-        return error_loss(model, sums)
-    squares = np.einsum("ij,ij->i", model.values, model.values)
-    loss: Floats = sums.sum(axis=1) * (1 + squares) - 2 * np.einsum("ij,ij->i", sums, model.values)
-    return loss
 
 
 def surprise(model: Model, sums: Floats) -> Floats:
@@ -108,23 +90,35 @@ def row_weights(table: Table, class_weights: Floats) -> Floats | None:
     return weights if table.weights is None else weights * table.weights
 
 
+def sums_by_node(
+    model: Model, ends: Ints, target: Array, weight: Floats | None, centres: Floats | None = None
+) -> Floats:
+    """As `HeldOutCounts.ending`, for rows that end at these nodes.
+
+    A row's error is about its entry of `centres`, or about the root's mean.
+    """
+    n_nodes, n_classes = model.n_nodes, len(model.schema.classes)
+    if n_classes:
+        cells = np.bincount(ends * n_classes + target, weight, n_nodes * n_classes)
+        return np.asarray(cells.reshape(n_nodes, n_classes), np.float64)
+    error = target - (model.values[0, 0] if centres is None else centres)
+    amounts = (error**power * (1 if weight is None else weight) for power in range(3))
+    return np.stack(
+        [np.bincount(ends, each, n_nodes) for each in amounts], axis=1, dtype=np.float64
+    )
+
+
 def held_out_counts(
     model: Model, table: Table, rows: Ints, weights: Floats | None, threads: int | None
 ) -> HeldOutCounts:
     """weights: (table rows,)."""
-    router, n_nodes = Router(model), model.n_nodes
+    router = Router(model)
     columns = {index: table.columns[index][rows] for index in model.used_columns}
     routed = router.route(columns, len(rows), threads)
     target, weight = table.target[rows], np.ones(len(rows)) if weights is None else weights[rows]
-    if not model.schema.classes:
-        error = target - model.values[0, 0]
-        moments = [np.bincount(routed.ends, weight * error**power, n_nodes) for power in range(3)]
-        ending = np.stack(moments, axis=1).astype(np.float64)
-        return HeldOutCounts(ending, subtree_sums(model, ending))
-    n_classes, blended = len(model.schema.classes), routed.blended
+    blended = routed.blended
     blended_weight, weight[blended] = weight[blended], 0
-    cells = np.bincount(routed.ends * n_classes + target, weight, n_nodes * n_classes)
-    ending = cells.reshape(n_nodes, n_classes).astype(np.float64)
+    ending = sums_by_node(model, routed.ends, target, weight)
     if len(blended):
         values = np.array([column[blended] for column in columns.values()], np.float64)
         labels = target[blended].astype(np.int64)

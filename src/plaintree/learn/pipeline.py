@@ -13,13 +13,7 @@ from plaintree.learn.checks import cost_matrix, named_positive
 from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import held_share
-from plaintree.learn.losses import (
-    HeldOutCounts,
-    error_loss,
-    held_out_counts,
-    row_weights,
-    training_risk,
-)
+from plaintree.learn.losses import HeldOutCounts, held_out_counts, row_weights
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pessimistic import CONFIDENCE
 from plaintree.learn.pruning_state import PruningState
@@ -79,9 +73,14 @@ class Pipeline:
         assert isinstance(self.backend, MemoryBackend)  # Batches refuse the other two.
         if options.prune == "pessimistic":
             return self.backend.prune_pessimistically(tree, options.confidence or CONFIDENCE)
-        trials = grow_trials(recipe, self.backend.folds(CP_FOLDS))
-        curve = Curve.of(model, trials, training_risk, error_loss)
-        return tree.cut(curve.kept_splits(curve.best(simplicity=0)))
+        trials, worth = [], pruning.complexities(model)
+        for training, held_out in self.backend.folds(CP_FOLDS):
+            grown = training.grow(recipe, trial=True)
+            savings = held_out.counts_in(grown).error_savings(grown)
+            trials.append(Trial(pruning.complexities(grown), *savings))
+        curve = Curve.of(model, worth, trials)
+        price = min(float(curve.prices[curve.best(simplicity=0)]), float(worth[0]))
+        return tree.cut(pruning.cost_complexity(model, price, worth))
 
     def size(self, tree: PruningState) -> list[Model]:
         return [tree.within(size).model for size in self.sizes]
@@ -112,12 +111,6 @@ class Pipeline:
         return PlaintreeError(
             f"A holdout of {share:.3g} holds out {how_many} of the {n_rows} rows."
         )
-
-
-def grow_trials(recipe: Recipe, folds: Sequence[tuple[Backend, Backend]]) -> list[Trial]:
-    """Each fold's unpruned tree, and where its held-out rows arrive."""
-    grown = [(training.grow(recipe, trial=True), held_out) for training, held_out in folds]
-    return [(model, held_out.counts_in(model)) for model, held_out in grown]
 
 
 def given_cp(options: Options) -> float | None:

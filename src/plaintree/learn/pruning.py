@@ -86,13 +86,6 @@ def reduced_error(model: Model, held_out: HeldOutCounts) -> KeptSplits:
     return KeptSplits("reduced_error", saved > tolerance, {"leaf": loss, "subtree": loss - saved})
 
 
-def merge_alike(model: Model) -> KeptSplits:
-    """Undo each split whose leaves all predict one class."""
-    leaf = model.nodes["n_children"] == 0
-    moments = subtree_sums(model, leaf[:, None] * model.labels[:, None] ** np.arange(3))
-    return KeptSplits("merge", moments[:, 0] * moments[:, 2] > moments[:, 1] ** 2)
-
-
 class LeafBudget:
     """The prunings of a model with the least risk for each count of leaves up to `most`."""
 
@@ -107,9 +100,6 @@ class LeafBudget:
         self.starts: Ints = np.stack([edges[: model.n_nodes + 1], edges[model.n_nodes :]])
         self.risks = np.full(edges[-1], np.inf)
         entry.fill_risks(model.parent, model.first_child, risk, self.starts, self.risks)
-
-    def least_risk(self, most: int) -> float:
-        return float(self._root_risks(most).min())
 
     def kept_splits(self, most: int) -> KeptSplits:
         model, risks = self.model, self._root_risks(most)

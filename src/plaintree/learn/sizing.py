@@ -1,46 +1,52 @@
-"""How auto turns grown trees and their trials into one tree of the right size."""
+"""How auto judges a tree, and how held-out rows set the price of a leaf."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from plaintree.data.schema import Task
+from plaintree.arrays import Floats, Mask
 from plaintree.kernels import entry
 from plaintree.learn import pruning
 from plaintree.learn.curves import Curve, Trial
-from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import FEW_ROWS
-from plaintree.learn.losses import expected_risk, impurity_risk, smooth_loss, surprise
-from plaintree.learn.pruning import KeptSplits
-from plaintree.learn.pruning_state import PruningState
+from plaintree.learn.losses import error_loss, savings, surprise, training_risk
+from plaintree.options import Options
+from plaintree.tree.classes import is_rare
 from plaintree.tree.model import Model
 
-SIMPLICITY = {"classification": 0.008, "regression": 0.005}
+SIMPLICITY = {"Brier score": 0.008, "cost": 0.008, "log loss": 0.003, "squared error": 0.008}
 _STRENGTH, _STRENGTH_FOR_FEW_ROWS = 3.0, 1.0  # In rows.
+_BRIER_SHARE = 0.5  # Beside the errors, so that splits which change no label have their turn.
+_BLUR = 1.5  # Held-out losses are noisy, so each price is judged with those this many times off.
 # How much likelier than under the root the held-out rows must be: for any tree, and for one
-# that changes no label.
+# that does not pay the default `simplicity`.
 _SIGNAL_BITS, _EVIDENCE_BITS = 1.0, 3.0
 _CLEAR_MERIT = 0.4  # A tree that removes this share of the held-out loss needs no such test.
-_RISK_DISCOUNT = 0.25  # Splits that only sharpen probabilities each remove little loss.
-
-_LEAF, _FOR_RISK, _SIZED, _CUT_TO_SIZE = range(4)
+_FORESEE = 1.0
 
 NO_SIGNAL = "The tree is a single leaf: no split predicted held-out rows better than chance."
 NO_SPLIT = "The tree is a single leaf: no split of these rows gains more than chance would."
-_RISK_ONLY = (
-    "Every leaf predicts {label!r}: no group is more likely to be anything else. The splits are "
-    "kept because they separate the risk, so read the probabilities, or set costs or "
-    "class_weight to change the labels."
-)
+NOT_WORTH_IT = "The tree is a single leaf: no split is worth its size."
 
 
-def simplicity_for(task: Task, simplicity: float | None, max_leaves: int | None) -> float:
+def measure_for(root: Model) -> str:
+    """The loss that held-out rows are scored by. Labels say little where a class is rare."""
+    if not root.schema.classes:
+        return "squared error"
+    if root.costs is not None:
+        return "cost"
+    return "log loss" if is_rare(root.weights[0]) else "Brier score"
+
+
+def simplicity_for(measure: str, options: Options, max_leaves: int | None) -> float:
     """Given `max_leaves`, leaves within it are free unless `simplicity` says otherwise."""
-    if simplicity is not None:
-        return simplicity
-    return SIMPLICITY[task] if max_leaves is None else 0.0
+    if options.simplicity is not None:
+        return options.simplicity
+    return SIMPLICITY[measure] if max_leaves is None else 0.0
 
 
 def shrunk(model: Model) -> Model:
@@ -48,89 +54,119 @@ def shrunk(model: Model) -> Model:
     if not model.schema.classes:
         return model
     strength = _STRENGTH if model.rows[0].sum() >= FEW_ROWS else _STRENGTH_FOR_FEW_ROWS
-    priors, values = np.empty((2, *model.weights.shape))
+    priors, values = np.empty(model.weights.shape), np.empty(model.weights.shape)
     entry.shrink_to_ancestors(model.parent, model.weights, strength, priors, values)
     return replace(model, values=values)
 
 
+class HeldOutScore(NamedTuple):
+    loss: Trial
+    bits: Trial  # The log loss, which tells whether the splits beat chance at all.
+
+
 @dataclass(frozen=True)
-class PruningPlan:
-    """A way to prune a grown tree. Of two, the one with the higher merit wins."""
+class Judged:
+    """A grown tree with auto's probabilities, and what each node loses as a leaf."""
 
     model: Model
-    steps: list[KeptSplits]
-    merit: tuple[int, float]  # The kind of tree, then how well it does among that kind.
-    note: str = ""
+    measure: str
 
-    def pruned(self, log: FitLog | None = None) -> Model:
-        return reduce(PruningState.cut, self.steps, PruningState(self.model, log)).model
-
-    def finished(self, log: FitLog | None = None) -> Model:
-        return replace(self.pruned(log), notes=(self.note,) if self.note else ())
-
-    def then(self, kept_splits: KeptSplits) -> "PruningPlan":
-        return replace(self, steps=[*self.steps, kept_splits])
-
-    def merged(self) -> "PruningPlan":
-        if not self.model.schema.classes:
-            return self
-        return self.then(pruning.merge_alike(self.pruned()))
-
-
-class SizeSelector:
-    """One grown tree and its trials, in which each row was held out `repeats` times."""
-
-    def __init__(self, model: Model, trials: Sequence[Trial], repeats: int = 1) -> None:
-        self.model, self.repeats = shrunk(model), repeats
-        self.trials = [(shrunk(trial), held_out) for trial, held_out in trials]
-        self.errors = Curve.of(self.model, self.trials, expected_risk, smooth_loss)
+    def row_losses(self) -> Floats:
+        """(nodes, classes): the loss of a training row of each class; for regression, the means."""
+        model = self.model
+        if not model.schema.classes:
+            return model.values
+        if self.measure == "log loss":
+            return _log_losses(model)
+        if model.costs is None:
+            errors = np.arange(model.values.shape[1]) != model.labels[:, None]
+        else:
+            errors = model.costs.T[model.labels] / model.costs.max()
+        losses: Floats = errors + _BRIER_SHARE * _brier_losses(model)
+        return losses
 
     @cached_property
-    def surprises(self) -> Curve:
-        return Curve.of(self.model, self.trials, impurity_risk, surprise)
-
-    def choose(self, simplicity: float | None, max_leaves: int | None) -> PruningPlan:
-        simplicity = simplicity_for(self.model.schema.task, simplicity, max_leaves)
-        merit = float(self.errors.merits(simplicity).max())
-        if merit < _CLEAR_MERIT and self.surprises.saved.max() < _SIGNAL_BITS * self.repeats:
-            return self._single_leaf(NO_SIGNAL if self.model.n_nodes > 1 else NO_SPLIT)
-        plan = PruningPlan(
-            self.model, [self.errors.kept_splits(self.errors.best(simplicity))], (_SIZED, merit)
-        )
-        plan = self._within(plan.merged(), max_leaves, by_errors=True).merged()
-        if plan.pruned().n_nodes > 1:
-            return plan
-        return self._by_risk(simplicity, max_leaves)
-
-    def _by_risk(self, simplicity: float, max_leaves: int | None) -> PruningPlan:
-        """No split improves the labels, but held-out rows show that some do separate them."""
-        curve, price = self.surprises, _RISK_DISCOUNT * simplicity
-        point = curve.best(price)
-        if simplicity <= SIMPLICITY[self.model.schema.task] and point == 0:
-            point = int(np.argmax(curve.saved >= _EVIDENCE_BITS * self.repeats))
-        merit = (_FOR_RISK, float(curve.merits(price)[point]))
-        plan = PruningPlan(self.model, [curve.kept_splits(point)], merit)
-        plan = replace(self._within(plan, max_leaves, by_errors=False), merit=merit)
-        model = plan.pruned()
-        if model.n_nodes == 1:
-            return self._single_leaf("The tree is a single leaf: no split is worth its size.")
-        if plan.merged().pruned().n_nodes > 1:
-            return plan.merged()
-        return replace(plan, note=_RISK_ONLY.format(label=model.schema.classes[model.labels[0]]))
-
-    def _within(self, plan: PruningPlan, max_leaves: int | None, by_errors: bool) -> PruningPlan:
-        """Trees cut to one size are ranked by their fit, since their sizes no longer differ."""
-        if max_leaves is None:
-            return plan
-        model = plan.pruned()
-        risk = expected_risk(model) if by_errors else impurity_risk(model)
-        if model.n_leaves <= max_leaves:
-            return plan
-        budget = pruning.LeafBudget(model, risk, max_leaves)
-        fit = 1 - budget.least_risk(max_leaves) / risk[0]
-        return replace(plan.then(budget.kept_splits(max_leaves)), merit=(_CUT_TO_SIZE, fit))
-
-    def _single_leaf(self, note: str) -> PruningPlan:
+    def risk(self) -> Floats:
+        """(nodes,): the loss that the probabilities foresee, which distrusts small leaves."""
         model = self.model
-        pure = impurity_risk(model)[0] <= 0
-        return PruningPlan(model, [self.errors.kept_splits(0)], (_LEAF, 0.0), "" if pure else note)
+        if not model.schema.classes:
+            return training_risk(model)
+        foreseen = np.einsum("ij,ij->i", model.values, self.row_losses())
+        risk: Floats = foreseen * model.weights.sum(axis=1)
+        if _FORESEE != 1:
+            risk = _FORESEE * risk + (1 - _FORESEE) * np.einsum(
+                "ij,ij->i", model.weights, self.row_losses()
+            )
+        return risk
+
+    @property
+    def charged_risk(self) -> Floats:
+        """(nodes,): `risk`, shifted so that each split saves less by what its choice cost."""
+        return self.risk
+
+    @cached_property
+    def worth(self) -> Floats:
+        """(nodes,): the price of a leaf at which each split goes, as a share of the root's risk."""
+        return pruning.weakest_links(self.model, self.charged_risk) / (self.risk[0] or 1.0)
+
+    def held_out_loss(self, sums: Floats) -> Floats:
+        """(nodes,), for sums as in `HeldOutCounts.passing`."""
+        if self.measure in ("cost", "squared error"):
+            return error_loss(self.model, sums)
+        losses = _log_losses if self.measure == "log loss" else _brier_losses
+        loss: Floats = np.einsum("ij,ij->i", sums, losses(self.model))
+        return loss
+
+    def score(self, sums: Floats) -> HeldOutScore:
+        losses = self.held_out_loss(sums), surprise(self.model, sums)
+        return HeldOutScore(
+            *(Trial(self.worth, float(loss[0]), savings(self.model, loss)) for loss in losses)
+        )
+
+    def pruning(self, price: float, most: int | None) -> pruning.KeptSplits:
+        """The least risk plus `price` for each leaf, with at `most` so many."""
+        kept = pruning.cost_complexity(self.model, min(price, 1.0), self.worth)
+        if most is None or np.count_nonzero(kept.split) < most:
+            return kept
+        return pruning.LeafBudget(
+            self.model, self.charged_risk + price * self.risk[0], most
+        ).kept_splits(most)
+
+    def profit(self, kept: Mask, price: float) -> float:
+        """The share of the root's risk that the kept splits remove, less their price."""
+        saved = savings(self.model, self.charged_risk)[kept] / (self.risk[0] or 1.0)
+        return round(float((saved - price).sum()), 9)
+
+
+def _brier_losses(model: Model) -> Floats:
+    squares = np.einsum("ij,ij->i", model.values, model.values)
+    losses: Floats = 1 + squares[:, None] - 2 * model.values
+    return losses
+
+
+def _log_losses(model: Model) -> Floats:
+    losses: Floats = -np.log2(np.maximum(model.values, 1e-15))
+    return losses
+
+
+class Size(NamedTuple):
+    price: float  # Of a leaf, as a share of the root's risk; inf for a single leaf.
+    merit: float  # The share of the held-out loss that is saved, less the price of the size.
+    reason: str  # Why, if the tree ends as a single leaf.
+
+
+def choose_size(
+    tree: Judged, scores: Sequence[HeldOutScore], repeats: int, simplicity: float
+) -> Size:
+    """The price at which the trial trees did best. Each row was held out `repeats` times."""
+    if tree.model.n_nodes == 1 or not scores:
+        return Size(inf, 0.0, NO_SPLIT)
+    curve = Curve.of(tree.model, tree.worth, [score.loss for score in scores], _BLUR)
+    point, merits = curve.best(simplicity), curve.merits(simplicity)
+    if merits[point] < _CLEAR_MERIT:
+        bits = Curve.of(tree.model, tree.worth, [score.bits for score in scores]).saved / repeats
+        if bits.max() < _SIGNAL_BITS:
+            return Size(inf, 0.0, NO_SIGNAL)
+        if point == 0 and simplicity <= SIMPLICITY[tree.measure]:
+            point = int(np.argmax(bits >= _EVIDENCE_BITS))
+    return Size(float(curve.prices[point]), float(merits[point]), NOT_WORTH_IT)

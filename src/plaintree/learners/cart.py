@@ -1,7 +1,10 @@
 """CART (Breiman and others, 1984), with rpart's defaults. `id3.py` says how to read the page."""
 
+from dataclasses import replace
+
 from plaintree.data.schema import Schema
 from plaintree.kernels.layout import SUBSET, SURROGATE
+from plaintree.learn.losses import training_risk
 from plaintree.learn.pipeline import Pipeline
 from plaintree.learn.recipes import Recipe, new_recipe
 from plaintree.options import Options
@@ -41,4 +44,12 @@ def cart(pipeline: Pipeline) -> list[Model]:
     tree = pipeline.grow(recipe)
     # Keep the pruning with the least error + cp * the root's         shape.weakest_links
     # error for each leaf.
-    return pipeline.size(pipeline.prune(tree, recipe))
+    models = pipeline.size(pipeline.prune(tree, recipe))
+    n_rows, min_split = round(tree.model.rows[0].sum()), int(recipe.params.min_split)
+    if n_rows >= min_split or not training_risk(tree.model)[0]:
+        return models
+    note = (
+        f"The tree is a single leaf: cart splits no node of under {min_split:,} rows (min_split), "
+        f"and it has {n_rows:,}. Set min_split=2 to grow a tree."
+    )
+    return [replace(model, notes=(note,)) for model in models]

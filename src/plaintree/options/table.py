@@ -25,7 +25,7 @@ CRITERIA = {
     "id3": ("entropy", "gain_ratio", "gini"),
     "c45": ("gain_ratio", "entropy"),
     "cart": ("gini", "entropy", "gain_ratio"),
-    "auto": ("gain_ratio", "entropy"),
+    "auto": ("entropy", "gain_ratio"),
 }
 PRUNERS: dict[str, Pruner] = {
     "c45": "pessimistic",
@@ -107,8 +107,17 @@ class Tuning(Sizing, Threads, total=False):
         float | None,
         Option(
             "The share of a single leaf's error that doubling the leaves must remove. Higher "
-            "gives a smaller tree. Default: 0.008.",
+            "gives a smaller tree. Default: 0.008, or less where a class is rare.",
             number("a number from 0 to 1", 0, 1),
+            learners=("auto",),
+        ),
+    ]
+    search: Annotated[
+        bool | float | None,
+        Option(
+            "How hard to search for a better tree than the greedy one. False or 0 keeps the "
+            "greedy tree, and 2 does twice the work. Default: 1.",
+            values.switch_or_number("True, False or a number from 0 to 100", 0, 100),
             learners=("auto",),
         ),
     ]
@@ -275,6 +284,7 @@ class Options:
     cp: float | Literal["cv"] | None = None
     holdout: Any = None  # A share of the rows, or a `Table`.
     simplicity: float | None = None
+    search: bool | float | None = None
     surrogates: int | None = None
     positive: Any = None
     class_weight: Mapping[Any, float] | Literal["balanced"] | None = None

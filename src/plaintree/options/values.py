@@ -10,6 +10,8 @@ from typing import Any
 
 from plaintree.errors import PlaintreeError, suggestion
 
+_SWITCHES = {"none": False, "false": False, "no": False, "off": False, "true": True}
+
 
 @dataclass(frozen=True)
 class Values:
@@ -70,13 +72,17 @@ def choice(choices: Sequence[str], synonyms: Mapping[str, str] | None = None) ->
 
 def choice_or_switch(choices: Sequence[str]) -> Values:
     names = choice(choices)
-    switches = {"none": False, "false": False, "no": False, "off": False, "true": True}
     return replace(
         names,
         wanted=f"False or {names.wanted}",
         allows=lambda value: _is_bool(value) or names.allows(value),
-        parse=lambda text: switches.get(text.lower(), text),
+        parse=lambda text: _SWITCHES.get(text.lower(), text),
     )
+
+
+def switch_or_number(wanted: str, low: float, high: float) -> Values:
+    numbers = number_or(number(wanted, low, high), "X|False", _is_bool)
+    return replace(numbers, parse=lambda text: _SWITCHES.get(text.lower(), numbers.parse(text)))
 
 
 def is_word(value: object, *words: str) -> bool:

@@ -157,8 +157,8 @@ def _choice(maths: Arithmetic, node: NodeSteps, winner: WorkedCandidate) -> str:
     opening = f"Split on {winner.column}"
     if node.looked_ahead:
         return (
-            f"{opening}. No column gains much alone, so pairs of splits were tried, "
-            "and the best pair begins with this one."
+            f"{opening}. Another split has a higher {score} than its {figure}, or ties with it, "
+            "but the search found that this one leads to a better tree."
         )
     if len(node.candidates) == 1:
         text = f"{opening}, the only column that can split these rows. Its {score} is {figure}."

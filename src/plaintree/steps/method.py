@@ -30,7 +30,13 @@ def method(maths: Arithmetic) -> Iterator[Block]:
     if working.algorithm == "auto":
         yield Paragraph(_auto(maths))
     if held_out := working.n_rows - round(working.nodes[0].group.rows):
-        yield Paragraph(f"Held out, to prune the tree with: {counted(held_out, 'row')}.")
+        rows = counted(held_out, "row")
+        yield Paragraph(
+            f"The search saw only a sample, and so do these steps. The other {rows} checked the "
+            "tree, or were only counted into it at the end."
+            if working.sampled
+            else f"Held out, to prune the tree with: {rows}."
+        )
     for note in working.notes:
         yield Paragraph(note)
     yield from _impurity(maths)
@@ -68,13 +74,12 @@ def _auto(maths: Arithmetic) -> str:
         f"{shape} and goes by {'gain ratio' if maths.by_ratio else 'gain'}. Blanks go to {blanks}."
     )
     if working.simplicity is not None:
-        scores = (
-            "by gain ratio and by gain" if working.schema.classes else "with large and small leaves"
+        search = (
+            " It then searches for a better tree: near the root it tries the runners-up too, and it"
+            " moves each split to suit the subtrees below. So a split may not be the one that gains"
+            " most, and the steps say where."
         )
-        return (
-            f"The auto learner can grow a tree {scores}. Cross-validation picks among the trees "
-            f"that it tries, and sets the size. These steps follow the winner, which {way}"
-        )
+        return f"The auto learner {way} Cross-validation sets the size.{search * working.searched}"
     if working.few_rows and working.schema.classes:
         return (
             "With too few rows to cross-validate, the auto learner grows the tree in several ways, "

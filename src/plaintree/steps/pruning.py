@@ -23,7 +23,6 @@ _REASONS = {
     "reduced_error": "Rows that the tree was not grown on are sent down it. From the bottom up, a "
     "subtree becomes a leaf if the leaf errs no more on those rows.",
     "max_leaves": "The tree may have only so many leaves, so the splits that do least go.",
-    "merge": "A split whose leaves all say the same thing tells the reader nothing, so it goes.",
 }
 _ERRORS = {
     "collapse": "errors on the training rows",
@@ -57,18 +56,20 @@ def _reason(working: WorkedFit, method: str) -> str:
         return reason
     if working.simplicity is None:
         return f"{reason} Cross-validation chose that price."
-    loss, exception = "squared error", ""
-    if working.schema.classes:
-        loss = "cost" if working.has_costs else "Brier score (the probabilities' squared error)"
-        reason += " Errors are counted as each leaf's probabilities foresee them."
-        exception = (
-            " If no split improves the labels, entropy and log loss are the measures instead."
+    if working.measure == "log loss":
+        reason += " One class is rare, so the error here is the entropy, which measures its risk."
+    elif working.schema.classes:
+        reason += (
+            " Errors are counted as each leaf's probabilities foresee them, plus half of the Brier"
+            " score (the probabilities' squared error)."
         )
-    reason += f" Cross-validation chose the price that gives held-out rows the lowest {loss}"
+    reason += (
+        f" Cross-validation chose the price that gives held-out rows the lowest {working.measure}"
+    )
     if working.simplicity:
         price = f"{100 * working.simplicity:g}%"
         reason += f", where each doubling of the leaves must save {price} of the root's"
-    return f"{reason}.{exception}"
+    return f"{reason}."
 
 
 def _table(maths: Arithmetic, removed: list[Pruned]) -> TextTable:

@@ -13,7 +13,6 @@ from plaintree.learn.fit_log import FitLog, NodeLog
 from plaintree.learn.folds import FEW_ROWS
 from plaintree.learn.pipeline import finds_cp
 from plaintree.learn.recipes import Recipe
-from plaintree.learn.sizing import simplicity_for
 from plaintree.learners.dispatch import learn
 from plaintree.options import Options
 from plaintree.steps.tallies import Tallies
@@ -58,8 +57,6 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
     ]
     params, pruner = recipe.params, options.prune if isinstance(options.prune, str) else None
     few_rows = options.sizes_itself and table.n_rows < FEW_ROWS
-    if few_rows:
-        pruner = "pessimistic" if table.schema.classes else None
     return model, WorkedFit(
         table.schema,
         model.algorithm,
@@ -68,18 +65,18 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         not np.allclose(weights, 1, rtol=1e-9, atol=0),
         {"max_depth": params.max_depth, "min_split": params.min_split, "min_gain": params.min_gain},
         nodes,
-        pruner,
-        finds_cp(options),
+        log.pruner if few_rows else pruner,
+        finds_cp(options) and not few_rows,
         pruning,
         grown.n_leaves,
         model.n_leaves,
         table.notes,
         multiway=recipe.categories == MULTIWAY,
         few_rows=few_rows,
-        simplicity=simplicity_for(table.schema.task, options.simplicity, options.max_leaves)
-        if options.sizes_itself and not few_rows
-        else None,
-        has_costs=model.costs is not None,
+        simplicity=log.simplicity,
+        measure=log.measure,
+        searched=log.searched,
+        sampled=log.sampled,
     )
 
 
@@ -149,8 +146,8 @@ def _with_winner(
     return replace(
         steps,
         winner=winner,
-        ties=() if seen.by_pair else tuple(ties),
-        looked_ahead=seen.by_pair,
+        ties=() if seen.looked_ahead else tuple(ties),
+        looked_ahead=seen.looked_ahead,
         blanks_go="shared" if shared else "surrogates" if surrogates else "default",
         surrogates=tuple(surrogates),
     )

@@ -132,4 +132,6 @@ class WorkedFit:
     multiway: bool = False  # A category has a branch for each value.
     few_rows: bool = False  # auto sized the tree itself, with too few rows to hold any out.
     simplicity: float | None = None  # The price of doubling the leaves, if auto cross-validated.
-    has_costs: bool = False
+    measure: str | None = None  # The loss by which it scored the held-out rows.
+    searched: bool = False  # Whether auto looked ahead and refined the splits.
+    sampled: bool = False  # The steps are of a sample, on which that search ran.
