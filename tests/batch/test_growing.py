@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import plaintree as pt
 from plaintree.batch import growing, local
 from plaintree.kernels import engine
-from plaintree.learners import auto
+from plaintree.learn import held_out
 from tests.batch.tables import assert_same, few_valued, write_parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -91,7 +91,8 @@ def test_regression_keeps_its_digits(tmp_path):
     np.testing.assert_allclose(ours._model.nodes["spread"], theirs._model.nodes["spread"], 1e-6)
 
 
-def test_auto_finds_two_columns_that_help_only_together(tmp_path):
+def test_auto_finds_two_columns_that_help_only_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(held_out, "MANY_ROWS", 100)
     x = np.random.default_rng(4).integers(0, 2, (4000, 8))
     table = pa.table({f"x{n}": x[:, n] for n in range(8)} | {"y": x[:, 2] ^ x[:, 5]})
     ours, theirs = both(table, tmp_path, [1500])
@@ -101,7 +102,7 @@ def test_auto_finds_two_columns_that_help_only_together(tmp_path):
 
 @pytest.mark.parametrize("n_classes", [0, 2])
 def test_auto_counts_the_held_out_rows_of_a_long_table(tmp_path, monkeypatch, n_classes):
-    monkeypatch.setattr(auto, "_ROWS_TO_GROW_AGAIN", 0)
+    monkeypatch.setattr(held_out, "_ROWS_TO_GROW_AGAIN", 0)
     table = few_valued(5, 6000, n_classes=n_classes, blanks=0.05)
     tree = pt.fit(write_parts(table, tmp_path), out_of_core=True, bins=32)
     model, ends = tree._model, tree.apply(table)

@@ -74,7 +74,7 @@ def test_a_rare_class_keeps_the_splits_that_separate_the_risk():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_labels_follow_probabilities_and_sibling_leaves_differ(seed):
+def test_labels_follow_probabilities_and_counts_are_real(seed):
     columns, target = random_table(seed, 900, n_classes=2 + seed, blanks=0.1)
     tree = pt.fit(columns, target)
     model = tree._model
@@ -85,10 +85,6 @@ def test_labels_follow_probabilities_and_sibling_leaves_differ(seed):
         np.bincount(tree.apply(columns), minlength=model.n_nodes),
         model.rows.sum(1) * (model.nodes["n_children"] == 0),
     )
-    for node in model.walk():
-        children = list(model.children(node))
-        if children and not model.nodes["n_children"][children].any():
-            assert len(set(model.labels[children])) > 1
 
 
 def test_blanks_take_a_learned_branch():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import plaintree as pt
 from plaintree.batch import backend, growing
-from plaintree.learners import auto
+from plaintree.learn import held_out
 from tests.batch.tables import assert_same, few_valued, write_parts
 from tests.corpus import EXAMPLES
 
@@ -71,8 +71,8 @@ def test_any_long_table_of_few_values(tmp_path_factory, seed, n_classes, weighte
     grown, grow = [], growing.BatchGrower.grow
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(growing.BatchGrower, "grow", lambda self: grown.append(1) or grow(self))
-        patch.setattr(auto, "_ROWS_TO_GROW_AGAIN", 100)
-        for module in (auto, backend):
+        patch.setattr(held_out, "_ROWS_TO_GROW_AGAIN", 100)
+        for module in (held_out, backend):
             patch.setattr(module, "MANY_ROWS", 100)
         assert_one_tree(pattern, table, **options)
     assert grown

@@ -75,7 +75,8 @@ def check_arithmetic(steps, by_ratio):
             if each.cuts:
                 (best,) = (cut.gain for cut in each.cuts if cut.best)
                 assert best == pytest.approx(each.gain, **close)
-                assert max(cut.gain for cut in each.cuts) <= best + 1e-5 * node.impurity + 2e-6
+                if not (node.looked_ahead and each.column == node.winner):
+                    assert max(cut.gain for cut in each.cuts) <= best + 1e-5 * node.impurity + 2e-6
         if node.winner and not node.looked_ahead:
             scores = {
                 name: each.gain_ratio if by_ratio else each.net_gain

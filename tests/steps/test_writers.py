@@ -171,9 +171,10 @@ def test_the_page_keeps_labels_as_text(visit, tmp_path):
 def test_auto_on_few_rows_tells_of_its_branches_and_its_pruner():
     text = words(pt.steps(TENNIS, algorithm="auto"))
     assert "for each value and goes by gain. Blanks go to a category's largest branch" in text
-    assert "upper end of a confidence interval" in text
     assert "splits in two" not in text
-    assert "price of a leaf" not in text
+    assert "Cross-validation" not in text
+    mixed = {"x": range(12), "y": [*"aaaaabbbbbab"]}
+    assert "upper end of a confidence interval" in words(pt.steps(mixed, algorithm="auto"))
     numbers = words(pt.steps({"x": range(9), "y": [0.5] * 4 + [7.5] * 5}, algorithm="auto"))
     assert "The auto learner splits in two" in numbers
     assert "Pruning" not in numbers
@@ -181,6 +182,6 @@ def test_auto_on_few_rows_tells_of_its_branches_and_its_pruner():
 
 def test_auto_tells_how_cross_validation_sized_the_tree():
     text = words(pt.steps(LOANS, algorithm="auto", depth=1, simplicity=0.02))
-    assert "by gain ratio and by gain" in text
+    assert "searches for a better tree" in text
     assert "Brier score" in text
     assert "each doubling of the leaves must save 2%" in text

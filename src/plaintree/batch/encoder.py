@@ -26,12 +26,12 @@ from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.errors import PlaintreeError
 from plaintree.kernels import entry
 from plaintree.kernels.batch_counts import Chunk
-from plaintree.learn.folds import held_by_position
+from plaintree.learn.folds import held_by_position, sampled_by_position
 from plaintree.limits import MAX_CLASSES, MAX_LEVELS_IN_BATCHES
 from plaintree.read.concatenate import mixed_forms
 
 TRAINING, HELD_OUT = 1, 2  # Bits of `Chunk.roles`.
-SAMPLED = 4  # Times either gives the bit that such a row also has if it is in the sample.
+SAMPLED = 4  # Times either gives the bit that such a row also has if auto searches it.
 CHANGED = "The data changed while it was being read."
 
 
@@ -79,7 +79,8 @@ class BatchEncoder:
         if self.held_share:
             held = held_by_position(start, frame.n_rows, self.held_share, self.seed)
             chunk.roles[keep & held] = HELD_OUT
-        chunk.roles[self.plan.sampled(start, frame.n_rows)] *= 1 + SAMPLED
+        sampled = sampled_by_position(start, frame.n_rows, self.n_rows, len(self.tops))
+        chunk.roles[sampled] *= 1 + SAMPLED
         if weights is not None:
             chunk.weights[:] = weights
         target, unseen = match_target(schema, series)

@@ -67,7 +67,9 @@ class Arithmetic:
 
     def _search(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         """How the column's best split was picked from those that it allows."""
-        if candidate.n_cuts > 1:
+        if node.looked_ahead and candidate.column == node.winner:
+            yield Paragraph("The search chose this split of it:")
+        elif candidate.n_cuts > 1:
             cuts = spread_out(candidate.cuts, _CUTS_SHOWN)
             some = f"; here are {len(cuts)}" if len(cuts) < candidate.n_cuts else ""
             text = f"There are {candidate.n_cuts:,} places to cut{some}."
