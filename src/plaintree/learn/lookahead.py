@@ -142,7 +142,7 @@ class Search:
         return paired if wins else best
 
     def _best_of(self, tree: Priced, nodes: Mask, guides: list[Guide]) -> Priced:
-        """The guides differ from the tree only at `nodes`. Each node takes the one it likes best."""
+        """The guides differ from the tree only at `nodes`. Each node takes its own best."""
         grow = partial(self._drafter.grow, self._recipe)
         tries = [replace(tree, draft=draft) for draft in self._drafter.map(grow, guides)]
         if not nodes[0] and tries:
