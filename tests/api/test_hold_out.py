@@ -61,3 +61,9 @@ def test_values_for_each_row_become_columns():
 def test_a_share_that_leaves_a_part_empty_is_refused(share, message):
     with pytest.raises(pt.PlaintreeError, match=message):
         pt.hold_out(table(), share=share)
+
+
+def test_test_rows_are_counted_as_the_training_rows_are():
+    data = {"x": list("aabb"), "n": [40, 8, 12, 60], "y": list("uvuv")}
+    training, held_out = pt.hold_out(data, counts="n")
+    assert pt.evaluate(training, test=held_out, counts="n").n_rows == 30

@@ -14,7 +14,7 @@ from plaintree.data.schema import Schema
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError, warn
 from plaintree.options.keywords import only, takes_options
-from plaintree.options.table import Reading, TableOptions
+from plaintree.options.table import Reading, RowRoles, TableOptions
 from plaintree.tree.model import Model
 from plaintree.tree.one_row import PathEncoder
 from plaintree.tree.router import Router
@@ -106,12 +106,16 @@ def load_held_out(
 ) -> Table:
     """Encode a second table, or a pair (data, labels), as the training data was encoded."""
     data, target = data if isinstance(data, tuple) and len(data) == 2 else (data, None)
-    weights, notes = given.get("weights"), []
     try:
         frame = open_data(data, only(Reading, given) if is_path(data) else {}, schema)
-        if weights is not None and not (isinstance(weights, str) and weights in frame.positions):
-            weights, notes = None, [] if frame.weights is not None else [_UNWEIGHTED]
-        table = encode_known(frame, schema, wanted, required, target, {"weights": weights})
+        roles = {
+            role: source
+            for role, source in only(RowRoles, given).items()
+            if isinstance(source, str) and source in frame.positions
+        }
+        lacks_weights = "weights" not in roles and frame.weights is None
+        notes = [_UNWEIGHTED] * (lacks_weights and given.get("weights") is not None)
+        table = encode_known(frame, schema, wanted, required, target, roles)
     except PlaintreeError as error:
         raise PlaintreeError(f"In the {option} data: {error}") from None
     for note in (*notes, *table.notes):

@@ -5,6 +5,7 @@ docs/model-file.md describes the format.
 
 import json
 import os
+from io import TextIOBase
 from math import inf, prod
 from pathlib import Path
 from typing import Any, NoReturn, get_args
@@ -42,22 +43,30 @@ _TYPE_NAMES = {
 
 
 def save_model(model: Model, path: PathLike) -> None:
-    dump = json.JSONEncoder(
-        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_write_array
-    ).encode
-    lines = ",\n".join(f"{dump(key)}: {dump(value)}" for key, value in to_document(model).items())
-    # Half a surrogate pair, which UTF-8 cannot hold, becomes its JSON escape.
-    content = f"{{\n{lines}\n}}\n".encode(errors="backslashreplace")
+    content = model_bytes(model)
     if len(content) > MAX_MODEL_BYTES or model.n_nodes > MAX_NODES:
         raise PlaintreeError(f"Cannot write {path}: the tree is too large for a model file.")
     write_atomically(path, content)
 
 
-def load_model(path: PathLike) -> Model:
-    document = _read_document(path)
+def model_bytes(model: Model) -> bytes:
+    dump = json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_write_array
+    ).encode
+    lines = ",\n".join(f"{dump(key)}: {dump(value)}" for key, value in to_document(model).items())
+    # Half a surrogate pair, which UTF-8 cannot hold, becomes its JSON escape.
+    return f"{{\n{lines}\n}}\n".encode(errors="backslashreplace")
+
+
+def load_model(source: PathLike | TextIOBase) -> Model:
+    if isinstance(source, TextIOBase):
+        name, content = "The text", source.read(MAX_MODEL_BYTES + 1).encode(errors="surrogatepass")
+        document = _parsed(content, content, name)
+    else:
+        name, document = str(source), _read_document(source)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise PlaintreeError(f"{path} is not a plaintree model file.")
-    return from_document(document, str(path), check=True)
+        raise PlaintreeError(f"{name} is not a plaintree model file.")
+    return from_document(document, name, check=True)
 
 
 def to_document(model: Model) -> Document:
@@ -148,6 +157,11 @@ def _read_document(path: PathLike) -> Any:
         raise PlaintreeError(f"Cannot read {path}: {error.strerror or error}.") from None
     if max(size, len(content)) > MAX_MODEL_BYTES:
         raise PlaintreeError(f"{path} is over {MAX_MODEL_BYTES:,} bytes, the limit for a model.")
+    return _parsed(content, start, str(path))
+
+
+def _parsed(content: bytes, start: bytes, name: str) -> Any:
+    """None for what is no JSON, unless its `start` shows that it was meant to be a model."""
     try:
         return json.loads(content, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
@@ -155,7 +169,7 @@ def _read_document(path: PathLike) -> Any:
             return None
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise PlaintreeError(
-            f"{path} is damaged or cut short: not valid JSON ({reason})."
+            f"{name} is damaged or cut short: not valid JSON ({reason})."
         ) from None
 
 
