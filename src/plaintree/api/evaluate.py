@@ -8,6 +8,7 @@ import numpy as np
 from plaintree.api.fit import prepare
 from plaintree.api.inputs import load_held_out, open_data
 from plaintree.batch.lazy import is_dask_frame
+from plaintree.data.counts import roles_as_taken
 from plaintree.data.encode import encode_ordered
 from plaintree.data.frames import Frame
 from plaintree.data.roles import is_vector, names_in, read_role
@@ -102,9 +103,7 @@ class _Plan:
             time = frame.find(time, "time")
             options["ignore"] = _ignoring_time(time, target, given)
         table, self.options = prepare(frame or data, target, **options)
-        self.table, self._test, self._given = table, test, dict(given)
-        if table.repeats is not None and "counts" not in given:  # Its weights were counts.
-            self._given["counts"] = self._given.pop("weights", None)
+        self.table, self._test, self._given = table, test, roles_as_taken(given, table)
         if test is not None:
             method = f"fitted on {counted(table.n_rows, 'row')}"
             self.folding = Folding([np.ones(table.n_rows, np.bool_)], [], method)

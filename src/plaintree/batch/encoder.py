@@ -1,6 +1,7 @@
 """From a survey to a schema and bins, by the rules that type a table in memory; then to codes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,15 +14,16 @@ from plaintree.batch.summary import (
     Plan,
     TableSummary,
 )
-from plaintree.data import encode
 from plaintree.data.codes import blanks_of
 from plaintree.data.frames import Frame
+from plaintree.data.identifiers import identifier_note, identifies, labels_rows
 from plaintree.data.match import match_column
 from plaintree.data.new_rows import match_target
-from plaintree.data.roles import LeftOut, read_weights
+from plaintree.data.roles import LeftOut, Roles, read_weights
 from plaintree.data.schema import BLANK, UNSEEN, Column, Level, Schema
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.table import Table
+from plaintree.data.task import unusual_task
 from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.errors import PlaintreeError
 from plaintree.kernels import entry
@@ -111,7 +113,6 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
     roles = plan.roles
     n_rows = plan.n_rows - survey.left_out.n_rows
     notes = survey.left_out.notes(roles.target, plan.n_rows)
-    classes, targets = _target(survey.columns[roles.target], plan)
     found: list[tuple[Column, Array, Floats, int]] = []
     edges = {}
     for name in roles.inputs:
@@ -119,6 +120,10 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
         form = _form(name, digest)
         if isinstance(form, LabelDigest) and (note := _reason_to_leave(name, form, digest, plan)):
             notes.append(note)
+            continue
+        glimpse = partial(survey.glimpse, name)
+        if roles.may_leave_out(name) and labels_rows(name, glimpse, plan.n_rows, roles.leads(name)):
+            notes.append(identifier_note(name))
             continue
         column, values = roles.encode(name, _series(form, digest.n_blank > 0))
         if isinstance(form, NumberDigest) and form.is_many:
@@ -132,6 +137,11 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
             tops = np.unique(values[~np.isnan(values)].astype(np.float64) + 0.0)
         found.append((column, values if column.has_levels else values[:0], tops, digest.n_blank))
     columns, occurring, all_tops, n_blanks = zip(*found, strict=True) if found else [()] * 4
+    if roles.guesses_task:
+        inputs = (survey.glimpse(column.name) for column in columns)
+        task, said = unusual_task(roles.target, survey.glimpse(roles.target), inputs)
+        roles, notes = replace(roles, task=task), notes + said
+    classes, targets = _target(survey.columns[roles.target], roles)
     schema = Schema(columns, roles.target, classes, plan.header)
     outline = Table(schema, occurring, targets, notes=tuple(notes))
     return BatchEncoder(plan, outline, n_rows, n_blanks, all_tops, edges)
@@ -175,19 +185,18 @@ def _sampled(column: Column, form: NumberDigest) -> tuple[Column, Array]:
 
 
 def _reason_to_leave(name: str, form: LabelDigest, digest: Digest, plan: Plan) -> str | None:
-    is_named = plan.roles.holds_labels(name)
+    is_named = not plan.roles.may_leave_out(name)
     if form.overflowed:
         reason = f"has over {MAX_LEVELS_IN_BATCHES:,} different values, the limit in batches"
         if is_named:
             raise PlaintreeError(f"Column {quoted(name)} {reason}. Group them, or ignore it.")
         return f"Left out column {quoted(name)}: it {reason}."
-    if is_named or form.declared or not encode.identifies(len(form.levels), digest.n_known):
+    if is_named or form.declared or not identifies(len(form.levels), digest.n_known):
         return None
-    return encode.identifier_note(name)
+    return identifier_note(name)
 
 
-def _target(digest: Digest, plan: Plan) -> tuple[tuple[Level, ...], Array]:
-    roles = plan.roles
+def _target(digest: Digest, roles: Roles) -> tuple[tuple[Level, ...], Array]:
     form = _form(roles.target, digest)
     if isinstance(form, NumberDigest):
         too_many = form.is_many and roles.task == "classification"

@@ -10,6 +10,7 @@ import numpy as np
 from plaintree.arrays import Array, Mask
 from plaintree.data.codes import as_labels, blanks_of, occurring, take
 from plaintree.data.frames import Frame
+from plaintree.data.glimpse import Glimpse
 from plaintree.data.roles import LeftOut, Roles, read_weights
 from plaintree.data.schema import Level, Quantity
 from plaintree.data.series import Labels, Numbers, Series
@@ -134,12 +135,18 @@ class TableSummary:
 
     columns: dict[str, Digest] = field(default_factory=dict)
     left_out: LeftOut = field(default_factory=LeftOut)
+    glimpses: dict[str, list[Glimpse]] = field(default_factory=dict)
 
     def absorb(self, other: Self) -> None:
         """Take in the rows that follow. This survey may then share parts of `other`."""
         self.left_out.absorb(other.left_out)
         for name, digest in other.columns.items():
             self.columns.setdefault(name, Digest()).absorb(digest)
+        for name, parts in other.glimpses.items():
+            self.glimpses.setdefault(name, []).extend(part for part in parts if len(part.rows))
+
+    def glimpse(self, name: str) -> Glimpse:
+        return Glimpse.joined(self.glimpses[name])
 
     def overflowed(self) -> set[str]:
         """The columns that are not worth reading any further."""
@@ -164,6 +171,7 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
             continue
         is_target = name == roles.target
         series = target if is_target else frame.read(name)
+        survey.glimpses[name] = [Glimpse.of(series, start, plan.n_rows)]
         series = series if is_whole else take(series, keep)
         if name in roles.orders or (name in roles.categorical and not is_target):
             series = as_labels(series)

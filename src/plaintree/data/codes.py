@@ -159,7 +159,7 @@ def _zeros_and_ones(values: Array) -> Ints | None:
     return codes
 
 
-def take(series: Series, rows: Mask) -> Series:
+def take(series: Series, rows: Mask | Ints) -> Series:
     if isinstance(series, Labels):
         return Labels(series.codes[rows], series.levels, series.declared, series.ordered)
     blank = None if series.blank is None else series.blank[rows]

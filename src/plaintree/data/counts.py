@@ -3,8 +3,10 @@
 So every learner, fold and score is exactly that of the long table.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -57,6 +59,13 @@ def repeated_if_counts(table: Table) -> Table | None:
     rows, _ = kept_rows(None, table.weights, len(table.columns) + 1)
     assert rows is not None
     return replace(table, weights=None).take(rows)
+
+
+def roles_as_taken(given: Mapping[str, Any], table: Table) -> dict[str, Any]:
+    """The options that loaded `table`. Weights that were counts are so in further data too."""
+    if table.repeats is None or "counts" in given:
+        return dict(given)
+    return {"counts" if name == "weights" else name: value for name, value in given.items()}
 
 
 def _is_tallied(table: Table) -> bool:

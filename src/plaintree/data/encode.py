@@ -28,8 +28,6 @@ from plaintree.limits import MAX_CELL_CHARACTERS, MAX_CLASSES
 Encoded = tuple[Column, Array]
 
 MOST_NUMERIC_CLASSES = 20
-_FEWEST_IDENTIFIERS = 20  # In a smaller table, values may all differ by chance.
-_IDENTIFIER_SHARE = 0.95
 
 
 def encode_column(name: str, series: Series) -> Encoded:
@@ -63,27 +61,6 @@ def encode_ordered(name: str, series: Series, order: Any) -> Encoded:
         )
     codes = recode(labels.codes, new_codes, len(levels))
     return _encode_labels(name, Labels(codes, levels, declared=True, ordered=True))
-
-
-def is_identifier(series: Series) -> bool:
-    """Whether this is text that differs in nearly every row, and so says nothing of new rows."""
-    if isinstance(series, Numbers) or series.declared:
-        return False
-    if len(series.levels) < max(_FEWEST_IDENTIFIERS, _IDENTIFIER_SHARE * len(series.codes) / 2):
-        return False
-    known, distinct = np.count_nonzero(series.codes >= 0), np.count_nonzero(occurring(series))
-    return identifies(int(distinct), int(known))
-
-
-def identifies(n_distinct: int, n_known: int) -> bool:
-    return n_distinct >= max(_FEWEST_IDENTIFIERS, _IDENTIFIER_SHARE * n_known)
-
-
-def identifier_note(name: str) -> str:
-    return (
-        f"Left out column {quoted(name)}: nearly every row has a different value, like an "
-        "identifier. To keep it, name it in categorical."
-    )
 
 
 def encode_target(name: str, series: Series, task: Task | None) -> tuple[tuple[Level, ...], Array]:

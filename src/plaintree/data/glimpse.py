@@ -52,7 +52,8 @@ class Glimpse:
     @staticmethod
     def joined(parts: Sequence["Glimpse"]) -> "Glimpse":
         """A batch of nothing but blanks may have any type."""
-        parts = [part for part in parts if len(part.rows)] or parts[:1]
+        if not (parts := [part for part in parts if len(part.rows)]):
+            return Glimpse(np.empty(0, np.int64), np.empty(0), "text")
         rows = np.concatenate([part.rows for part in parts])
         return Glimpse(rows, np.concatenate([part.values for part in parts]), parts[0].kind)
 
