@@ -10,13 +10,14 @@ import re
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from benchmarks import fits, uses
+from benchmarks import deciding, fits, uses
 
 FITS = {"trees": fits.one_tree, "defaults": fits.classics}
 USES = {
     "inputs": uses.inputs,
     "threads": uses.scaling,
     "predict": uses.prediction,
+    "segments": deciding.segments,
     "small": uses.small,
     "start": uses.start_up,
     "outputs": uses.outputs,

@@ -24,6 +24,7 @@ from plaintree.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "docs/student.md", "docs/analyst.md", "docs/exports.md"]
+PAGES += ["docs/segments.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
@@ -109,7 +110,8 @@ def test_a_wrong_page_fails(page):
         run_page(page)
 
 
-def test_the_loans_are_what_their_script_makes(tmp_path):
-    script = shutil.copy(ROOT / "examples/make_loans.py", tmp_path)
-    runpy.run_path(script, run_name="__main__")
-    assert (tmp_path / "loans.csv").read_text() == (ROOT / "examples/loans.csv").read_text()
+@pytest.mark.parametrize("name", ["loans", "applications"])
+def test_the_invented_tables_are_what_their_scripts_make(name, tmp_path):
+    runpy.run_path(shutil.copy(ROOT / f"examples/make_{name}.py", tmp_path), run_name="__main__")
+    made = list(tmp_path.glob("*.csv"))
+    assert made and all(p.read_text() == (ROOT / "examples" / p.name).read_text() for p in made)

@@ -21,6 +21,7 @@ _COMMANDS = {
     "stability": ("stability",),
     "predict": ("predict",),
     "explain": ("explain", "importances", "interactions", "outliers"),
+    "decide": ("score", "segments", "cutoffs", "with_cutoff"),
     "export": ("rules", "export"),
     "shape": ("candidates", "split", "move_cut", "collapse", "grow", "refit"),
     "plot": ("plot", "report"),
@@ -64,7 +65,8 @@ def build_app(command: str | None = None) -> typer.Typer:
     )
     app.callback()(_before_any_command)
     homes = {name: module for module, names in _COMMANDS.items() for name in names}
-    for name in [command] if command in homes else homes:
+    asked = (command or "").replace("-", "_")
+    for name in [asked] if asked in homes else homes:
         app.command(cls=_Command)(getattr(import_module(f"plaintree.cli.{homes[name]}"), name))
     return app
 

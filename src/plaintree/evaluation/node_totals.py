@@ -121,9 +121,8 @@ def _with_numbers(totals: NodeTotals, ends: Ints, table: Table) -> NodeTotals:
     total, quartiles = np.zeros(len(stops)), np.full((len(stops), 3), np.nan)
     spans = starts[reached], stops[reached]
     if table.weights is None:
-        values = table.target[
-            np.argsort(ends.astype(np.min_scalar_type(len(stops))), kind="stable")
-        ]
+        values = np.empty(table.n_rows)
+        entry.group_by_node(ends, np.ascontiguousarray(table.target), starts.copy(), values)
         for start, stop in zip(spans[0].tolist(), spans[1].tolist(), strict=True):
             values[start:stop].sort()  # Each value is in one span, so this is one pass in all.
         total[reached] = np.add.reduceat(values, spans[0])

@@ -5,6 +5,7 @@ from plaintree.kernels import (
     budget,
     choose,
     coding,
+    grouping,
     grow,
     halvings,
     partition,
@@ -25,6 +26,7 @@ reach_nodes = compiled(batch_counts.reach_nodes)
 weigh_entries = compiled(batch_counts.weigh_entries)
 fill_risks = compiled(budget.fill_risks)
 spend_leaves = compiled(budget.spend_leaves)
+group_by_node = compiled(grouping.group_by_node)
 advance = compiled(grow.advance)
 best_gain = compiled(choose.best_gain)
 fill_lookup = compiled(partition.fill_lookup)
