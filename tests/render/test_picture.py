@@ -73,7 +73,7 @@ def test_a_split_on_blanks_says_so():
 def test_rows_and_weights_are_apart():
     table = {"x": ["u"] * 4, "y": ["bad", "good", "good", "good"]}
     [leaf] = shown(unpruned(table, weights=[5, 1, 1, 1]).plot(), "leaf")
-    assert leaf == ["bad", "1 of 4 (25%)", "1 bad · 3 good", "weight 5 · 3"]
+    assert leaf == ["bad", "1 of 4 (25%)", "weighted probability 62.5%", "weight 8"]
 
 
 def test_levels_that_cannot_reach_a_node_are_not_listed():
@@ -163,7 +163,8 @@ def test_a_browser_finds_the_text_as_wide_as_it_was_measured(tmp_path, visit):
 def test_a_big_tree_folds_and_counts_what_it_hides():
     tree = made_up(1, n_splits=80)
     picture = tree.plot()
-    hidden = [int(lines[-1].split()[1]) for lines in shown(picture, "fold")]
+    piles = (line for lines in shown(picture, "fold") for line in lines)
+    hidden = [int(line.split()[1]) for line in piles if line.startswith("+")]
     assert hidden and sum(hidden) + len(shown(picture, "leaf")) == tree.n_leaves
     assert len(shown(tree.plot(max_depth=None), "leaf")) == tree.n_leaves
     assert len(shown(tree.plot(max_depth=1), "question")) == 1
@@ -183,14 +184,14 @@ def test_the_highlighted_answer_is_the_prediction():
         tree, row = made_up(seed), made_up_row(chance)
         picture = tree.plot(highlight=row, direction="right")
         assert tree.apply(row) in lit(picture)
-        assert f" {tree.predict(row)}, " in shown(picture, "legend")[0][-1]
+        assert f" {tree.predict(row)}, " in " ".join(shown(picture, "legend")[0])
 
 
 def test_a_blank_lights_every_path_that_it_blends():
     table = {"x": ["l"] * 40 + ["r"] * 60, "y": ["b"] * 40 + ["a"] * 35 + ["b"] * 25}
     picture = pt.fit(table, algorithm="c45").plot(highlight={"x": None})
     assert lit(picture) == {0, 1, 2}
-    assert " ".join(shown(picture, "legend")[0]).endswith("b, 65%.")
+    assert " ".join(shown(picture, "legend")[0]).endswith("probability of 65% for b.")
 
 
 def test_a_regression_leaf_gives_its_mean_and_spread():

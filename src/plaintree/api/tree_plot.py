@@ -9,7 +9,7 @@ from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import DataOptions, ScoringOptions
-from plaintree.options.values import whole
+from plaintree.options.values import SWITCH, whole
 from plaintree.output import PathLike, refuse_overwriting, write_atomically
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -41,6 +41,9 @@ class PlotMethods:
         highlight: Any = None,
         data: Any = None,
         title: str | None = None,
+        node_numbers: bool = False,
+        impurity: bool = False,
+        footer: bool = True,
         ax: "Axes | None" = None,
         dpi: float | None = None,
         target: Any = None,
@@ -49,10 +52,17 @@ class PlotMethods:
         """A picture, which is written to `path` (.svg, .png or .pdf) and drawn on `ax` if given.
 
         direction: "down" or "right"; "auto" takes the one that suits a slide.
-        max_depth: fold what lies deeper. "auto" folds a big tree, and None folds nothing.
+        max_depth: fold what lies deeper. "auto" folds what a slide cannot hold; None, nothing.
         highlight: one row, whose path is marked.
         data: rows with their target. Each question then charts its column among them.
+        node_numbers: show each node's number, as `apply` gives it.
+        impurity: show each node's entropy, or the tree's own impurity, and each question's gain.
+        footer: False leaves out the legend and the notes.
         target: its column, or a label for each row. It and the options are for `data`.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> "gain 0.247" in tree.plot(impurity=True).to_svg()
+        True
         """
         from plaintree.render.picture import Picture, picture_kind
 
@@ -62,7 +72,13 @@ class PlotMethods:
         elif dpi is not None:
             raise PlaintreeError("dpi applies to a .png only, and no path is given.")
         model = self._model
-        view = _view(model, direction, max_depth, title)
+        view = replace(
+            _view(model, direction, max_depth, title),
+            fits_slide=max_depth == "auto",
+            node_numbers=SWITCH.checked("node_numbers", node_numbers),
+            impurity=SWITCH.checked("impurity", impurity),
+            footer=SWITCH.checked("footer", footer),
+        )
         if highlight is not None:
             view = replace(view, answering=_answering(model, highlight))
         if (table := load_known(model, data, target, options)) is not None:
@@ -101,7 +117,7 @@ class PlotMethods:
         write_atomically(path, report_html(model, view, scores))
 
     def _repr_svg_(self) -> str | None:
-        # The root's branches never fold, and thousands of them would swamp a notebook.
+        # A picture would show only a few of so many branches, and the text shows them all.
         if len(self._model.children(0)) > _MOST_BRANCHES_INLINE:
             return None
         return self.plot().to_svg()

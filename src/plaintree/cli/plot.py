@@ -8,6 +8,7 @@ import typer
 import plaintree
 from plaintree.cli.console import emit, note
 from plaintree.cli.options import (
+    NODE_NUMBERS,
     READING,
     TABLE,
     ModelArgument,
@@ -19,7 +20,7 @@ from plaintree.cli.options import (
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import only
 from plaintree.options.table import Option, Reading
-from plaintree.options.values import Values
+from plaintree.options.values import SWITCH, Values
 
 
 def _depth(text: str) -> int | str | None:
@@ -33,7 +34,11 @@ _VIEW = own(
     ),
     title=Option("A heading.", Values("TEXT")),
 )
-_PICTURE = own(dpi=Option("Dots an inch in a PNG. Default: 192.", Values("N", flag_type=float)))
+_PICTURE = own(
+    footer=Option("Whether to draw the notes below. Default: yes.", SWITCH),
+    dpi=Option("Dots an inch in a PNG. Default: 192.", Values("N", flag_type=float)),
+)
+_IMPURITY = own(impurity=Option("Show each node's entropy, or Gini, and its gain.", SWITCH))
 _PictureFile = Annotated[
     Path | None,
     typer.Option(
@@ -43,7 +48,7 @@ _PictureFile = Annotated[
 _PageFile = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file.")]
 
 
-@with_options(_VIEW, _PICTURE, TABLE.only("target"), READING)
+@with_options(_VIEW, NODE_NUMBERS, _IMPURITY, _PICTURE, TABLE.only("target"), READING)
 def plot(
     model: ModelArgument,
     data: OptionalDataArgument = None,

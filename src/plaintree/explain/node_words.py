@@ -99,12 +99,17 @@ class NodeWords:
             phrase("lift {lift}", lift=format_lift(lift(model, node, self.risk))),
         ]
 
-    def probability(self, node: int) -> list[str]:
-        """`weighted probability 69%`, of the class that leads; nothing where counts say enough."""
+    def probability(self, node: int, brief: bool = False) -> list[str]:
+        """`weighted probability 69%`, of the class that leads; nothing where counts say enough.
+
+        With `brief`, a footer must say that a weighted probability is also smoothed.
+        """
         if not self.shows_probability:
             return []
         label = self.model.labels[node] if self.risk is None else self.risk
         share = format_share(float(self.model.values[node, label]))
+        if brief and self.model.weighted:
+            return [phrase("weighted probability {value}", value=share)]
         return [phrase("{figure} {value}", figure=self.probability_name, value=share)]
 
     def summary(self, node: int) -> str:
@@ -144,8 +149,13 @@ class NodeWords:
         """What was changed by hand. Over `most` edits are only counted."""
         edits = self.model.edits
         if most is not None and len(edits) > most:
-            one, many = "Edited by hand: {count} change.", "Edited by hand: {count} changes."
-            return [plural_phrase(one, many, len(edits))]
+            return [
+                plural_phrase(
+                    "Edited by hand: {count} change.",
+                    "Edited by hand: {count} changes.",
+                    len(edits),
+                )
+            ]
         return [phrase("Edited by hand: {edit}.", edit=visible(e).rstrip(".")) for e in edits]
 
 

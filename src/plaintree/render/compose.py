@@ -1,30 +1,28 @@
-"""Put cards, conditions, ribbons and a legend together into a scene."""
+"""Choose how much of a tree to draw, and which way; then frame it with its title and legend."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from plaintree.render.cards import Cards
-from plaintree.render.distributions import RoutedRows, split_charts
-from plaintree.render.folding import leaves_below, shown_children
+from plaintree.render.distributions import RoutedRows
+from plaintree.render.drawing import Drawing, Nodes
+from plaintree.render.folding import LEAVES_SHOWN_WHOLE, Folding, fold_at, shown_gain, unfold_while
 from plaintree.render.fonts import Typesetter
-from plaintree.render.layout import tidy
-from plaintree.render.legend import legend, paragraph, reading_guide
+from plaintree.render.legend import decisions, legend, paragraph, reading_guide
 from plaintree.render.palette import INK
-from plaintree.render.ribbons import Course, Ribbons
-from plaintree.render.scene import Box, Part, Placed, Scene
-from plaintree.text import format_share
-from plaintree.tree.conditions import Condition, edge_conditions
+from plaintree.render.scene import Part, Placed, Scene
+from plaintree.render.style import BARE, COMPACT, ROOMY, SMALL_SIZE, Style
+from plaintree.text import format_share, phrase
+from plaintree.tree.conditions import edge_conditions
 from plaintree.tree.model import Model
 
-CONDITION_GAP = 9.0  # Between a condition and its card.
-# A ribbon has this much room to bend in, and more the farther it goes aside.
-LEAST_BEND, MOST_BEND, BEND_PER_SHIFT = 32.0, 150.0, 0.19
-
-_MARGIN = 24.0
+_MARGIN, _BELOW_TITLE, _ABOVE_FOOTER = 24.0, 18.0, 20.0
 _TITLE_SIZE = 20.0
-_LEAST_TEXT_WIDTH = 340.0
-_SLIDE_WIDTH, _SLIDE_HEIGHT = 1280, 720
+_LEAST_TEXT_WIDTH, _COMPACT_TEXT_WIDTH = 420.0, 900.0
+_SLIDE_WIDTH, _SLIDE_HEIGHT = 1280, 720  # 13⅓ by 7½ inches.
+_LEAST_SCALE = 8 * 96 / 72 / SMALL_SIZE  # The smallest text is then 8 points on the slide.
 _PREFERENCE_FOR_DOWN = 1.2
 _NODES_WORTH_COMPARING = 200
 
@@ -38,195 +36,165 @@ class View:
     title: str | None = None
     answering: Sequence[tuple[int, float]] = ()
     given_rows: RoutedRows | None = None
+    fits_slide: bool = False  # Show as much as a slide can hold, whatever `max_depth` is.
+    node_numbers: bool = False
+    impurity: bool = False
+    footer: bool = True
 
 
-class _Band(NamedTuple):
-    """A depth's place along the tree: where its cards begin, and where the longest ends."""
+class _Framed(NamedTuple):
+    drawing: Drawing
+    title: Part | None
+    footer: Part | None
 
-    cards: float
-    end: float
+    @property
+    def size(self) -> tuple[float, float]:
+        width, height = self.drawing.width, self.drawing.height
+        for part, gap in ((self.title, _BELOW_TITLE), (self.footer, _ABOVE_FOOTER)):
+            if part is not None:
+                width, height = max(width, part.width), height + part.height + gap
+        return width + 2 * _MARGIN, height + 2 * _MARGIN
+
+    @property
+    def slide_scale(self) -> float:
+        width, height = self.size
+        return min(_SLIDE_WIDTH / (width + 1), _SLIDE_HEIGHT / (height + 1))  # Sizes get rounded.
 
 
 def compose(model: Model, view: View, typesetter: Typesetter) -> Scene:
-    paths = [set(model.path(end)) for end, _ in view.answering] or [set()]
-    marked = set.union(*paths)
-    # Only the row's single path unfolds: a blend could open the whole tree.
-    opened = {int(model.parent[node]) for node in set.intersection(*paths)}
-    shown = shown_children(model, view.max_depth, opened)
-    conditions = edge_conditions(model)
-
-    def attempt(sideways: bool) -> Scene:
-        cards = Cards(model, typesetter, sideways)
-        return _framed(_Drawing(cards, view, shown, conditions, marked), cards, view)
-
-    if view.sideways is not None or len(shown) > _NODES_WORTH_COMPARING:
-        return attempt(view.sideways is not False)
-    down = attempt(False)
-    if _slide_scale(down) * _PREFERENCE_FOR_DOWN >= 1:
-        return down
-    right = attempt(True)
-    return right if _slide_scale(right) > _slide_scale(down) * _PREFERENCE_FOR_DOWN else down
+    composer = _Composer(model, view, typesetter)
+    if view.fits_slide:
+        return _scene(composer.for_slide(), view)
+    return _scene(composer.better_way(fold_at(model, view.max_depth, composer.path), ROOMY), view)
 
 
-class _Drawing:
-    """The tree alone. It is worked out across and along, which are x and y when it grows down."""
+class _Composer:
+    def __init__(self, model: Model, view: View, typesetter: Typesetter) -> None:
+        self._model, self._view, self._typesetter = model, view, typesetter
+        paths = [set(model.path(end)) for end, _ in view.answering] or [set()]
+        self._marked = set.union(*paths)
+        # Only the row's single path unfolds: a blend could open the whole tree.
+        self.path = set.intersection(*paths)
+        self._conditions = edge_conditions(model)
+        self._nodes, self._frame = cache(self._make_nodes), cache(self._make_frame)
 
-    def __init__(
-        self,
-        cards: Cards,
-        view: View,
-        shown: Mapping[int, range],
-        conditions: Mapping[int, Condition],
-        marked: set[int],
-    ) -> None:
-        self._model, self._sideways = cards.model, cards.sideways
-        self._shown, self._marked = shown, marked
-        self._ends = {node for node, _ in view.answering}
-        self._ribbons = Ribbons(cards)
-        self._tags = {node: cards.condition(conditions[node]) for node in shown if node}
-        self._cards = self._draw_cards(cards, view.given_rows)
-        breadths = {node: self._extent(card)[0] for node, (_, card) in self._cards.items()}
-        for node, tag in self._tags.items():
-            breadths[node] = max(breadths[node], self._extent(tag)[0])
-        self._centres = tidy(shown, breadths)
-        self._bands = self._space_bands()
-        across = max(self._centres[node] + breadths[node] / 2 for node in shown)
-        self.width, self.height = self._turned(across, self._bands[-1].end)
+    def for_slide(self) -> _Framed:
+        """The whole tree in the roomiest style that can be read. Failing that, part of it."""
+        model, wanted = self._model, self._view.sideways
+        if model.n_leaves <= LEAVES_SHOWN_WHOLE:
+            for style in (ROOMY, COMPACT, BARE):
+                framed = self.better_way(fold_at(model, None), style)
+                if framed.slide_scale >= _LEAST_SCALE:
+                    return framed
+        ways = (False, True) if wanted is None else (wanted,)
+        return max(
+            map(self._unfolded, ways),
+            key=lambda each: (
+                each.slide_scale >= _LEAST_SCALE,
+                shown_gain(model, each.drawing.folding),
+            ),
+        )
 
-    def parts(self) -> list[Placed]:
-        ribbons, fronts = [], []
-        for node, (role, card) in self._cards.items():
-            start = self._bands[self._model.depths[node]].cards
-            if node:
-                tag = self._tags[node]
-                tag_start = start - CONDITION_GAP - self._extent(tag)[1]
-                fronts.append(self._placed("condition", node, tag, tag_start))
-            fronts.append(self._placed(role, node, card, start))
-            ribbons += self._ribbons_from(node, start + self._extent(card)[1])
-        return sorted(ribbons, key=lambda ribbon: not ribbon.faded) + fronts
+    def better_way(self, folding: Folding, style: Style) -> _Framed:
+        """Growing down, unless growing to the right suits a slide clearly better."""
+        wanted = self._view.sideways
+        if wanted is not None or len(folding.children) > _NODES_WORTH_COMPARING:
+            return self._framed(folding, wanted is not False, style)
+        down = self._framed(folding, False, style)
+        if down.slide_scale >= 1:
+            return down
+        right = self._framed(folding, True, style)
+        handicap = _PREFERENCE_FOR_DOWN if down.slide_scale >= _LEAST_SCALE else 1
+        return right if right.slide_scale > down.slide_scale * handicap else down
 
-    def _draw_cards(
-        self, cards: Cards, given_rows: RoutedRows | None
-    ) -> dict[int, tuple[str, Part]]:
-        n_leaves = leaves_below(self._model)
-        charts = {} if given_rows is None else split_charts(cards, given_rows, self._shown)
-        drawn = {}
-        for node, children in self._shown.items():
-            breadth = self._ribbons.breadth(node)
-            if not self._model.children(node):
-                drawn[node] = "leaf", cards.leaf(node, breadth)
-                continue
-            card = cards.question(node, breadth, charts.get(node))
-            if children:
-                drawn[node] = "question", card
-            else:
-                drawn[node] = "fold", cards.fold(card, int(n_leaves[node]))
-        return drawn
+    def _unfolded(self, sideways: bool) -> _Framed:
+        def fits(folding: Folding) -> bool:
+            return self._framed(folding, sideways, COMPACT).slide_scale >= _LEAST_SCALE
 
-    def _space_bands(self) -> list[_Band]:
-        depths = self._model.depths
-        n_bands = int(depths[max(self._shown)]) + 1
-        cards, tags, shifts = ([0.0] * n_bands for _ in range(3))
-        for node, (_, card) in self._cards.items():
-            depth = depths[node]
-            cards[depth] = max(cards[depth], self._extent(card)[1])
-            if node:
-                tags[depth] = max(tags[depth], self._extent(self._tags[node])[1])
-                shift = abs(self._centres[node] - self._centres[self._model.parent[node]])
-                shifts[depth] = max(shifts[depth], shift)
-        bands = [_Band(0, cards[0])]
-        for depth in range(1, n_bands):
-            bend = min(LEAST_BEND + BEND_PER_SHIFT * shifts[depth], MOST_BEND)
-            start = bands[-1].end + bend + tags[depth] + CONDITION_GAP
-            bands.append(_Band(start, start + cards[depth]))
-        return bands
+        return self._framed(unfold_while(self._model, fits, self.path), sideways, COMPACT)
 
-    def _ribbons_from(self, node: int, start: float) -> list[Placed]:
-        children, ribbons = self._shown[node], self._ribbons
-        if not children:
-            return []
-        depth = self._model.depths[node]
-        here, below = self._bands[depth], self._bands[depth + 1]
-        breadths = [ribbons.breadth(child) for child in children]
-        # Many thin ribbons overlap, so as to stay within the card.
-        squeeze = min((self._extent(self._cards[node][1])[0] - 8) / sum(breadths), 1)
-        source = self._centres[node] - squeeze * sum(breadths) / 2
-        placed = []
-        # A ribbon is straight before it meets a condition: its own, or one that it might cross.
-        tags = [self._extent(self._tags[child])[1] for child in children]
-        if len(tags) > 2 or not self._sideways:
-            tags = [max(tags)] * len(tags)
-        for child, breadth, tag in zip(children, breadths, tags, strict=True):
-            target = self._centres[child] - breadth / 2
-            course = Course(source, target, start, here.end, below.cards - tag, below.cards + 2)
-            curves = ribbons.draw(child, course)
-            if child in self._marked:
-                curves.append(ribbons.centre_line(child, course, INK, 2.4))
-            placed.append(Placed("ribbon", 0, 0, Part(0, 0, curves), child, self._is_faded(child)))
-            source += breadth * squeeze
-        return placed
+    def _framed(self, folding: Folding, sideways: bool, style: Style) -> _Framed:
+        nodes, ends = self._nodes(sideways, style), {node for node, _ in self._view.answering}
+        drawing = Drawing(nodes, folding, self._marked, ends)
+        limit = max(drawing.width, _LEAST_TEXT_WIDTH, 140 * len(nodes.cards.classes) ** 0.5)
+        if style.compact:
+            limit = _COMPACT_TEXT_WIDTH
+        is_folded = any(self._model.children(n) for n, c in folding.children.items() if not c)
+        return _Framed(
+            drawing, *self._frame(nodes.cards, limit, is_folded or bool(folding.bundles))
+        )
 
-    def _placed(self, role: str, node: int, part: Part, start: float) -> Placed:
-        x, y = self._turned(self._centres[node] - self._extent(part)[0] / 2, start)
-        if node in self._marked:
-            frame = part.shapes[0]
-            assert isinstance(frame, Box)
-            thickness = 2.6 if node in self._ends and role != "condition" else 1.8
-            outline = Box(0, 0, part.width, part.height, None, frame.radius, INK, thickness)
-            part = part._replace(shapes=[*part.shapes, outline])
-        return Placed(role, x, y, part, node, self._is_faded(node))
+    def _make_nodes(self, sideways: bool, style: Style) -> Nodes:
+        view = self._view
+        extras = {"node_numbers": view.node_numbers, "impurity": view.impurity}
+        cards = Cards(self._model, self._typesetter, sideways, style, **extras)
+        return Nodes(cards, self._conditions, view.given_rows)
 
-    def _is_faded(self, node: int) -> bool:
-        return bool(self._marked) and node not in self._marked
-
-    def _extent(self, part: Part) -> tuple[float, float]:
-        return self._turned(part.width, part.height)
-
-    def _turned(self, first: float, second: float) -> tuple[float, float]:
-        return (second, first) if self._sideways else (first, second)
+    def _make_frame(
+        self, cards: Cards, limit: float, is_folded: bool
+    ) -> tuple[Part | None, Part | None]:
+        view, title = self._view, None
+        if view.title:
+            most = cards.style.most_lines
+            title = paragraph(self._typesetter, view.title, _TITLE_SIZE, limit, INK, True, most)
+        if not view.footer:
+            return title, None
+        marked = [_highlight_note(cards, view.answering)] if view.answering else []
+        return title, legend(
+            cards, limit, _guide(cards, view, is_folded), decisions(cards) + marked
+        )
 
 
-def _framed(drawing: _Drawing, cards: Cards, view: View) -> Scene:
-    setter, model = cards.typesetter, cards.model
-    limit = max(drawing.width, _LEAST_TEXT_WIDTH, 140 * len(cards.classes) ** 0.5)
-    headings = []
-    if view.title:
-        headings.append(paragraph(setter, view.title, _TITLE_SIZE, limit, INK, bold=True))
-    notes = [reading_guide(cards)]
-    if view.given_rows is not None:
-        notes.append("Each chart shows the question's column among the given rows.")
-    if view.answering:
-        notes.append(_highlight_note(cards, view.answering))
-    key = legend(cards, limit, notes)
-    width = max(drawing.width, *(part.width for part in (key, *headings)))
-
-    parts, top = [], _MARGIN
-    for heading in headings:
-        parts.append(Placed("title", _MARGIN, top, heading))
-        top += heading.height + 18
-    left = _MARGIN + (width - drawing.width) / 2
+def _scene(framed: _Framed, view: View) -> Scene:
+    (drawing, title, footer), (width, height) = framed, framed.size
+    cards, parts, top = drawing.cards, [], _MARGIN
+    if title is not None:
+        parts.append(Placed("title", _MARGIN, top, title))
+        top += title.height + _BELOW_TITLE
+    left = (width - drawing.width) / 2
     parts += [each._replace(x=each.x + left, y=each.y + top) for each in drawing.parts()]
-    top += drawing.height + 26
-    parts.append(Placed("legend", _MARGIN, top, key))
-    description = view.title or f"A decision tree that predicts {model.schema.target}"
-    size = width + 2 * _MARGIN, top + key.height + _MARGIN - 6
-    return Scene(*size, parts, setter.families, description, cards.sideways)
+    if footer is not None:
+        parts.append(Placed("legend", _MARGIN, top + drawing.height + _ABOVE_FOOTER, footer))
+    subject = phrase("A decision tree that predicts {target}", target=cards.model.schema.target)
+    families = cards.typesetter.families
+    return Scene(width, height, parts, families, view.title or subject, cards.sideways)
+
+
+def _guide(cards: Cards, view: View, is_folded: bool) -> list[str]:
+    model = cards.model
+    notes = [reading_guide(cards)]
+    if is_folded:
+        count = f"{model.n_leaves:,}"
+        notes.append(phrase("Stacks hold the rest of the tree's {count} leaves.", count=count))
+    if view.given_rows is not None and cards.classes:
+        notes.append(phrase("Each chart shows the question's column among the given rows."))
+    elif view.given_rows is not None:
+        notes.append(phrase("Each chart shows the target against the question's column."))
+    elif not cards.classes and not cards.style.compact and model.n_nodes > 1:
+        notes.append(phrase("A question's bar spans its mean ± standard deviation."))
+    return notes
 
 
 def _highlight_note(cards: Cards, answering: Sequence[tuple[int, float]]) -> str:
-    model = cards.model
+    model, words = cards.model, cards.words
     values = model.blended(answering)[None]
+    answer = cards.shading.number(values[0, 0])
     if cards.classes:
         label = model.choose_labels(values)[0]
-        answer = f"{cards.classes[label]}, {format_share(values[0, label], 0)}"
-    else:
-        answer = cards.number(values[0, 0])
+        shown = label if words.risk is None else words.risk
+        answer = phrase(
+            "{answer}, with a {probability} of {value} for {name}",
+            answer=cards.classes[label],
+            probability=words.probability_name,
+            value=format_share(values[0, shown]),
+            name=cards.classes[shown],
+        )
     if len(answering) > 1:
-        return f"The marked row lacks a value, so it blends several paths: {answer}."
+        return phrase(
+            "The marked row lacks a value, so it blends several paths: {answer}.", answer=answer
+        )
     if model.children(answering[0][0]):
-        return f"The marked row stops at a question that has no branch for it: {answer}."
-    return f"The marked row's path ends in {answer}."
-
-
-def _slide_scale(scene: Scene) -> float:
-    return min(_SLIDE_WIDTH / scene.width, _SLIDE_HEIGHT / scene.height)
+        return phrase(
+            "The marked row stops at a question that has no branch for it: {answer}.", answer=answer
+        )
+    return phrase("The marked row's path ends in {answer}.", answer=answer)

@@ -1,24 +1,26 @@
 """Small charts of a split's column, among the given rows that reach it."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
-from plaintree.data.schema import Column
+from plaintree.data.schema import MOMENTS, Column
 from plaintree.data.table import Table
 from plaintree.explain.tabular import visible
 from plaintree.render.cards import Cards
 from plaintree.render.fonts import Typesetter
+from plaintree.render.labels import rounded_range
 from plaintree.render.palette import INK, MUTED, RULE
 from plaintree.render.scene import Box, Curve, Part, Shape, Text
+from plaintree.render.style import SMALL_LINE, SMALL_SIZE
+from plaintree.text import to_figures
 from plaintree.tree.conditions import format_cut, format_level
-from plaintree.tree.model import Model
 
-_WIDTH, _HEIGHT = 128.0, 38.0
-_OVERHANG = 8.0  # How far a label may reach past the axis.
+_WIDTH, _HEIGHT = 140.0, 40.0
+_OVERHANG = 6.0  # How far a label may reach past the axis.
 _DOT = 3.0
 _BINS = 20
 _FEW_VALUES = 10
@@ -44,21 +46,31 @@ class _Axis(NamedTuple):
     labels: list[tuple[float, str]]
 
 
-def split_charts(
-    cards: Cards, given_rows: RoutedRows, shown: Mapping[int, range]
-) -> dict[int, Part]:
-    """A chart for each question on show that some row with a known value reaches."""
-    model, table = cards.model, given_rows.table
-    charts = {}
-    limits = float(table.target.min()), float(table.target.max())
-    for node, rows in _rows_by_question(model, given_rows.ends, shown):
-        test = model.split_at(node)
+class SplitCharts:
+    """For each question, a chart of its column among the given rows that reach it."""
+
+    def __init__(self, cards: Cards, given_rows: RoutedRows) -> None:
+        self._cards, self._table, model = cards, given_rows.table, cards.model
+        # In reading order, the rows that end at or below a node are one run.
+        self._rank = np.empty(model.n_nodes, np.int64)
+        self._rank[list(model.walk())] = np.arange(model.n_nodes)
+        self._last = self._rank.copy()
+        for nodes in reversed(model.nodes_by_depth[1:]):
+            np.maximum.at(self._last, model.parent[nodes], self._last[nodes].copy())
+        self._order = np.argsort(self._rank[given_rows.ends], kind="stable")
+        self._ranks = self._rank[given_rows.ends][self._order]
+
+    def chart(self, node: int) -> Part | None:
+        """None where no row with a known value comes."""
+        cards, model, table = self._cards, self._cards.model, self._table
+        start, stop = np.searchsorted(self._ranks, [self._rank[node], self._last[node] + 1])
+        rows, test = self._order[start:stop], model.split_at(node)
         values = table.columns[test.index][rows].astype(np.float64)
         is_known = values >= 0 if test.column.has_levels else np.isfinite(values)
         if cards.classes:  # A class that training never saw has no colour.
             is_known &= table.target[rows] < len(cards.classes)
         if not is_known.any():
-            continue
+            return None
         values, target = values[is_known], table.target[rows][is_known]
         if test.branches is None:
             cut = float(model.tests["cut"][model.first_test[node]])
@@ -68,31 +80,31 @@ def split_charts(
         if cards.classes:
             shapes = _stacked_bars(axis, target, cards.colours)
         else:
-            shapes = _dots(axis, target, limits, cards)
+            shapes = _dots(axis, target, self._target_range, cards)
         shapes.append(Box(0, _HEIGHT, _WIDTH, 1, RULE))
         for at in axis.cuts:
             line = [at * _WIDTH, 0, at * _WIDTH, _HEIGHT + 1]
             shapes.append(Curve("ML", line, None, INK if len(axis.cuts) == 1 else RULE, 1, True))
         labels = _labels(axis, cards.typesetter)
-        charts[node] = Part(_WIDTH, _HEIGHT + (13 if labels else 2), [*shapes, *labels])
-    return charts
+        chart = Part(_WIDTH, _HEIGHT + 2 + SMALL_LINE * bool(labels), [*shapes, *labels])
+        return chart if cards.classes else self._with_target_scale(chart)
 
+    @cached_property
+    def _target_range(self) -> tuple[float, float]:
+        target = self._table.target
+        return rounded_range(*np.percentile(target, [_TAIL, 100 - _TAIL], method="nearest"))
 
-def _rows_by_question(
-    model: Model, ends: Ints, shown: Mapping[int, range]
-) -> Iterator[tuple[int, Ints]]:
-    # In reading order, the rows that end at or below a node are one run.
-    rank = np.empty(model.n_nodes, np.int64)
-    rank[list(model.walk())] = np.arange(model.n_nodes)
-    last = rank.copy()
-    for nodes in reversed(model.nodes_by_depth[1:]):
-        np.maximum.at(last, model.parent[nodes], last[nodes].copy())
-    order = np.argsort(rank[ends], kind="stable")
-    ranks = rank[ends][order]
-    for node in shown:
-        if model.children(node):
-            start, stop = np.searchsorted(ranks, [rank[node], last[node] + 1])
-            yield node, order[start:stop]
+    def _with_target_scale(self, chart: Part) -> Part:
+        setter = self._cards.typesetter
+        low, high = (to_figures(end, 12) for end in self._target_range)
+        margin = max(setter.width(text, SMALL_SIZE) for text in (low, high)) + _OVERHANG
+        shapes = [
+            Box(margin - 3, 0, 1, _HEIGHT + 1, RULE),
+            setter.line(high, margin - _OVERHANG, 5, SMALL_SIZE, MUTED, align=1),
+            setter.line(low, margin - _OVERHANG, _HEIGHT - 4, SMALL_SIZE, MUTED, align=1),
+            *chart.moved(margin, 0),
+        ]
+        return Part(chart.width + margin, chart.height, shapes)
 
 
 def _along_numbers(column: Column, values: Floats, cut: float, strict: bool) -> _Axis:
@@ -121,7 +133,8 @@ def _along_numbers(column: Column, values: Floats, cut: float, strict: bool) -> 
 
 
 def _end_text(column: Column, value: float) -> str:
-    return _tick(value) if column.kind == "number" else format_cut(column, value)[:10]
+    text = _tick(value) if column.kind == "number" else format_cut(column, value)
+    return text[: len("YYYY-MM-DD")] if column.kind in MOMENTS else text
 
 
 def _along_levels(column: Column, codes: Ints, branches: Ints) -> _Axis:
@@ -148,8 +161,10 @@ def _labels(axis: _Axis, setter: Typesetter) -> list[Text]:
     lines = []
     for place, text in axis.labels:
         align = place if place in (0, 1) else 0.5
-        middle = _HEIGHT + 8
-        lines.append(setter.line(visible(text), place * _WIDTH, middle, 9.5, MUTED, align=align))
+        middle = _HEIGHT + 2 + SMALL_LINE / 2
+        lines.append(
+            setter.line(visible(text), place * _WIDTH, middle, SMALL_SIZE, MUTED, align=align)
+        )
     ends = [-_OVERHANG, *(line.x + line.width + 2 for line in lines)]
     starts = [*(line.x for line in lines), _WIDTH + _OVERHANG]
     return lines if all(end <= start for end, start in zip(ends, starts, strict=True)) else []
@@ -175,8 +190,8 @@ def _dots(axis: _Axis, target: Floats, limits: tuple[float, float], cards: Cards
     chosen = np.argsort(axis.places, kind="stable")[:: -(-len(target) // _MOST_DOTS)]
     dots: list[Shape] = []
     for place, value in zip(axis.places[chosen].tolist(), target[chosen].tolist(), strict=True):
-        top = (_HEIGHT - _DOT) * (1 - (value - low) / (high - low or 1))
-        colour = cards.colour_of_number(value)
+        top = (_HEIGHT - _DOT) * min(max((high - value) / (high - low), 0), 1)
+        colour = cards.shading.colour_of_number(value)
         dots.append(Box(place * _WIDTH - _DOT / 2, top, _DOT, _DOT, colour, _DOT / 2))
     return dots
 

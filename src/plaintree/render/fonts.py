@@ -68,9 +68,19 @@ class Typesetter:
         width = self.width(text, size, bold)
         return Text(x - align * width, middle + 0.35 * size, text, width, size, bold, colour)
 
-    def wrap(self, text: str, size: float, limit: float, bold: bool = False) -> list[str]:
-        """Lines that hold the whole text. A very long text takes longer lines than `limit`."""
+    def wrap(
+        self, text: str, size: float, limit: float, bold: bool = False, most: int | None = None
+    ) -> list[str]:
+        """Lines that hold the whole text. A very long text takes longer lines than `limit`.
+
+        With `most`, a text that needs more lines loses its middle instead.
+        """
         text = visible(text)
+        if most is not None and not self.fits(text, size, limit, most, bold):
+            kept = min(len(text) - 1, int(len(text) * most * limit / self.width(text, size, bold)))
+            while kept > 1 and not self.fits(_elided(text, kept), size, limit, most, bold):
+                kept -= 1 + kept // 50
+            text = _elided(text, kept)
         width = self.width(text, size, bold)
         if width <= limit:
             return [text]
@@ -83,6 +93,11 @@ class Typesetter:
             if len(even) == len(lines):
                 return even
         return lines
+
+    def fits(self, text: str, size: float, limit: float, most: int, bold: bool = False) -> bool:
+        """Whether the text wraps into at most so many lines."""
+        is_short = self.width(visible(text), size, bold) <= most * limit
+        return is_short and len(self.wrap(text, size, limit, bold)) <= most
 
     def font_advice(self) -> str:
         """Which characters no installed font can draw, and what to install."""
@@ -155,6 +170,12 @@ def nearest_weights() -> Iterator[None]:
         yield
     finally:
         logger.removeFilter(is_kept)
+
+
+def _elided(text: str, kept: int) -> str:
+    """Long names often differ only at their ends, so both ends stay."""
+    tail = kept * 2 // 5
+    return f"{text[: kept - tail].rstrip()}…{text[len(text) - tail :].lstrip()}"
 
 
 def _filled(pieces: list[tuple[str, float]], limit: float) -> list[str]:

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
+from math import ceil, floor, log10
 
+from plaintree.explain.wording import shortened
 from plaintree.text import format_count
 from plaintree.tree.conditions import Condition
 
@@ -11,13 +13,16 @@ _SET = re.compile(r"in \{(.*)\}( or missing)?", re.DOTALL)
 _SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "= ": "", "!= ": "not "}
 
 
-def answer_text(condition: Condition) -> str:
-    """A condition as the answer to its column's question: `sunny`, `≤ 5`, `red, blue`."""
+def answer_text(condition: Condition, characters: int | None = None) -> str:
+    """A condition as the answer to its column's question: `sunny`, `≤ 5`, `red, blue`.
+
+    A list of levels is cut short at about so many `characters`.
+    """
     kind = condition.column.kind
     if kind == "category" and len(condition.codes or ()) <= _NAMES_WORTH_LISTING:
         # Naming the levels spares the reader a look at the other branch.
         condition = replace(condition, possible=frozenset())
-    text = condition.predicate
+    text = (condition if characters is None else shortened(condition, characters)).predicate
     if listed := _SET.fullmatch(text):
         return listed[1] + (listed[2] or "")
     if kind == "ordered" and text.startswith(">= "):
@@ -35,6 +40,7 @@ def amount(count: float) -> str:
     return format_count(round(count, 1 if count < 10 else 0))
 
 
-def row_count(count: float) -> str:
-    text = amount(count)
-    return "1 row" if text == "1" else f"{text} rows"
+def rounded_range(low: float, high: float) -> tuple[float, float]:
+    """Round ends for an axis that holds both numbers."""
+    unit = 10.0 ** floor(log10((high - low) / 4 or abs(high) or 1))
+    return floor(low / unit) * unit, max(ceil(high / unit), floor(low / unit) + 1) * unit

@@ -19,7 +19,12 @@ class _Side:
     shift: float = 0.0
 
 
-def tidy(children: Mapping[int, Sequence[int]], breadths: Mapping[int, float]) -> dict[int, float]:
+def tidy(
+    children: Mapping[int, Sequence[int]],
+    breadths: Mapping[int, float],
+    sibling_gap: float = SIBLING_GAP,
+    cousin_gap: float = COUSIN_GAP,
+) -> dict[int, float]:
     """The centre of each node, with the tree's first edge at 0.
 
     `children` lists every node, parents before their children.
@@ -33,13 +38,12 @@ def tidy(children: Mapping[int, Sequence[int]], breadths: Mapping[int, float]) -
             places = [0.0]
             for child in family[1:]:
                 next_left, next_right = outlines.pop(child)
-                places.append(_clearance(right, next_left))
+                places.append(_clearance(right, next_left, sibling_gap, cousin_gap))
                 next_left.shift += places[-1]
                 next_right.shift += places[-1]
                 left, right = _covered(next_left, left), _covered(right, next_right)
-            _space_leaves(
-                places, [breadths[each] for each in family], [not children[each] for each in family]
-            )
+            is_leaf = [not children[each] for each in family]
+            _space_leaves(places, [breadths[each] for each in family], is_leaf, sibling_gap)
             middle = places[-1] / 2
             offsets.update(
                 (child, place - middle) for child, place in zip(family, places, strict=True)
@@ -58,11 +62,11 @@ def tidy(children: Mapping[int, Sequence[int]], breadths: Mapping[int, float]) -
     return centres
 
 
-def _clearance(right: _Side, left: _Side) -> float:
+def _clearance(right: _Side, left: _Side, sibling_gap: float, cousin_gap: float) -> float:
     """How far along a subtree with the side `left` must sit to clear the side `right`."""
     bands = zip(reversed(right.reach), reversed(left.reach), strict=False)
     needed = max(
-        before - after + (COUSIN_GAP if band else SIBLING_GAP)
+        before - after + (cousin_gap if band else sibling_gap)
         for band, (before, after) in enumerate(bands)
     )
     return needed + right.shift - left.shift
@@ -76,7 +80,9 @@ def _covered(inner: _Side, outer: _Side) -> _Side:
     return inner
 
 
-def _space_leaves(places: list[float], breadths: Sequence[float], is_leaf: Sequence[bool]) -> None:
+def _space_leaves(
+    places: list[float], breadths: Sequence[float], is_leaf: Sequence[bool], least_gap: float
+) -> None:
     """Leaves between two subtrees were packed against the first: share out the room they have."""
     start = 0
     for end in range(1, len(places)):
@@ -84,5 +90,5 @@ def _space_leaves(places: list[float], breadths: Sequence[float], is_leaf: Seque
             continue
         gap = places[end] - places[end - 1] - (breadths[end] + breadths[end - 1]) / 2
         for between in range(start + 1, end):
-            places[between] += (gap - SIBLING_GAP) * (between - start) / (end - start)
+            places[between] += (gap - least_gap) * (between - start) / (end - start)
         start = end

@@ -6,10 +6,9 @@ from typing import Any
 from plaintree.explain.counts import count_text, risk_text
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import impurity_name
-from plaintree.render import compose, layout, palette
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
-from plaintree.render.legend import reading_guide
+from plaintree.render.legend import decisions, reading_guide
 from plaintree.render.ribbons import Ribbons
 from plaintree.render.scene import Box, Part, Text
 from plaintree.tree.conditions import edge_conditions, format_cut, format_level
@@ -31,27 +30,29 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
         "tolerance": LABEL_TOLERANCE,
         "gainNote": _gain_note(model),
         "fields": [{"name": visible(each.name), "kind": each.kind} for each in columns],
-        "ramp": None if cards.classes else _ramp(cards),
-        "guide": reading_guide(cards),
+        "ramp": _ramp(cards) if cards.shading.is_scale else None,
+        "guide": " ".join([reading_guide(cards), *decisions(cards)]),
         "depth": depth,
         "sideways": cards.sideways,
         "gaps": {
-            "sibling": layout.SIBLING_GAP,
-            "cousin": layout.COUSIN_GAP,
-            "condition": compose.CONDITION_GAP,
-            "leastBend": compose.LEAST_BEND,
-            "mostBend": compose.MOST_BEND,
-            "bendPerShift": compose.BEND_PER_SHIFT,
+            "sibling": cards.style.sibling_gap,
+            "cousin": cards.style.cousin_gap,
+            "condition": cards.style.condition_gap,
+            "leastBend": cards.style.least_bend,
+            "mostBend": cards.style.most_bend,
+            "bendPerShift": cards.style.bend_per_shift,
         },
         "nodes": _nodes(cards),
     }
 
 
 def _ramp(cards: Cards) -> dict[str, Any]:
+    shading = cards.shading
+    name = "" if shading.risk is None else f"Rate of {cards.classes[shading.risk]}: "
     return {
-        "low": cards.number(cards.lowest),
-        "high": cards.number(cards.highest),
-        "colours": palette.RAMP_STEPS,
+        "low": name + shading.number(shading.lowest),
+        "high": shading.number(shading.highest),
+        "colours": shading.steps(17),
     }
 
 

@@ -90,6 +90,3 @@ def _parts(colour: str) -> bytes:
 
 def _hex(red: float, green: float, blue: float) -> str:
     return f"#{round(red):02x}{round(green):02x}{round(blue):02x}"
-
-
-RAMP_STEPS = [ramp(step / 8) for step in range(9)]  # For formats that take a few fixed colours.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plaintree.arrays import Floats
 from plaintree.render import palette
 from plaintree.render.cards import Cards
 from plaintree.render.scene import Curve
@@ -29,43 +30,46 @@ class Ribbons:
     def __init__(self, cards: Cards) -> None:
         self._cards = cards
         self._tints = [palette.tint(colour, _STRENGTH) for colour in cards.colours]
-        self._per_row = (64.0 if cards.sideways else 104.0) / float(cards.totals[0])
+        widest = cards.style.widest_ribbon[cards.sideways]
+        self._per_row = widest / float(cards.model.rows[0].sum())
 
     def breadth(self, node: int) -> float:
-        return max(float(self._cards.totals[node]) * self._per_row, _THINNEST)
+        return self._breadth(self._cards.model.rows[node])
 
     def stripes(self, node: int) -> list[tuple[str, float]]:
         """The colour and breadth of each stripe; none, where no row came."""
-        cards, total = self._cards, float(self._cards.totals[node])
-        if not total:
-            return []
-        breadth = self.breadth(node)
-        if not cards.classes:
+        cards = self._cards
+        breadth, stripes = self.carrying(cards.model.rows[node])
+        if stripes and not cards.classes:
             return [(palette.tint(cards.colour(node), _STRENGTH), breadth)]
-        counts = cards.model.rows[node]
-        return [
-            (self._tints[index], breadth * float(counts[index]) / total)
-            for index in np.flatnonzero(counts).tolist()
-        ]
+        return stripes
 
-    def draw(self, node: int, course: Course) -> list[Curve]:
-        stripes = self.stripes(node)
+    def carrying(self, counts: Floats) -> tuple[float, list[tuple[str, float]]]:
+        """The breadth and the stripes of a ribbon with so many rows of each class."""
+        breadth, total, tints = self._breadth(counts), counts.sum(), self._tints or [palette.RULE]
+        present = np.flatnonzero(counts).tolist()
+        return breadth, [(tints[each], float(breadth * counts[each] / total)) for each in present]
+
+    def draw(self, breadth: float, stripes: list[tuple[str, float]], course: Course) -> list[Curve]:
         if not stripes:
-            return [self.centre_line(node, course, palette.RULE, 1.2)._replace(dashed=True)]
+            return [self.centre_line(breadth, course, palette.RULE, 1.2)._replace(dashed=True)]
         curves = []
         offset = 0.0
-        for colour, breadth in stripes:
-            back = _side(course, offset + breadth)[::-1]
+        for colour, own in stripes:
+            back = _side(course, offset + own)[::-1]
             points = self._flattened(_side(course, offset) + back)
             # The outline hides the seams, and keeps a thin ribbon in sight where it runs flat.
             curves.append(Curve("MLCLLLCL", points, colour, colour, 0.4))
-            offset += breadth
+            offset += own
         return curves
 
-    def centre_line(self, node: int, course: Course, colour: str, width: float) -> Curve:
+    def centre_line(self, breadth: float, course: Course, colour: str, width: float) -> Curve:
         """A line down the middle of a ribbon."""
-        points = self._flattened(_side(course, self.breadth(node) / 2))
+        points = self._flattened(_side(course, breadth / 2))
         return Curve("MLCL", points, None, colour, width)
+
+    def _breadth(self, counts: Floats) -> float:
+        return max(float(counts.sum()) * self._per_row, _THINNEST)
 
     def _flattened(self, points: list[tuple[float, float]]) -> list[float]:
         step = -1 if self._cards.sideways else 1
