@@ -138,6 +138,23 @@ def test_rows_of_one_group_narrow_no_interval(tree):
     np.testing.assert_allclose(by_node(thrice).rate_high, by_node(alone).rate_high)
 
 
+@pytest.mark.parametrize(
+    "options", [{"class_weight": "balanced"}, {"class_weight": {"bad": 4}, "weights": "w"}]
+)
+def test_class_weights_are_not_taken_for_drift(options):
+    old = loans().assign(w=np.linspace(0.5, 2, 1500) if "weights" in options else 1.5)
+    found = pt.fit(old, "y", **options, **CART).segments(old, weights="w")
+    np.testing.assert_allclose(by_node(found).training_rate, by_node(found).rate)
+    assert found.psi == pytest.approx(0)
+
+
+def test_a_target_that_is_spelled_otherwise_is_not_passed_over(tree):
+    with pytest.raises(pt.PlaintreeError, match="holds 0 and 1, but the tree's classes are"):
+        tree.segments(loans().assign(y=lambda frame: 1 * (frame.y == "bad")))
+    with pytest.warns(pt.PlaintreeWarning, match="'Y' is not taken as the target"):
+        tree.segments(loans().rename(columns={"y": "Y"}))
+
+
 def test_several_classes():
     tree, new = pt.fit(grades(), "y", **CART), grades(seed=1)
     new.loc[:4, "y"] = "other"
@@ -178,7 +195,9 @@ def test_weighted_quartiles():
         assert frame.loc[node, "mean"] == pytest.approx(np.average(rows.y, weights=rows.w))
 
 
-@pytest.mark.parametrize("hide", [lambda f: f.drop(columns="y"), lambda f: f.assign(y=None)])
+@pytest.mark.parametrize(
+    "hide", [lambda f: f.drop(columns="y"), lambda f: f.assign(y=None), lambda f: f.assign(y="")]
+)
 @pytest.mark.parametrize("from_file", [False, True])
 def test_drift_names_what_moved(tree, hide, from_file, tmp_path):
     old, new = loans(), hide(loans(seed=1, shift=0.8))

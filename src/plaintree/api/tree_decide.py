@@ -9,10 +9,14 @@ import numpy as np
 
 from plaintree.api.fit_roles import with_fit_roles
 from plaintree.api.inputs import open_data, refuse_without_data
-from plaintree.data.new_rows import encode_known
+from plaintree.data.codes import take
+from plaintree.data.frames import Frame, listed
+from plaintree.data.new_rows import encode_known, match_target
 from plaintree.data.roles import read_role
+from plaintree.data.schema import BLANK, Schema
 from plaintree.data.series import Labels, Named, Series
 from plaintree.data.table import Table
+from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError, warn
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import ScoringOptions
@@ -223,21 +227,35 @@ def _load(
     schema, has_target = model.schema, True
     frame, options = with_fit_roles(model, open_data(data, options, schema), options, fit_weights)
     if not needs_target:
-        labels = None
-        if target is not None or schema.target in frame.positions:
-            labels = read_role(frame, schema.target if target is None else target, "target")
-        if labels is None or _is_blank_throughout(labels):
-            labels = Labels(np.zeros(frame.n_rows, np.int8), schema.classes[:1] or (0.0,))
-            has_target = False
+        labels, has_target = _labels_or_stand_in(schema, frame, target)
         target = Named(schema.target, labels)
     columns = model.used_columns, model.split_columns
     table = encode_known(frame, schema, *columns, target, options, find_copies=find_copies)
+    n_classes = len(schema.classes)
+    if len(table.schema.classes) > n_classes and table.target.min() >= n_classes:
+        raise PlaintreeError(
+            f"The target {quoted(schema.target)} holds {listed(table.schema.classes[n_classes:])}, "
+            f"but the tree's classes are {listed(schema.classes)}."
+        )
     for note in table.notes:
         warn(note)
     return table, has_target
 
 
-def _is_blank_throughout(series: Series) -> bool:
-    if isinstance(series, Labels):
-        return not (series.codes >= 0).any()
-    return bool((np.isnan(series.values) if series.blank is None else series.blank).all())
+def _labels_or_stand_in(schema: Schema, frame: Frame, target: Any) -> tuple[Series, bool]:
+    if target is not None or schema.target in frame.positions:
+        labels = read_role(frame, schema.target if target is None else target, "target")
+        # The first row nearly always shows that the target is there.
+        first = take(labels, np.arange(min(frame.n_rows, 1)))
+        if not (_is_blank(schema, first) and _is_blank(schema, labels)):
+            return labels, True
+    else:
+        for name in frame.positions:
+            if name.strip().casefold() == schema.target.casefold():
+                warn(f"Column {quoted(name)} is not taken as the target. Name it with target.")
+    return Labels(np.zeros(frame.n_rows, np.int8), schema.classes[:1] or (0.0,)), False
+
+
+def _is_blank(schema: Schema, labels: Series) -> bool:
+    encoded, _ = match_target(schema, labels)
+    return bool((encoded == BLANK if schema.classes else np.isnan(encoded)).all())

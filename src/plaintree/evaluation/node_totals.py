@@ -56,9 +56,29 @@ def ending_in_training(model: Model, amounts: Floats) -> Floats:
     return np.where(ending > _ROUNDING * amounts, ending, 0.0)
 
 
+def without_class_weights(model: Model) -> Floats | None:
+    """The training rows' own weights, by node and class. None if the model cannot tell them."""
+    if not (model.weighted and model.schema.classes):
+        return model.weights
+    if (kept := model.fit_options) is None:
+        return None
+    factors = kept.get("class_weight", [1.0] * len(model.schema.classes))
+    if "weights" not in kept and "class_weight" in kept:
+        return model.rows
+    if isinstance(factors, list) and all(factors):
+        weights: Floats = model.weights / np.array(factors)
+        return weights
+    return None
+
+
+def training_weights(model: Model) -> Floats:
+    """What compares best with a weighted table."""
+    return model.weights if (own := without_class_weights(model)) is None else own
+
+
 def training_totals(model: Model, positive: int | None, weighted: bool) -> NodeTotals:
     rows = ending_in_training(model, model.rows)
-    weights = ending_in_training(model, model.weights) if weighted else rows
+    weights = ending_in_training(model, training_weights(model)) if weighted else rows
     if positive is not None:
         return NodeTotals(rows.sum(1), weights.sum(1), weights[:, positive], rows, rows.sum(1))
     means = model.means

@@ -5,6 +5,7 @@ import numpy as np
 from plaintree.data.table import Table
 from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.cross_validation import HeldOutPredictions
+from plaintree.evaluation.node_totals import training_weights
 from plaintree.evaluation.results import Evaluation, RegressionEvaluation
 from plaintree.evaluation.training_rows import is_training_data
 from plaintree.text import counted
@@ -19,7 +20,7 @@ def score(model: Model, table: Table, threads: int | None = None) -> Evaluation:
         method = f"scored on its own {counted(table.n_rows, 'training row')}, which flatter it"
     # The baseline needs only the training target's shares or mean, which the root has kept.
     if classes := model.schema.classes:
-        shares = model.rows[0] if table.weights is None else model.weights[0]
+        shares = model.rows[0] if table.weights is None else training_weights(model)[0]
         training = Table(model.schema, (), np.arange(len(classes)), shares)
         return ClassificationEvaluation(tested, training, method, None)
     return RegressionEvaluation(tested, Table(model.schema, (), model.means[:1]), method, None)

@@ -6,6 +6,7 @@ from typing import Any
 
 from plaintree.evaluation import drift
 from plaintree.evaluation.formats import percent
+from plaintree.evaluation.node_totals import without_class_weights
 from plaintree.evaluation.segment_figures import SegmentFigures, is_whole
 from plaintree.explain.counts import format_lift
 from plaintree.explain.node_words import NodeWords
@@ -117,9 +118,11 @@ def _weight_notes(figures: SegmentFigures) -> list[str]:
         return said
     if figures.positive is None:
         return said + ["The training means go by the fit's weights."] * figures.has_data
-    if figures.training.is_weighted:
+    if not figures.totals.is_weighted:
+        return ["The fit was weighted, but these figures are plain counts."]
+    if without_class_weights(figures.model) is None:
         return [*said, "The training figures go by the fit's weights, class weights included."]
-    return [*said, "The fit was weighted, but these figures are plain counts."]
+    return said
 
 
 def _counting_notes(figures: SegmentFigures) -> list[str]:
