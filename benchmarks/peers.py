@@ -43,7 +43,7 @@ def sklearn(frame, depth, weights):
     return sklearn_tree(frame, depth, weights).get_n_leaves()
 
 
-def lightgbm(frame, depth, weights):
+def lightgbm(frame, depth, weights, **more_options):
     """One squared-error tree on the class number: its multi-class mode grows a tree a class."""
     import lightgbm
 
@@ -60,7 +60,7 @@ def lightgbm(frame, depth, weights):
         "verbose": -1,
     }
     data = lightgbm.Dataset(_features(frame), frame["y"], weight=weights)
-    model = lightgbm.train(options, data, 1).model_to_string()
+    model = lightgbm.train(options | more_options, data, 1).model_to_string()
     return int(re.search(r"num_leaves=(\d+)", model)[1])
 
 
