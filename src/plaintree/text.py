@@ -6,18 +6,20 @@ from typing import TypeVar
 
 import numpy as np
 
+from plaintree.language import translated, translated_plural
+
 Piece = TypeVar("Piece")
 
 
 def phrase(template: str, /, **values: object) -> str:
     """Wording that a tree's text or picture shows: one whole string, with named places."""
-    return template.format(**values)
+    return translated(template).format(**values)
 
 
 def plural_phrase(one: str, many: str, count: float, /, **values: object) -> str:
     """The phrase that suits `count`, which fills the place `{count}` unless `values` do."""
     values.setdefault("count", format_count(count))
-    return (one if values["count"] == "1" else many).format(**values)
+    return translated_plural(one, many, values["count"] == "1").format(**values)
 
 
 def format_number(number: float | int) -> str:
@@ -44,8 +46,15 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
 def enumerated(names: Sequence[str], limit: int | None = None) -> str:
     """`a, b and c`, or `a, b and 5 more`."""
     if limit is not None and len(names) > limit + 1:
-        names = [*names[:limit], f"{len(names) - limit:,} more"]
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+        names = [*names[:limit], phrase("{count} more", count=f"{len(names) - limit:,}")]
+    if len(names) < 2:
+        return "".join(names)
+    return phrase("{items} and {last}", items=phrase(", ").join(names[:-1]), last=names[-1])
+
+
+def sentences(*parts: str) -> str:
+    """One paragraph. A Chinese full stop brings its own space."""
+    return "".join(part if part.endswith("。") else f"{part} " for part in parts if part).rstrip()
 
 
 def format_share(share: float, places: int = 1, *, aligned: bool = False) -> str:

@@ -125,6 +125,6 @@ def gains(data: Any, target: Any = None, **options: Unpack[TableOptions]) -> dic
     if options.get("task") == "regression":
         raise PlaintreeError("task: information gain is defined only for classification.")
     table, _ = prepare(data, target, algorithm="id3", **options)
-    found = zip(table.schema.names, map(float, root_gains(table)), strict=True)
+    found = zip(table.schema.names, map(float, root_gains(table, "entropy")), strict=True)
     # Gains that differ only by rounding error keep the order of their columns.
     return dict(sorted(found, key=lambda pair: -round(pair[1], 12)))

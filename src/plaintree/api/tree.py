@@ -35,7 +35,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
     """One decision tree, from `plaintree.fit` or `plaintree.load`.
 
     The methods that take `data` take anything that `fit` does, and match columns by name.
-    Given one row as a dict, they answer for that row alone; given a Dask frame, lazily.
+    Given one row as a dict or a list, they answer for that row alone; given a Dask frame, lazily.
     """
 
     def __init__(self, model: Model) -> None:
@@ -108,7 +108,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
         """An array of labels, of the type they had in training, or of numbers."""
         if is_dask_frame(data):
             return lazily(self.predict, self._model, data, "prediction", **options)
-        if not options and (row := as_one_row(data)) is not None:
+        if not options and (row := as_one_row(data, self._model.schema)) is not None:
             node, blend = self._route_one(row)
             if blend is None:
                 return self._model.predictions[node]
@@ -119,7 +119,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
             answers = self._router.values(routed)[:, 0]
         else:
             answers = self._router.labels(routed, self._class_array)
-        return answers if as_one_row(data) is None else answers.tolist()[0]
+        return answers if self._is_table(data, options) else answers.tolist()[0]
 
     @takes_options
     def predict_proba(self, data: Any, **options: Unpack[DataOptions]) -> Any:
@@ -128,11 +128,11 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
             raise PlaintreeError("A regression tree has no probabilities; use predict.")
         if is_dask_frame(data):
             return lazily(self.predict_proba, self._model, data, None, **options)
-        if not options and (row := as_one_row(data)) is not None:
+        if not options and (row := as_one_row(data, self._model.schema)) is not None:
             node, blend = self._route_one(row)
             return np.array(self._model.values[node]) if blend is None else blend
         values = self._router.values(self._route(data, options))
-        return values if as_one_row(data) is None else values.ravel()
+        return values if self._is_table(data, options) else values.ravel()
 
     @takes_options
     def apply(self, data: Any, **options: Unpack[DataOptions]) -> Any:
@@ -142,10 +142,10 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
         """
         if is_dask_frame(data):
             return lazily(self.apply, self._model, data, "node", **options)
-        if not options and (row := as_one_row(data)) is not None:
+        if not options and (row := as_one_row(data, self._model.schema)) is not None:
             return self._route_one(row)[0]
         ends = self._route(data, options).ends
-        return ends if as_one_row(data) is None else int(ends[0])
+        return ends if self._is_table(data, options) else int(ends[0])
 
     def to_dict(self) -> Any:
         """`{column: {value: subtree or label}}`; a tree of one leaf is just its label.
@@ -177,6 +177,9 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
     @cached_property
     def _class_array(self) -> Array:
         return label_array(self._model.schema.classes)
+
+    def _is_table(self, data: Any, options: Mapping[str, Any]) -> bool:
+        return as_one_row(data, self._model.schema, options.get("columns")) is None
 
     def _route(self, data: Any, options: Mapping[str, Any]) -> Routed:
         rows = load_rows(self._model, data, options)

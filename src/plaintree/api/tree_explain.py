@@ -136,7 +136,7 @@ class ExplainMethods:
 
 
 def _one_row(data: Any, model: Model, options: Mapping[str, Any]) -> Mapping[Any, Any]:
-    row = as_one_row(data)
+    row = as_one_row(data, model.schema, options.get("columns"))
     if row is not None and not options:
         return row
     frame = open_rows(model, data, options)

@@ -75,7 +75,7 @@ def open_frame(
     """`columns` names the columns of data that has no names; failing that, `schema` does."""
     if is_sparse(data):
         fetch = dense_columns(data, training)
-        return _frame(_names(data.shape[1], columns, schema), data.shape[0], fetch)
+        return _frame(column_names(data.shape[1], columns, schema), data.shape[0], fetch)
     frame = _named(data)
     if frame is None:
         rows = _rows(data)
@@ -185,7 +185,7 @@ def _from_grid(
 ) -> Frame:
     if isinstance(rows, np.ndarray):
         return _frame(
-            _names(rows.shape[1], columns, schema), len(rows), _column_getter(rows, training)
+            column_names(rows.shape[1], columns, schema), len(rows), _column_getter(rows, training)
         )
     if not rows:
         known = schema.names if schema else ()
@@ -200,7 +200,7 @@ def _from_grid(
                 f"Row {number:,} has {counted(len(row), 'value')}; the first has {len(rows[0]):,}."
             )
     vectors = list(zip(*rows, strict=True))
-    return _frame(_names(len(vectors), columns, schema), len(rows), vectors.__getitem__)
+    return _frame(column_names(len(vectors), columns, schema), len(rows), vectors.__getitem__)
 
 
 def _column_getter(grid: Array, training: bool) -> Callable[[int], Any]:
@@ -216,8 +216,25 @@ def _column_getter(grid: Array, training: bool) -> Callable[[int], Any]:
     return lambda position: grid[:, position]
 
 
-def _names(width: int, columns: Sequence[object] | None, schema: Schema | None) -> Sequence[object]:
+def with_label_named(rows: Any, columns: Any, target: object) -> Any:
+    """`columns`, with a name for the label that ends each row if they name only the inputs."""
+    if is_many(target) or not isinstance(rows, list | tuple | np.ndarray) or not len(rows):
+        return columns
+    name = "target" if target is None else target
+    has_label = hasattr(rows[0], "__len__") and _names_all_but_last(columns, len(rows[0]), name)
+    return [*columns, name] if has_label else columns
+
+
+def _names_all_but_last(columns: Any, width: int, target: object) -> bool:
+    return is_many(columns) and len(columns) == width - 1 and str(target) not in map(str, columns)
+
+
+def column_names(
+    width: int, columns: Sequence[object] | None, schema: Schema | None
+) -> Sequence[object]:
     if columns is not None:
+        if schema and _names_all_but_last(columns, width, schema.target):
+            return [*columns, schema.target]
         if not is_many(columns) or len(columns) != width:
             raise PlaintreeError(f"columns must list {counted(width, 'name')}, one a column.")
         return columns

@@ -145,7 +145,7 @@ def _match_levels(column: Column, labels: Labels) -> tuple[Array, Unseen]:
         return labels.codes, {}
     new_codes = list(map(LevelFinder(column).code, labels.levels))
     unseen = {}
-    if UNSEEN in new_codes:
+    if UNSEEN in new_codes and not column.partial:
         counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(new_codes)).tolist()
         found = zip(labels.levels, new_codes, counts, strict=True)
         unseen = {level: count for level, code, count in found if code == UNSEEN and count}

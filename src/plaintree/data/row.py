@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from plaintree.data.frames import column_names
 from plaintree.data.match import Unseen, unseen_message, value_encoder
 from plaintree.data.schema import UNSEEN, Schema
 from plaintree.data.sparse import is_sparse
@@ -13,17 +14,24 @@ from plaintree.errors import warn
 _SCALARS = frozenset({str, float, int, bool, type(None)})
 
 
-def as_one_row(data: Any) -> Mapping[Any, Any] | None:
-    """`data` as a mapping, if it is one row: a dict of single values, or a row of a frame."""
+def as_one_row(
+    data: Any, schema: Schema | None = None, columns: Any = None
+) -> Mapping[Any, Any] | None:
+    """`data` as a mapping, if it is one row: a dict or a list of single values, or a frame's row.
+
+    A list has the order of the training columns, unless `columns` names its cells.
+    """
     if type(data) is dict or (isinstance(data, Mapping) and not is_sparse(data)):
         for value in data.values():
             if type(value) in _SCALARS or not is_many(value):
                 return data
         return None if data else data
     if hasattr(data, "_asdict"):
-        return as_one_row(data._asdict())
+        return as_one_row(data._asdict(), schema)
     if library_of(data) == "pandas" and data.ndim == 1 and hasattr(data, "to_dict"):
-        return as_one_row(data.to_dict())
+        return as_one_row(data.to_dict(), schema)
+    if schema and isinstance(data, list | tuple) and data and not any(map(is_many, data)):
+        return dict(zip(column_names(len(data), columns, schema), data, strict=True))
     return None
 
 
@@ -33,7 +41,8 @@ class RowEncoder:
     def __init__(self, schema: Schema, wanted: Sequence[int]) -> None:
         columns = [schema.columns[index] for index in wanted]
         self.slots: list[tuple[str, Callable[[Any], float], bool]] = [
-            (column.name, value_encoder(column), column.has_levels) for column in columns
+            (column.name, value_encoder(column), column.has_levels and not column.partial)
+            for column in columns
         ]
 
     def __call__(self, given: Mapping[Any, Any]) -> "Row":
@@ -51,10 +60,10 @@ class Row:
         self._unseen: dict[str, Unseen] = {}
 
     def __getitem__(self, slot: int) -> float:
-        name, encode, has_levels = self._slots[slot]
+        name, encode, knows_its_levels = self._slots[slot]
         value = self._given.get(name)
         encoded = encode(value)
-        if has_levels and encoded == UNSEEN:
+        if knows_its_levels and encoded == UNSEEN:
             self._unseen[name] = {value: 1}  # type: ignore[dict-item]
         return encoded
 

@@ -54,6 +54,7 @@ class Column:
     has_blanks: bool = False
     declared: bool = False  # The levels came from a dtype, a header or an option, not the values.
     reading: Reading = field(default=Reading(), compare=False, repr=False)  # A Schema sets it.
+    partial: bool = False  # A typed tree names only some levels, and says where all others go.
 
     @property
     def has_levels(self) -> bool:

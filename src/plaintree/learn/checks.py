@@ -41,8 +41,9 @@ def checked(table: Table, options: Options) -> Options:
         if algorithm not in option.learners:
             learners = " and ".join(option.learners)
             raise PlaintreeError(f"{name} applies only to {learners}, not to {algorithm}.")
-        if option.pruner not in (None, options.prune):
-            raise PlaintreeError(f"{name} applies only with prune={option.pruner!r}.")
+        if option.pruners and options.prune not in option.pruners:
+            pruners = " or ".join(map(repr, option.pruners))
+            raise PlaintreeError(f"{name} applies only with prune={pruners}.")
     named_positive(table.schema, options)
     if not options.sizes_itself and (options.simplicity is not None or options.search):
         name = "search" if options.search else "simplicity"

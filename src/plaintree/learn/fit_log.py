@@ -38,6 +38,7 @@ class PruneEvent:
     """One change that pruning made, at a node of the grown tree.
 
     collapse, reduced_error  figures: errors as a `leaf` and as a `subtree`
+    early_stopping           the same, where the subtree is the one split
     pessimistic              estimated errors as a `leaf`, as a `subtree` and if `raised`
     cost_complexity          `level`, at which the split stops paying, and `cp`
     max_leaves               `max_leaves`
@@ -47,6 +48,17 @@ class PruneEvent:
     step: str
     raised: bool  # Its heaviest child took its place; otherwise it became a leaf.
     figures: dict[str, float]
+
+
+@dataclass(frozen=True)
+class HeldOutLog:
+    """How each split of the grown tree did on the rows that were held out to prune it."""
+
+    weight: float
+    root_loss: float  # Of the root as a leaf.
+    unpruned_loss: float
+    saved: dict[int, float]  # By node: what it saves over a leaf, as the pruner compared them.
+    kept: frozenset[int]
 
 
 @dataclass
@@ -59,6 +71,7 @@ class FitLog:
     weights: Floats | None = None  # The weight of each row, as the grower saw it: the mean is 1.
     nodes: dict[int, NodeLog] = field(default_factory=dict)  # By node of `grown`.
     events: list[PruneEvent] = field(default_factory=list)
+    held_out: HeldOutLog | None = None
     # How auto sized the tree: on few rows by a pruner, and else by held-out rows.
     pruner: str | None = None
     measure: str | None = None  # The loss that scored those rows.

@@ -11,6 +11,7 @@ import numpy as np
 from plaintree.arrays import Floats, Ints, Mask
 from plaintree.data.table import Table, first_rows
 from plaintree.options import Options
+from plaintree.options.table import HOLDOUT_PRUNERS
 
 FEW_ROWS = 30  # Cross-validation on fewer is mostly noise.
 MANY_ROWS = 250_000  # From here on, one held-out part scores a tree as well as folds do.
@@ -24,7 +25,7 @@ def held_share(options: Options, n_rows: int) -> float:
     """The share of the rows in the one held-out part of a fit; 0 if it needs none."""
     if options.sizes_itself:
         return min(_AUTO_SHARE, _AUTO_MOST_HELD / n_rows) if n_rows >= FEW_ROWS else 0.0
-    if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
+    if options.prune in HOLDOUT_PRUNERS and not isinstance(options.holdout, Table):
         return float(options.holdout or _PRUNING_SHARE)
     return 0.0
 

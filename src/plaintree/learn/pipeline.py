@@ -19,6 +19,7 @@ from plaintree.learn.pessimistic import CONFIDENCE
 from plaintree.learn.pruning_state import PruningState
 from plaintree.learn.recipes import Recipe
 from plaintree.options import Options
+from plaintree.options.table import HOLDOUT_PRUNERS
 from plaintree.tree.fit_options import kept_learning
 from plaintree.tree.model import Model
 
@@ -41,7 +42,7 @@ class Pipeline:
         self.backend, self.options, self.sizes, self.log = backend, options, sizes, log
         self.schema = backend.schema
         self._training = self._held_out = backend
-        if options.prune == "reduced_error" and not isinstance(options.holdout, Table):
+        if options.prune in HOLDOUT_PRUNERS and not isinstance(options.holdout, Table):
             self._training, self._held_out = backend.hold_out()
 
     def run(self, learner: Learner) -> list[Model]:
@@ -64,8 +65,11 @@ class Pipeline:
     def prune(self, tree: PruningState, recipe: Recipe) -> PruningState:
         """By the pruner that the options name. `recipe` grew the tree."""
         options, model = self.options, tree.model
-        if options.prune == "reduced_error":
-            return tree.cut(pruning.reduced_error(model, self._held_out_counts(model)))
+        if options.prune in HOLDOUT_PRUNERS:
+            counts, is_early = self._held_out_counts(model), options.prune == "early_stopping"
+            kept = (pruning.early_stopping if is_early else pruning.reduced_error)(model, counts)
+            tree.log_held_out(kept, counts)
+            return tree.cut(kept)
         if not options.prune or model.n_nodes == 1:
             return tree
         if (cp := given_cp(options)) is not None:

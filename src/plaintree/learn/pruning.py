@@ -86,6 +86,18 @@ def reduced_error(model: Model, held_out: HeldOutCounts) -> KeptSplits:
     return KeptSplits("reduced_error", saved > tolerance, {"leaf": loss, "subtree": loss - saved})
 
 
+def early_stopping(model: Model, held_out: HeldOutCounts) -> KeptSplits:
+    """Keep a split only if it errs less on held-out rows with its branches as leaves.
+
+    A node's split does not depend on what lies below it, so this gives the tree that growth
+    would have made by stopping there (Zhou's pre-pruning).
+    """
+    root_loss, saving = held_out.error_savings(model)
+    loss = error_loss(model, held_out.passing)
+    figures: dict[str, Floats | float] = {"leaf": loss, "subtree": loss - saving}
+    return KeptSplits("early_stopping", saving > ROUNDING * root_loss, figures)
+
+
 class LeafBudget:
     """The prunings of a model with the least risk for each count of leaves up to `most`."""
 

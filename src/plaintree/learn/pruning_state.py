@@ -6,8 +6,8 @@ import numpy as np
 
 from plaintree.arrays import Floats, Ints
 from plaintree.kernels.raising import KEPT, RAISED
-from plaintree.learn.fit_log import FitLog, PruneEvent
-from plaintree.learn.losses import impurity_risk, training_risk
+from plaintree.learn.fit_log import FitLog, HeldOutLog, PruneEvent
+from plaintree.learn.losses import HeldOutCounts, impurity_risk, training_risk
 from plaintree.learn.pruning import KeptSplits, LeafBudget
 from plaintree.tree.edit import cut_back
 from plaintree.tree.model import Model
@@ -36,6 +36,22 @@ class PruningState:
                     PruneEvent(self._grown(node), kept_splits.step, False, figures)
                 )
         return self._then(model, order)
+
+    def log_held_out(self, kept_splits: KeptSplits, counts: HeldOutCounts) -> None:
+        """Record every split's trial on held-out rows, whether it stays or goes."""
+        if self.log is None:
+            return
+        model, everyone = self.model, counts.passing[0]
+        root_loss, saving = counts.error_savings(model)
+        saved = np.subtract(kept_splits.figures["leaf"], kept_splits.figures["subtree"])
+        inner = np.flatnonzero(model.nodes["n_children"]).tolist()
+        self.log.held_out = HeldOutLog(
+            float(everyone.sum() if model.schema.classes else everyone[0]),
+            root_loss,
+            root_loss - float(saving.sum()),
+            {self._grown(node): float(saved[node]) for node in inner},
+            frozenset(self._grown(node) for node in inner if kept_splits.split[node]),
+        )
 
     def within(self, max_leaves: int | None) -> "PruningState":
         model = self.model

@@ -47,12 +47,15 @@ def learn_sizes(
     return _learn(table, options, training_masks, sizes, None)
 
 
-def root_gains(table: Table) -> list[float]:
-    """Each column's information gain over the whole table, as id3 scores it."""
+def root_gains(table: Table, criterion: str) -> list[float]:
+    """Each column's score over the whole table, as id3 finds it by that criterion."""
     log, gains = FitLog(max_depth=0), [0.0] * len(table.columns)
-    learn(table, Options(algorithm="id3", max_depth=1), log)
+    learn(table, Options(algorithm="id3", criterion=criterion, max_depth=1), log)
     for split in log.nodes[0].candidates:
-        gains[split.column] = split.gain if split.gain > ROUNDING else 0.0
+        if split.gain > ROUNDING:
+            gains[split.column] = split.gain / (
+                split.information if criterion == "gain_ratio" else 1
+            )
     return gains
 
 

@@ -15,7 +15,7 @@ from plaintree.options.values import SWITCH, Values, choice, is_word, number, nu
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
 Criterion = Literal["entropy", "gain_ratio", "gini", "squared_error"]
-Pruner = Literal["pessimistic", "cost_complexity", "reduced_error"]
+Pruner = Literal["pessimistic", "cost_complexity", "reduced_error", "early_stopping"]
 Task = Literal["classification", "regression"]
 FileFormat = Literal["csv", "excel", "parquet", "jsonl", "arff"]
 ColumnNames = Sequence[str | int] | str
@@ -32,6 +32,7 @@ PRUNERS: dict[str, Pruner] = {
     "cart": "cost_complexity",
     "auto": "cost_complexity",
 }
+HOLDOUT_PRUNERS: tuple[Pruner, ...] = ("reduced_error", "early_stopping")
 
 _CP = number_or(number("a number of at least 0, or 'cv'", 0), "X|cv", lambda v: is_word(v, "cv"))
 _SHARE = number("a share between 0 and 1, or a table", 1e-12, 1 - 1e-12)
@@ -44,15 +45,15 @@ class Option:
     help: str
     values: Values
     learners: tuple[Algorithm, ...] = get_args(Algorithm)  # It applies only to these,
-    pruner: Pruner | None = None  # only with this pruner,
+    pruners: tuple[Pruner, ...] = ()  # only with these pruners,
     task: Task | None = None  # and only to this task.
     alias: str | None = None  # Another flag for it.
     opposite: str | None = None  # The flag that turns a switch off, if that is not --no-NAME.
 
     @property
     def description(self) -> str:
-        if self.pruner:
-            return f"For {self.pruner.replace('_', '-')} pruning. {self.help}"
+        if self.pruners:
+            return f"For {' or '.join(self.pruners).replace('_', '-')} pruning. {self.help}"
         is_for_all = self.learners == get_args(Algorithm)
         return self.help if is_for_all else f"For {' and '.join(self.learners)}. {self.help}"
 
@@ -90,18 +91,20 @@ class Tuning(Sizing, Threads, total=False):
         Option(
             "Lower prunes more.",
             number("above 0 and at most 0.5", 1e-12, 0.5),
-            pruner="pessimistic",
+            pruners=("pessimistic",),
         ),
     ]
     cp: Annotated[
         float | Literal["cv"] | None,
         Option(
-            "The price of a leaf; cv finds it by cross-validation.", _CP, pruner="cost_complexity"
+            "The price of a leaf; cv finds it by cross-validation.",
+            _CP,
+            pruners=("cost_complexity",),
         ),
     ]
     holdout: Annotated[
         Any,
-        Option("A share of the rows, or data with the target.", _HOLDOUT, pruner="reduced_error"),
+        Option("A share of the rows, or data with the target.", _HOLDOUT, pruners=HOLDOUT_PRUNERS),
     ]
     simplicity: Annotated[
         float | None,

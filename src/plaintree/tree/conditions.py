@@ -91,7 +91,8 @@ class Condition:
     @property
     def mentions_blank(self) -> bool:
         """Whether the text says that blanks meet it. It does only if training saw some."""
-        return self.blank and (self.column.has_blanks or not self.has_values)
+        is_only_blanks = not (self.has_values or (self.column.partial and self.unseen))
+        return self.blank and (self.column.has_blanks or is_only_blanks)
 
     @cached_property
     def _text(self) -> str:
@@ -121,35 +122,43 @@ class Condition:
         )
 
     def _predicate(self, lower: str | None, upper: str | None) -> str:
+        if self.column.partial and self.unseen:
+            return self._all_but(self.possible - (self.codes or _NO_CODES)) + self._or_missing()
         if not self.has_values:
             if self.blank:
-                return "is missing"
-            return "is a new value" if self.unseen else "has no possible value"
+                return phrase("is missing")
+            return phrase("is a new value") if self.unseen else phrase("has no possible value")
+        is_whole = not self.column.partial
         parts = [] if lower is None else [f"{'>=' if self.lower_closed else '>'} {lower}"]
         if upper is not None:
             parts.append(self._below(upper))
         if parts:
-            return " and ".join(parts) + self._or_missing()
-        if self.codes is None or (len(self.codes) == len(self.possible) > 1):
-            return "has any value" if self.blank else "is not missing"
+            return phrase(" and ").join(parts) + self._or_missing()
+        if self.codes is None or (len(self.codes) == len(self.possible) > 1 and is_whole):
+            return phrase("has any value") if self.blank else phrase("is not missing")
         return self._levels_text(self.codes) + self._or_missing()
 
     def _below(self, upper: str) -> str:
         return f"{'<=' if self.upper_closed else '<'} {upper}"
 
     def _or_missing(self) -> str:
-        return " or missing" if self.mentions_blank else ""
+        return phrase(" or missing") if self.mentions_blank else ""
 
     def _levels_text(self, codes: frozenset[int]) -> str:
         levels = self.column.levels
         if len(codes) == 1:
             return f"= {format_level(levels[min(codes)])}"
-        if 0 < len(self.possible) - len(codes) < len(codes):
-            others = self.possible - codes
-            if len(others) == 1:
-                return f"!= {format_level(levels[min(others)])}"
-            return f"not in {_format_set(levels, others, self.most_names)}"
-        return f"in {_format_set(levels, codes, self.most_names)}"
+        if 0 < len(self.possible) - len(codes) < len(codes) and not self.column.partial:
+            return self._all_but(self.possible - codes)
+        return phrase("in {levels}", levels=_format_set(levels, codes, self.most_names))
+
+    def _all_but(self, others: frozenset[int]) -> str:
+        levels = self.column.levels
+        if len(others) == 1:
+            return f"!= {format_level(levels[min(others)])}"
+        if not others:
+            return phrase("is not missing")
+        return phrase("not in {levels}", levels=_format_set(levels, others, self.most_names))
 
 
 def branch_conditions(test: Test, n_branches: int) -> list[Condition]:
@@ -259,9 +268,10 @@ def narrowed(edges: list[Condition], above: Condition) -> list[Condition]:
             replace(edge, codes=possible & (edge.codes or _NO_CODES), possible=possible)
             for edge in edges
         ]
+    unseen = above.unseen or above.column.partial  # There it is what words a branch as "not".
     return [
-        replace(edge, blank=edge.blank and above.blank, unseen=edge.unseen and above.unseen)
-        if (edge.blank and not above.blank) or (edge.unseen and not above.unseen)
+        replace(edge, blank=edge.blank and above.blank, unseen=edge.unseen and unseen)
+        if (edge.blank and not above.blank) or (edge.unseen and not unseen)
         else edge
         for edge in edges
     ]

@@ -5,6 +5,7 @@ docs/model-file.md describes the format.
 
 import json
 import os
+from dataclasses import replace
 from io import TextIOBase
 from math import inf, prod
 from pathlib import Path
@@ -126,6 +127,8 @@ def upgraded(model: Model) -> Model:
 def _write_column(column: Column) -> dict[str, Any]:
     """Its reading is not written, since the notation holds it."""
     fields = {name: value for name, value in vars(column).items() if name != "reading"}
+    if not column.partial:
+        fields.pop("partial", None)
     return fields | {"levels": write_levels(column.levels)}
 
 
@@ -217,7 +220,8 @@ def _read_schema(document: dict[str, Any]) -> Schema:
         require(kind in get_args(Kind), "a column is of an unknown kind")
         name, levels = _get(entry, "name", str), _read_levels(entry, "levels")
         flags = (_get(entry, flag, bool) for flag in ("has_blanks", "declared"))
-        columns.append(Column(name, kind, levels, *flags))
+        is_partial = "partial" in entry and _get(entry, "partial", bool)
+        columns.append(replace(Column(name, kind, levels, *flags), partial=is_partial))
     target = _get(document, "target", str)
     header, notation = _read_texts(document, "header"), _get(document, "notation", dict)
     return Schema(tuple(columns), target, classes, header, _read_notation(notation))

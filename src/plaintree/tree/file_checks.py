@@ -10,7 +10,7 @@ from plaintree.data.schema import TEMPORAL, WITH_LEVELS, Schema
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import check_values
 from plaintree.tree.fit_options import KEPT, as_given
-from plaintree.tree.model import BLEND, STOP, Model
+from plaintree.tree.model import BLEND, STOP, TYPED, Model
 
 _SLACK = 1e-6  # For sums of shares.
 _LARGEST_SUM = 1e300
@@ -155,7 +155,8 @@ def _check_amounts(model: Model) -> None:
     nodes, values = model.nodes, model.values
     for amounts in (model.rows, model.weights):
         require((amounts >= 0) & (amounts < _LARGEST_SUM), "a count is negative or not a number")
-        require(amounts[0].sum() > 0, "the root has no rows")
+        is_uncounted = model.algorithm == TYPED and not (model.rows.any() or amounts.any())
+        require(amounts[0].sum() > 0 or is_uncounted, "the root has no rows")
     require(np.isfinite(values), "a prediction is not a number")
     require(np.isfinite(nodes["adjustment"]), "a mean is not a number")
     require(np.isfinite(nodes["gain"][nodes["n_children"] > 0]), "a gain is not a number")

@@ -17,9 +17,10 @@ from plaintree.kernels.layout import N_COMPETITORS
 from plaintree.kernels.route import BLEND, PASS, STOP
 from plaintree.tree.classes import is_rare, rarer_class
 
-__all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "Competitor", "Model", "Test"]
+__all__ = ["BLEND", "LABEL_TOLERANCE", "PASS", "STOP", "TYPED", "Competitor", "Model", "Test"]
 
 LABEL_TOLERANCE = 1e-9  # Classes this close, as a share of the largest cost, are tied.
+TYPED = "typed"  # The `algorithm` of a tree that was typed as dicts, whose answers are as given.
 
 NODE = np.dtype(
     [
@@ -120,6 +121,11 @@ class Model:
     @property
     def n_leaves(self) -> int:
         return int(np.count_nonzero(self.nodes["n_children"] == 0))
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """False for a tree that was typed without data, in which every count is 0."""
+        return bool(self.rows[0].any())
 
     @cached_property
     def first_child(self) -> Ints:

@@ -1,0 +1,61 @@
+"""The language of the worked steps, the printed tree and the pictures.
+
+Each language has one gettext catalogue, `locale/NAME.po`, which is compiled as it is first used.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, get_args
+
+from plaintree.errors import PlaintreeError
+
+if TYPE_CHECKING:
+    from gettext import GNUTranslations
+
+Language = Literal["en", "zh"]
+CATALOGUES = Path(__file__).parent / "locale"
+
+_ALIASES = {"zh-cn": "zh", "zh-hans": "zh", "chinese": "zh", "中文": "zh", "english": "en"}
+_current: ContextVar[str] = ContextVar("language", default="en")
+
+
+def current_language() -> str:
+    return _current.get()
+
+
+@contextmanager
+def in_language(language: str | None) -> Iterator[None]:
+    """Word every phrase in this language. None keeps the present one."""
+    spelling = str(language or _current.get()).lower().replace("_", "-")
+    if (name := _ALIASES.get(spelling, spelling)) not in get_args(Language):
+        raise PlaintreeError(f"language must be 'en' or 'zh', not {language!r}.")
+    token = _current.set(name)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def translated(message: str) -> str:
+    language = _current.get()
+    return message if language == "en" else _catalogue(language).gettext(message)
+
+
+def translated_plural(one: str, many: str, is_one: bool) -> str:
+    if (language := _current.get()) == "en":
+        return one if is_one else many
+    return _catalogue(language).ngettext(one, many, 1 if is_one else 2)
+
+
+@cache
+def _catalogue(language: str) -> "GNUTranslations":
+    from gettext import GNUTranslations
+
+    import polib
+
+    source = polib.pofile(str(CATALOGUES / f"{language}.po"), encoding="utf-8")
+    return GNUTranslations(BytesIO(source.to_binary()))
