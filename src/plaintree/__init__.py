@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from plaintree.errors import PlaintreeError, PlaintreeWarning
 
 if TYPE_CHECKING:
+    from plaintree.api.edit import edit
     from plaintree.api.evaluate import evaluate, size_curve
     from plaintree.api.fit import entropy, fit, gains
     from plaintree.api.hold_out import hold_out
@@ -23,6 +24,7 @@ __all__ = [
     "PlaintreeError",
     "PlaintreeWarning",
     "Tree",
+    "edit",
     "entropy",
     "evaluate",
     "example",
@@ -40,6 +42,7 @@ _HOMES = {
     "Tree": "api.tree",
     "TreeClassifier": "estimators",
     "TreeRegressor": "estimators",
+    "edit": "api.edit",
     "entropy": "api.fit",
     "evaluate": "api.evaluate",
     "example": "read.examples",

@@ -1,0 +1,77 @@
+"""Random edits on every kind of column: the chart, the preview, the file and the script agree."""
+
+import random
+
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
+
+
+def every_kind(target):
+    chance, n_rows = np.random.default_rng(0), 240
+    x = chance.normal(size=n_rows)
+    signal = x + chance.normal(size=n_rows)
+    targets = {
+        "number": signal - 1,
+        "two": signal > 0,
+        "three": np.array(["a", "b", "c"])[np.digitize(signal, [-0.5, 0.5])],
+    }
+    return {
+        "x": np.where(chance.random(n_rows) < 0.1, np.nan, x),
+        "few": chance.integers(0, 5, n_rows),
+        "large": 2**60 + chance.integers(0, 40, n_rows) * 3,
+        "day": np.datetime64("2024-01-01") + chance.integers(0, 300, n_rows),
+        "moment": np.datetime64("2024-01-01T00:00:00") + chance.integers(0, 10**6, n_rows),
+        "wait": chance.integers(0, 10**4, n_rows).astype("m8[s]"),
+        "flag": chance.random(n_rows) < 0.5,
+        "colour": chance.choice(np.array(["red", "blue", "green", None]), n_rows),
+        "town": np.array([f"t{each}" for each in chance.integers(0, 9, n_rows)]),
+        "size": chance.choice(["low", "mid", "high"], n_rows),
+        "weight": chance.uniform(0.5, 2, n_rows),
+        "y": targets[target],
+    }
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("two", {"class_weight": "balanced"}),
+        ("three", {"algorithm": "c45"}),
+        ("two", {"algorithm": "id3", "max_depth": 2}),
+        ("number", {"algorithm": "cart", "weights": "weight"}),
+        ("number", {}),
+    ],
+)
+def test_any_edits(serve, target, options):
+    data, chance = every_kind(target), random.Random(0)
+    editor = serve(data, "y", ordered={"size": ["low", "mid", "high"]}, **options)
+    n_columns = len(editor.tree.columns)
+    for column in range(n_columns):
+        where = {"node": 0, "column": column}
+        opened = editor.ask("column", **where)
+        assert (
+            editor.ask("preview", **where, at=opened["at"])["branches"]
+            == opened["preview"]["branches"]
+        )
+        place = chance.randrange(len(opened["stops"]))
+        stop = opened["stops"][place]
+        at = stop["text"]
+        if opened["levels"]:
+            at = [int(level > place) for level in range(len(opened["levels"]))]
+        preview = editor.ask("preview", **where, at=at)
+        assert preview["cuts"] == pytest.approx([stop["place"]])
+        rows = [float(row[1]) for row in preview["branches"]["rows"]]
+        if editor.tree.columns[column] not in ("x", "colour"):  # Those have blanks.
+            assert rows[0] / sum(rows) == pytest.approx(stop["place"])
+        state = editor.edit("split", **where, at=at)
+        assert [round(sum(node["rows"])) for node in state["tree"]["nodes"][1:3]] == rows
+        assert editor.ask("column", **where)["preview"]["branches"] == preview["branches"]
+    for _ in range(8):
+        node = chance.randrange(editor.tree.n_nodes)
+        if candidates := editor.ask("node", node=node)["candidates"]:
+            where = {"node": node, "column": chance.choice(candidates)["column"]}
+            editor.edit("split", **where, at=editor.ask("column", **where)["best"])
+        if chance.random() < 0.2:
+            editor.edit("undo")
+    editor.assert_script_rebuilds(data=data)
