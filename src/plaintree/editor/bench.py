@@ -5,7 +5,7 @@ The page gives a cut as text, and groups as a branch for each level in the chart
 
 from bisect import bisect_left
 from functools import cached_property
-from math import inf
+from math import floor, inf, log10
 from typing import Any
 
 import numpy as np
@@ -20,11 +20,11 @@ from plaintree.errors import PlaintreeError
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import shortened
 from plaintree.render.folding import leaves_below
-from plaintree.shaping.candidates import Candidate
+from plaintree.shaping.candidates import Candidate, Candidates
 from plaintree.shaping.recount import Recount
 from plaintree.shaping.sample import Sample
 from plaintree.shaping.settings import recipe_for
-from plaintree.text import counted, to_figures
+from plaintree.text import counted
 from plaintree.tree.conditions import (
     branch_conditions,
     format_cut,
@@ -52,8 +52,10 @@ def rows_at(session: Session, node: int) -> Ints:
     return rows
 
 
-def format_gain(gain: float) -> str:
-    return to_figures(gain, 3) if gain >= 0.001 else f"{gain:.5f}"
+def format_gain(gain: float, found: Candidates) -> str:
+    """To as many places as give the node's best gain three figures, so that gains line up."""
+    best = max(found[0].gain if found else 0, gain)
+    return f"{gain:,.{max(2 - floor(log10(best)), 0) if best > 1e-12 else 0}f}"
 
 
 class Bench:
@@ -68,8 +70,11 @@ class Bench:
 
     @cached_property
     def best(self) -> Candidate | None:
-        found = self._session.candidates(self._session.model, self._node)
-        return next((each for each in found if each.column == self._column.name), None)
+        return next((each for each in self._found if each.column == self._column.name), None)
+
+    @property
+    def _found(self) -> Candidates:
+        return self._session.candidates(self._session.model, self._node)
 
     def outline(self) -> dict[str, Any]:
         """For the list of candidates."""
@@ -130,7 +135,7 @@ class Bench:
         rows = [[name, *figures.cells(child)] for name, child in zip(names, children, strict=True)]
         return {
             "cuts": self._cuts(form),
-            "gain": format_gain(float(model.nodes["gain"][self._node])),
+            "gain": format_gain(float(model.nodes["gain"][self._node]), self._found),
             "summary": names[0],
             "branches": {"headers": ["Branch", *figures.headers], "rows": rows},
         }

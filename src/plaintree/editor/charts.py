@@ -18,11 +18,13 @@ from plaintree.evaluation.metrics import ratios
 from plaintree.explain.tabular import visible
 from plaintree.learn.thresholds import midpoints, round_cuts, time_cuts
 from plaintree.render import palette
+from plaintree.render.shading import Shading
 from plaintree.text import counted
 from plaintree.tree.conditions import format_cut, format_level
 
 _BARS, _MOST_LEVEL_BARS, _STOPS = 16, 60, 200
-_LEAST_BLANK_WIDTH, _BLANK_GAP = 0.06, 0.02
+_BLANK_WIDTHS, _BLANK_GAP = (0.06, 0.7), 0.02
+_ROOM_FOR_BLANKS_TICK = 0.08
 _MOST_STACKED = 12
 _LONGEST_TICK = 14
 
@@ -48,7 +50,7 @@ class ColumnChart:
         self._keys = self._level_places(values) if self.column.has_levels else values
         self._known = np.sort(self._keys[~np.isnan(self._keys)])
         blanks = 1 - len(self._known) / max(len(rows), 1)
-        self._width = 1 - (max(blanks, _LEAST_BLANK_WIDTH) + _BLANK_GAP if blanks else 0)
+        self._width = 1 - (float(np.clip(blanks, *_BLANK_WIDTHS)) + _BLANK_GAP if blanks else 0)
 
     @property
     def takes_groups(self) -> bool:
@@ -57,7 +59,7 @@ class ColumnChart:
     def place(self, cut: float) -> float:
         """Where a cut stands. For levels, it is the place of the last one that goes left."""
         count = np.searchsorted(self._known, cut, "left" if self._strict else "right")
-        return max(self._width, 0) * int(count) / max(len(self._known), 1)
+        return self._width * int(count) / max(len(self._known), 1)
 
     def borders(self, branches: list[int]) -> list[float]:
         """From a branch for each of `codes`, the places where neighbours take different ones."""
@@ -79,7 +81,7 @@ class ColumnChart:
         ]
 
     def drawing(self) -> dict[str, Any]:
-        """What page/chart.js draws. Places and heights are shares of the plot."""
+        """What page/chart.js draws. Places are shares of its width."""
         edges = self._edges
         bars = np.searchsorted(edges, self._keys, "right" if self._strict else "left")
         bars[np.isnan(self._keys)] = len(edges) + 1
@@ -98,17 +100,19 @@ class ColumnChart:
             }
             for bar in np.flatnonzero(counts).tolist()
         ]
-        if self._has_bar_for_each:
-            ticks = [(sum(span) / 2, name) for span, name in zip(spans, names[:-1], strict=False)]
-        else:
-            ticks = [(self.place(edge), self._text(edge)) for edge in edges.tolist()]
-        ticks = [
-            (place, _clipped(text))
-            for place, text in ticks
-            if place < self._width - 0.08 * bool(counts[-1])
-        ]
-        ticks += [(sum(spans[-1]) / 2, "missing")] * bool(counts[-1])
-        return {"bars": drawn, "ticks": ticks, **axis}
+        return {"bars": drawn, "ticks": self._ticks(spans, names, bool(counts[-1])), **axis}
+
+    def _ticks(
+        self, spans: list[tuple[float, float]], names: list[str], has_blanks: bool
+    ) -> list[tuple[float, str]]:
+        """Under the middle of each bar if it holds one value, or else between the bars."""
+        *ticks, blanks = ((sum(span) / 2, name) for span, name in zip(spans, names, strict=True))
+        if not self._has_bar_for_each:
+            ticks = [(self.place(edge), self._text(edge)) for edge in self._edges.tolist()]
+        if has_blanks:
+            end = blanks[0] - _ROOM_FOR_BLANKS_TICK
+            ticks = [*(tick for tick in ticks if tick[0] < end), blanks]
+        return [(place, _clipped(text)) for place, text in ticks]
 
     @property
     def _is_stacked(self) -> bool:
@@ -137,11 +141,7 @@ class ColumnChart:
 
     def _cuts(self, count: int) -> Floats:
         """Up to so many round cuts, with about as many rows between each and the next."""
-        marks = self._distinct
-        if len(marks) > count:
-            marks = np.unique(
-                self._known[np.linspace(0, len(self._known) - 1, count + 1).astype(int)]
-            )
+        marks = self._distinct if len(self._distinct) <= count else self._marks(count)
         below, above = marks[:-1], marks[1:]
         if self.column.kind in TEMPORAL:
             return time_cuts(below, above, self._strict, self.column.kind == "date")
@@ -151,6 +151,14 @@ class ColumnChart:
         return (
             np.where(cuts == below, midpoints(below, above, True), cuts) if self._strict else cuts
         )
+
+    def _marks(self, count: int) -> Floats:
+        """Evenly spaced quantiles. A value that fills several is fenced in by its neighbours."""
+        ranks = ((np.arange(count) + 0.5) * len(self._known) / count).astype(np.int64)
+        values, repeats = np.unique(self._known[ranks], return_counts=True)
+        common = np.searchsorted(self._distinct, values[repeats > 1])
+        neighbours = self._distinct.take(np.concatenate([common - 1, common + 1]), mode="clip")
+        return np.union1d(values, neighbours)
 
     def _bar_names(self) -> list[str]:
         if self._has_bar_for_each:
@@ -194,25 +202,20 @@ class ColumnChart:
         return counts, ratios(totals.astype(np.float64), weight.astype(np.float64))
 
     def _heights(self, figures: Floats) -> tuple[list[list[Any]], dict[str, Any]]:
-        """One bar for the rate or the mean, on an axis that holds 0 and the node's own figure."""
-        own, classes = float(self._figures.figures[self._node]), self._model.schema.classes
-        low, high = float(np.nanmin([0, own, *figures])), float(np.nanmax([0, own, *figures]))
-        colour = palette.ACCENT
-        if classes:
-            colour = palette.class_colours(len(classes))[self._figures.labels[self._node]]
-
-        def height(figure: float) -> float:
-            return round((figure - low) / (high - low or 1), 4)
-
-        parts = [[[*sorted((height(0), height(each))), colour]] for each in figures.tolist()]
-        what = (
-            f"rate of {self._subject}" if classes else f"mean {visible(self._model.schema.target)}"
-        )
+        """A bar rises from 0 to its rate, or goes from the node's mean to its own."""
+        own, model = float(self._figures.figures[self._node]), self._model
+        if model.schema.classes:
+            base, what = 0.0, f"rate of {self._subject}"
+            colour = Shading(model).class_colours[self._figures.labels[self._node]]
+        else:
+            base, what, colour = own, f"mean {visible(model.schema.target)}", palette.ACCENT
+        span = [float(extreme([base, own, *figures])) for extreme in (np.nanmin, np.nanmax)]
+        parts = [[[*sorted((base, each)), colour]] for each in figures.tolist()]
         return parts, {
-            "level": height(own) if own == own else None,
-            "lowest": self._figures.text(low),
-            "highest": self._figures.text(high),
-            "caption": f"Height is the {what}, and width is rows. The dashes are the whole node's.",
+            "level": own,
+            "span": span,
+            "ends": list(map(self._figures.text, span)),
+            "caption": f"Height is the {what}, and width is rows. Dashes: the whole node.",
         }
 
     def _stacks(self, bars: Ints, counts: Ints) -> tuple[list[list[Any]], dict[str, Any]]:
@@ -232,7 +235,7 @@ class ColumnChart:
             for top in tops
         ]
         caption = "Height is each class's share, and width is rows."
-        return parts, {"level": None, "lowest": "0%", "highest": "100%", "caption": caption}
+        return parts, {"level": None, "span": [0, 1], "ends": ["0%", "100%"], "caption": caption}
 
 
 def _clipped(text: str) -> str:

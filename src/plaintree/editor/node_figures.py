@@ -99,8 +99,8 @@ class NodeFigures:
 class HeldOutCards(Cards):
     """The picture's cards, with a line under each leaf for its held-out rows."""
 
-    def __init__(self, figures: NodeFigures, typesetter: Typesetter, sideways: bool) -> None:
-        super().__init__(figures.model, typesetter, sideways)
+    def __init__(self, figures: NodeFigures, typesetter: Typesetter) -> None:
+        super().__init__(figures.model, typesetter, sideways=False)
         self._figures = figures
 
     def leaf(self, node: int, breadth: float) -> Part:
@@ -112,5 +112,5 @@ class HeldOutCards(Cards):
         width = max(card.width, self.typesetter.width(text, SMALL_SIZE, is_apart))
         middle, ink = card.height + _FOOTER_LINE / 2 + 1, _AMBER if is_apart else MUTED
         footer = self.typesetter.line(text, width / 2, middle, SMALL_SIZE, ink, is_apart, 0.5)
-        shapes = [*card.moved(0 if self.sideways else (width - card.width) / 2, 0), footer]
+        shapes = [*card.moved((width - card.width) / 2, 0), footer]
         return Part(width, card.height + _FOOTER_LINE, shapes, f"{card.description}; {text}")

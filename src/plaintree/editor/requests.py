@@ -79,7 +79,7 @@ def _candidates(session: Session, node: int) -> tuple[list[dict[str, Any]], str]
             "column": index,
             "name": visible(model.schema.names[index]),
             "summary": summary,
-            "gain": format_gain(gain),
+            "gain": format_gain(gain, found),
             "length": gain / longest,
             "inUse": index == in_use,
             **(

@@ -13,14 +13,13 @@ from plaintree.explain.counts import class_name, format_lift
 from plaintree.explain.tabular import TextTable, visible
 from plaintree.render.folding import readable_depth
 from plaintree.render.page_data import page_data
-from plaintree.text import counted, format_share
+from plaintree.text import counted
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
 _MOST_SEGMENTS = 300
-_LEAVES_THAT_FIT_ACROSS = 8
 _LOWER_IS_BETTER = ("log_loss", "rmse", "mae", "cost")
-_APART = "A ! marks a leaf whose held-out figure is further from training's than chance explains."
+_APART = '"!" means that the training figure is outside the held-out 95% interval.'
 
 
 def page_state(session: Session) -> dict[str, Any]:
@@ -44,7 +43,7 @@ def page_state(session: Session) -> dict[str, Any]:
 
 def _tree(session: Session) -> dict[str, Any]:
     model, figures = session.model, session.figures(session.model)
-    cards = HeldOutCards(figures, session.typesetter, model.n_leaves > _LEAVES_THAT_FIT_ACROSS)
+    cards = HeldOutCards(figures, session.typesetter)
     data = page_data(cards, readable_depth(model))
     return data | {"guide": f"{data['guide']} {_APART}" if figures.has_held_out else data["guide"]}
 
@@ -100,6 +99,7 @@ def _segments(session: Session) -> dict[str, Any]:
             f"Lift and captured are of the {whose} rows. Lift is the segment's figure over the "
             f"whole table's. Captured is the share of the {what} in this segment and those above."
         )
+        notes += ["They go by weight."] * (session.training.weights is not None)
     if len(found) > _MOST_SEGMENTS:
         notes.append(f"These are the first {_MOST_SEGMENTS} of {len(found):,} segments.")
     return {
@@ -164,7 +164,7 @@ def _cutoff(model: Model) -> dict[str, Any]:
         flagged = (model.labels == positive) & (model.nodes["n_children"] == 0)
         note = (
             f"The tree says {class_name(model, positive)} from a probability of "
-            f"{format_share(cutoff, 2)} up: in {flagged.sum():,} of "
+            f"{100 * cutoff:.4g}% up: in {flagged.sum():,} of "
             f"{counted(model.n_leaves, 'leaf', 'leaves')}."
         )
     percentage = None if cutoff is None else f"{100 * cutoff:.10g}"

@@ -1,14 +1,16 @@
-// The chart of a column at a node. The server gives every place as a share of the plot.
+// The chart of a column at a node. The server gives places as shares of its width.
 
 const SMALL_CHART = { width: 130, height: 32, left: 0, top: 0, below: 0 };
 const LARGE_CHART = { width: 436, height: 84, left: 48, top: 10, below: 18 };
 
 class ColumnChart {
-  constructor(chart, size) {
+  /** `span` is of the upright axis. Small charts share one, so that a weak column looks flat. */
+  constructor(chart, size, span = chart.span) {
     const { width, height, left, top, below } = size;
     Object.assign(this, { size, isLarge: size === LARGE_CHART });
     this.x = (share) => left + share * (width - left);
     this.y = (share) => top + (1 - share) * height;
+    this.height = (figure) => Math.min(Math.max((figure - span[0]) / (span[1] - span[0] || 1), 0), 1);
     this.cuts = svg("g");
     const viewBox = `0 0 ${width} ${top + height + below}`;
     const bars = chart.bars.map((each) => this.drawBar(each));
@@ -19,13 +21,14 @@ class ColumnChart {
     const room = this.x(end) - this.x(start);
     const across = { x: this.x(start), width: Math.max(room - 0.7, room / 2) };
     const box = (low, high, fill) => svg("rect", { ...across, y: this.y(high), height: this.y(low) - this.y(high), fill });
-    return svg("g", {}, svg("title", {}, title), box(0, 1, "#f1f3f6"), parts.map((part) => box(...part)));
+    const boxes = parts.map(([low, high, fill]) => box(this.height(low), this.height(high), fill));
+    return svg("g", {}, svg("title", {}, title), box(0, 1, "#f1f3f6"), boxes);
   }
 
-  drawAxes({ level, lowest, highest, ticks }) {
+  drawAxes({ level, ends: [lowest, highest], ticks }) {
     const label = (x, y, anchor, text) => svg("text", { x, y, "text-anchor": anchor }, text);
     const axes = [label(this.x(0) - 5, this.y(1) + 8, "end", highest), label(this.x(0) - 5, this.y(0), "end", lowest)];
-    if (level !== null) axes.push(svg("path", { class: "level", d: `M${this.x(0)} ${this.y(level)}H${this.x(1)}` }));
+    if (level !== null) axes.push(svg("path", { class: "level", d: `M${this.x(0)} ${this.y(this.height(level))}H${this.x(1)}` }));
     let free = 0;
     for (const [place, text] of ticks) {
       const half = 3.2 * text.length;

@@ -9,7 +9,7 @@ function figureTable({ title, headers, rows }) {
 
 function figureCell(cell) {
   if (typeof cell === "string") return cell;
-  return html("span", { class: "apart", title: "Further from the training figure than chance explains" }, cell.text);
+  return html("span", { class: "apart", title: "The training figure is outside this one's 95% interval" }, cell.text);
 }
 
 function paragraphs(texts, kind = "note") {

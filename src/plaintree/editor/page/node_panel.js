@@ -24,6 +24,8 @@ class NodePanel {
     );
     byId("collapse").disabled = node.isLeaf;
     showProblem(byId("grow-problem"), "");
+    const ends = node.candidates.flatMap(({ chart }) => chart?.span ?? []);
+    this.span = [Math.min(...ends), Math.max(...ends)];
     const items = node.candidates.map((candidate) => this.drawCandidate(id, candidate));
     byId("candidates").replaceChildren(...items);
     byId("candidate-note").textContent = node.note;
@@ -43,7 +45,7 @@ class NodePanel {
     const where = { version: server.version, node, column };
     const holder = html("span", { "aria-hidden": true });
     const draw = (given, places) => {
-      const small = new ColumnChart(given, SMALL_CHART);
+      const small = new ColumnChart(given, SMALL_CHART, this.span);
       small.markCuts(places);
       holder.replaceChildren(small.element);
     };
