@@ -55,7 +55,7 @@ def test_candidates_are_the_librarys_each_with_its_chart(serve, browse, data):
     expected = editor.tree.candidates(0, pt.hold_out(data)[0])
     assert page.locator(".candidate b").all_inner_texts() == [each.column for each in expected]
     gains = list(map(float, page.locator(".candidate .gain").all_inner_texts()))
-    assert gains == pytest.approx([each.gain for each in expected], rel=0.01)
+    assert gains == pytest.approx([each.gain for each in expected], abs=0.0005)
     assert page.locator(".candidate .chart .cut").count() == len(expected) == 3
     open_column(page, "score")
     press(page, "Split")
@@ -271,7 +271,7 @@ def test_a_saved_regression_tree_with_a_test_file(serve, browse, tmp_path):
     x = np.arange(60) % 30 + 0.5
     training, test = (
         {"x": x, "y": (x > 10) * 8 + np.arange(60) / 600},
-        {"x": [1, 2, 20], "y": [0.5, 1.5, 8.0]},
+        {"x": [1, 2, 20], "y": [0.5, 1.5, 8.05]},
     )
     pt.fit(training, max_leaves=2).save(tmp_path / "saved.json")
     editor = serve(training, model=tmp_path / "saved.json", test=test)

@@ -10,12 +10,14 @@ from plaintree.evaluation.formats import percent
 from plaintree.evaluation.metrics import ratios, share_intervals
 from plaintree.evaluation.node_totals import table_totals
 from plaintree.explain.counts import class_name
-from plaintree.render.cards import SMALL_SIZE, Cards
+from plaintree.explain.wording import mean_scale
+from plaintree.render.cards import Cards
 from plaintree.render.fonts import Typesetter
-from plaintree.render.labels import amount, row_count
+from plaintree.render.labels import amount
 from plaintree.render.palette import MUTED
 from plaintree.render.scene import Part
-from plaintree.text import format_mean
+from plaintree.render.style import SMALL_SIZE
+from plaintree.text import counted, format_mean
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -80,7 +82,8 @@ class NodeFigures:
         if not n_rows:
             return "held out: no rows"
         if not model.schema.classes:
-            return f"held out: {self.text(self.held_figures[node])}, {row_count(n_rows)}"
+            mean = format_mean(self.held_figures[node], mean_scale(model, node))
+            return f"held out: {mean}, {counted(n_rows, 'row')}"
         if model.leads_with_risk:
             return f"held out: {self.text(self.held_figures[node])} of {amount(n_rows)}"
         return f"held out: {amount(self.held_counts[node, model.labels[node]])} of {amount(n_rows)}"
@@ -100,7 +103,7 @@ class HeldOutCards(Cards):
     """The picture's cards, with a line under each leaf for its held-out rows."""
 
     def __init__(self, figures: NodeFigures, typesetter: Typesetter) -> None:
-        super().__init__(figures.model, typesetter, sideways=False)
+        super().__init__(figures.model, typesetter, sideways=False, node_numbers=True)
         self._figures = figures
 
     def leaf(self, node: int, breadth: float) -> Part:

@@ -9,9 +9,11 @@ from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.formats import percent, span
 from plaintree.evaluation.results import Evaluation, Line
 from plaintree.evaluation.segments import segments
-from plaintree.explain.counts import class_name, format_lift
+from plaintree.explain.counts import format_lift
+from plaintree.explain.node_words import NodeWords
 from plaintree.explain.tabular import TextTable, visible
 from plaintree.render.folding import readable_depth
+from plaintree.render.legend import reading_guide
 from plaintree.render.page_data import page_data
 from plaintree.text import counted
 from plaintree.tree.model import Model
@@ -45,7 +47,8 @@ def _tree(session: Session) -> dict[str, Any]:
     model, figures = session.model, session.figures(session.model)
     cards = HeldOutCards(figures, session.typesetter)
     data = page_data(cards, readable_depth(model))
-    return data | {"guide": f"{data['guide']} {_APART}" if figures.has_held_out else data["guide"]}
+    # The report's guide also lists the edits and the cut-off, which have their own tabs here.
+    return data | {"guide": " ".join([reading_guide(cards), *[_APART] * figures.has_held_out])}
 
 
 def _headline(session: Session) -> dict[str, Any]:
@@ -163,8 +166,7 @@ def _cutoff(model: Model) -> dict[str, Any]:
     else:
         flagged = (model.labels == positive) & (model.nodes["n_children"] == 0)
         note = (
-            f"The tree says {class_name(model, positive)} from a probability of "
-            f"{100 * cutoff:.4g}% up: in {flagged.sum():,} of "
+            f"{next(NodeWords(model).decision_notes())} That is in {flagged.sum():,} of "
             f"{counted(model.n_leaves, 'leaf', 'leaves')}."
         )
     percentage = None if cutoff is None else f"{100 * cutoff:.10g}"

@@ -1,5 +1,7 @@
 """The files that the page offers. They go to the browser, and are written nowhere."""
 
+from dataclasses import replace
+
 from plaintree.editor.session import Session
 from plaintree.errors import PlaintreeError
 from plaintree.evaluation.scorecard import scorecard
@@ -23,13 +25,14 @@ TAKEAWAYS = {
 def takeaway(session: Session, name: str, dialect: str | None) -> str | bytes:
     model = session.model
     view = View(readable_depth(model))
+    on_a_slide = replace(view, fits_slide=True)
     match name:
         case "model.json":
             return model_bytes(model)
         case "tree.svg":
-            return Picture(model, view).to_svg()
+            return Picture(model, on_a_slide).to_svg()
         case "tree.png":
-            return Picture(model, view).to_bytes("png")
+            return Picture(model, on_a_slide)._as_bytes("png")
         case "report.html":
             return report_html(model, view, scorecard(model, session.held_out or session.training))
         case "rebuild.py":

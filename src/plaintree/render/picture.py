@@ -36,10 +36,7 @@ class Picture:
                 )
             write_atomically(path, self.to_svg())
             return
-        from plaintree.render.canvas import to_bytes
-
-        self._require_fonts()
-        write_atomically(path, to_bytes(self._scene, kind, dpi))
+        write_atomically(path, self._as_bytes(kind, dpi))
 
     def draw(self, ax: "Axes") -> "Axes":
         """Draw on a matplotlib Axes, and return it."""
@@ -59,6 +56,12 @@ class Picture:
     def __repr__(self) -> str:
         size = f"{self._scene.width:.0f} x {self._scene.height:.0f}"
         return f"<Picture of a tree, {size}; save it with .save('tree.svg')>"
+
+    def _as_bytes(self, kind: str, dpi: float | None = None) -> bytes:
+        from plaintree.render.canvas import to_bytes
+
+        self._require_fonts()
+        return to_bytes(self._scene, kind, dpi)
 
     def _require_fonts(self) -> None:
         if self._typesetter.missing:
