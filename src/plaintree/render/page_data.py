@@ -27,6 +27,7 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
         "costs": None if model.costs is None else model.costs.tolist(),
         "positive": model.positive_class if model.leads_with_risk else None,
         "cutoff": model.cutoff,
+        "probabilityName": cards.words.probability_name,
         "tolerance": LABEL_TOLERANCE,
         "gainNote": _gain_note(model),
         "fields": [{"name": visible(each.name), "kind": each.kind} for each in columns],

@@ -43,7 +43,7 @@ def report_html(model: Model, view: View, scores: Scorecard | None = None) -> st
     sideways = view.sideways
     if sideways is None:
         sideways = compose(model, view, typesetter).sideways
-    cards = Cards(model, typesetter, sideways)
+    cards = Cards(model, typesetter, sideways, node_numbers=view.node_numbers)
     data = page_data(cards, view.max_depth)
     return render_page(
         asset("report.html"),

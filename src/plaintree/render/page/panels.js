@@ -37,7 +37,7 @@ function classTable(model, node) {
     const cells = [amount(node.rows[label]), share, ...weight, ...(differs ? [percent(probability)] : [])];
     return [[className(model, label), ...cells]];
   });
-  const estimate = node.weights ? "Weighted probability" : "Estimated probability";
+  const estimate = model.probabilityName.replace(/^./, (letter) => letter.toUpperCase());
   return table(["Class", "Rows", "Share", ...(node.weights ? ["Weight"] : []), ...(differs ? [estimate] : [])], rows);
 }
 
@@ -123,9 +123,8 @@ function describeAnswer(model, row, visits) {
 function grounds(model, values, label) {
   const { positive, cutoff, costs, classes } = model;
   const name = positive === null ? "" : ` of ${classes[positive]}`;
-  const weighted = model.nodes[0].weights ? "weighted " : "";
   const rule = cutoff === null ? (costs ? "; costs least" : "") : `; the cut-off is ${percent(cutoff)}`;
-  return `${weighted}probability${name} ${percent(values[positive ?? label])}${rule}`;
+  return `${model.probabilityName}${name} ${percent(values[positive ?? label])}${rule}`;
 }
 
 /** The form's values as a table, for paper: a printed field clips its text. */
