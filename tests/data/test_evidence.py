@@ -59,6 +59,10 @@ def test_copies_change_the_counts_but_not_the_tree_or_the_interval(target):
     assert first == pytest.approx(second)
 
 
+def test_many_copies_of_few_rows_are_copies_too():
+    assert len(np.unique(load_table(pd.concat([measured(40)] * 100)).copies)) == 40
+
+
 def test_a_bootstrap_sample_gives_about_the_originals_size():
     data = measured(1_000, signal=1.5)
     samples = [data.sample(frac=1, replace=True, random_state=seed) for seed in range(3)]
@@ -72,6 +76,15 @@ def test_oversampling_a_rare_class_does_not_fool_the_score():
     data = measured(600).assign(y=["p"] * 20 + ["q"] * 580)
     balanced = pd.concat([data, *[data[:20]] * 28])
     assert pt.evaluate(balanced, algorithm="id3", folds=5).recall["p"] < 0.3
+
+
+def test_limits_and_notes_speak_of_the_users_rows():
+    data = measured(400).drop(columns="y").eval("y = 20 + 5 * (a > 0) + b")
+    data.loc[300, "y"] = 1_000
+    twice = data.loc[data.index.repeat(2)]
+    tree = pt.fit(twice, min_leaf=100)
+    assert 100 <= tree._model.rows.min() < 200
+    assert "row 601 " in " ".join(tree.notes)
 
 
 def test_the_steps_of_auto_on_copies_count_every_row():

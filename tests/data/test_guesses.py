@@ -151,6 +151,16 @@ def test_many_codes_that_the_inputs_tell_apart_in_no_order_are_classes(fit, spac
         assert not fit(data.assign(k=kinds % 5, y=measure), max_depth=1)._model.schema.classes
 
 
+def test_the_inputs_tell_a_count_from_classes_numbered_by_their_size(fit):
+    rng = np.random.default_rng(0)
+    kinds = drawn([143, 77, 52, 35, 20, 5, 2, 2])
+    inputs = np.eye(8)[kinds, 1:4] + 0.2 * rng.normal(size=(1_000, 3))
+    data = pd.DataFrame(inputs, columns=list("abc"))
+    assert fit(data.assign(y=kinds), max_depth=1)._model.schema.classes
+    claims = rng.poisson(np.where(data["a"] > 0.3, 3, 0.2))
+    assert not fit(data.assign(y=claims), max_depth=1)._model.schema.classes
+
+
 def test_a_name_or_the_option_overrules_the_look_of_a_count():
     counts = drawn([143, 77, 52, 35, 20, 5, 2, 2])
     assert load_table({"x": counts, "class": counts}).schema.classes

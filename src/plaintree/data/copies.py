@@ -14,7 +14,8 @@ from plaintree.data.table import Table, first_rows
 
 _FEWEST_ROWS, _FEWEST_DISTINCT = 30, 20  # Fewer say too little about what chance would do.
 _LEAST_SHARE = 0.01  # Of the rows. Fewer copies move no score by more than that.
-_BY_CHANCE = 0.05  # Repeats are copies if chance explains less than this share of them.
+_BY_CHANCE = 0.08  # Repeats are copies if chance explains less than this share of them.
+_USUAL_COPIES = 3
 # Columns of names often restate each other, so none counts as a rarer match than this.
 _RAREST_MATCH_OF_LEVELS = 0.1
 # A sample of c * sqrt(rows) holds about c * c * share pairs, however long the table is.
@@ -43,7 +44,9 @@ def with_copies(table: Table, read: Sequence[int] | None = None) -> Table:
     if len(distinct) < _FEWEST_DISTINCT:
         return table
     seen = table.take(rows[distinct])
-    if _chance_matches(seen) >= _BY_CHANCE * np.count_nonzero(sizes > 1):
+    # A few rows that each stand very often are more likely all that the columns can spell.
+    doubt = max(sizes.mean() / _USUAL_COPIES, 1)
+    if doubt * _chance_matches(seen) >= _BY_CHANCE * np.count_nonzero(sizes > 1):
         return table
     every = np.arange(table.n_rows)
     copies = firsts if len(rows) == table.n_rows else first_equal_rows(columns, every)

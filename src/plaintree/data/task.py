@@ -4,7 +4,7 @@ As a rule, up to 20 values are classes and more are measures. This finds the exc
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import sqrt
 
 import numpy as np
@@ -19,6 +19,7 @@ from plaintree.data.values import quoted
 _CLASS_NAME = re.compile(r"(^| )(class|label|category|type|code|group|cluster|species|grade)$")
 _FEWEST_MEASURES, _FEWEST_COUNTS = 5, 4
 _RAREST_COUNT = 0.02  # Of the rows: the highest count is no commoner than this.
+_LEAST_DISPERSION = 0.5  # A count's variance is its mean, or more.
 _ROWS_A_CLASS = 5
 _TELLING_SHARE = 0.2  # Of a column's variance, that lies between the target's values.
 _MOST_LEVELS = 30
@@ -39,7 +40,10 @@ def unusual_task(
                 f"Took the {len(values):,} values of {quoted(name)} as codes for classes. "
                 "To predict a number, use task='regression'."
             ]
-    elif not is_named_class and (_hardly_repeats(values, sizes) or _is_count(values, sizes)):
+    elif not is_named_class and (
+        _hardly_repeats(values, sizes)
+        or (_is_count(values, sizes) and _follows_inputs(target.rows, places, inputs))
+    ):
         return "regression", [
             f"Took {quoted(name)} as a number to predict. For classes, use task='classification'."
         ]
@@ -59,6 +63,9 @@ def _is_count(values: Array, sizes: Ints) -> bool:
         return False
     rows = np.zeros(int(values[-1]) + 1)
     rows[values.astype(np.int64)] = sizes
+    counted = np.repeat(values, sizes)
+    if counted.var() < _LEAST_DISPERSION * counted.mean():
+        return False
     peak = 1 + int(rows[1:].argmax())  # Zero may be commoner than the rest would suggest.
     if rows.argmax() >= 0.4 * values[-1] or peak > values[-1] / 2:
         return False
@@ -69,29 +76,46 @@ def _is_count(values: Array, sizes: Ints) -> bool:
     return bool(thins and (np.diff(tail) <= by_chance).all())
 
 
+def _follows_inputs(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
+    """False if the inputs tell a few values apart, but do not rise or fall with them."""
+    trends = []
+    for means, sizes in _telling_means(rows, places, inputs):
+        if len(means) > 2:
+            covariance = np.cov(means, np.cumsum(sizes) - sizes / 2, fweights=sizes)
+            trends.append(covariance[0, 1] ** 2 / covariance.diagonal().prod())
+    return not trends or bool(np.mean(trends) > 0.5)
+
+
 def _has_no_order(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
-    """Whether the inputs tell the values apart, yet find neighbours no more alike than any two.
+    """Whether the inputs tell the values apart, yet find neighbours no more alike than any two."""
+    roughness = []  # About 1 if the order is random, and 0 if the means move smoothly.
+    for means, _ in _telling_means(rows, places, inputs):
+        roughness.append(np.mean(np.diff(means) ** 2) / 2 / means.var())
+        trend = np.corrcoef(means, np.arange(len(means)))[0, 1]
+        if roughness[-1] < 0.25 or abs(trend) > 3.5 / sqrt(len(means)):
+            return False
+    return bool(roughness and np.mean(roughness) > 0.5)
+
+
+def _telling_means(
+    rows: Ints, places: Ints, inputs: Iterable[Glimpse]
+) -> Iterator[tuple[Floats, Ints]]:
+    """For each feature that tells the target's values apart, its mean and its rows at each.
 
     `places` ranks the target's value in each of `rows`.
     """
-    n_values, between_neighbours, between_any = int(places.max()) + 1, 0.0, 0.0
+    n_values = int(places.max()) + 1
     for column in inputs:
         _, own, theirs = np.intersect1d(rows, column.rows, assume_unique=True, return_indices=True)
         if len(own) < _ROWS_A_CLASS * n_values:
             continue
+        sizes = np.bincount(places[own])
+        occurs = sizes > 0
         for feature in _features(column.values[theirs], column.kind in ("text", "declared")):
-            sizes = np.bincount(places[own])
-            means = np.bincount(places[own], feature)[sizes > 0] / sizes[sizes > 0]
-            explained = sizes[sizes > 0] @ (means - feature.mean()) ** 2 / len(own)
-            if explained <= (_TELLING_SHARE + n_values / len(own)) * feature.var():
-                continue
-            steps, spread = np.mean(np.diff(means) ** 2) / 2, means.var()
-            trend = np.corrcoef(means, np.arange(len(means)))[0, 1]
-            if steps < spread / 4 or abs(trend) > 3.5 / sqrt(len(means)):
-                return False
-            between_neighbours += steps / spread
-            between_any += 1
-    return between_neighbours > 0.6 * between_any
+            means = np.bincount(places[own], feature)[occurs] / sizes[occurs]
+            explained = sizes[occurs] @ (means - feature.mean()) ** 2 / len(own)
+            if explained > (_TELLING_SHARE + n_values / len(own)) * feature.var():
+                yield means, sizes[occurs]
 
 
 def _features(values: Array, has_levels: bool) -> Iterable[Floats]:

@@ -17,6 +17,7 @@ from plaintree.learn.losses import held_out_counts
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pipeline import Learner, Pipeline
 from plaintree.options import Options
+from plaintree.tree.fit_options import kept_learning
 from plaintree.tree.model import Model
 
 
@@ -28,7 +29,9 @@ def learn_without_copies(
     log: FitLog | None,
 ) -> list[Model]:
     """As `Pipeline.run`, on `rows` (None: all) of a table that has copies."""
-    table = whole.table if rows is None else whole.table.take(rows)
+    # A note may name a row, so each keeps its position in the user's data.
+    table = replace(whole.table, repeats=whole.table.data_rows)
+    table = table if rows is None else table.take(rows)
     distinct, places = without_copies(table)
     options = _in_distinct_rows(whole.options, int(np.bincount(places).min()))
     backend = MemoryBackend(distinct, options, whole.pool, whole.progress).training_on(None)
@@ -39,7 +42,8 @@ def learn_without_copies(
         for node, seen in log.nodes.items():
             own = np.flatnonzero(np.isin(places, seen.rows))
             log.nodes[node] = replace(seen, rows=own, fractions=np.ones(len(own)))
-    return [_recounted(model, table, options) for model in models]
+    kept = kept_learning(whole.options, table.schema)
+    return [replace(_recounted(model, table, options), fit_options=kept) for model in models]
 
 
 def _in_distinct_rows(options: Options, fewest_copies: int) -> Options:
