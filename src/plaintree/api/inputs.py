@@ -76,14 +76,22 @@ def load_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Rows:
 
 
 def load_known(
-    model: Model, data: Any, target: Any, options: Mapping[str, Any], add_classes: bool = True
+    model: Model,
+    data: Any,
+    target: Any,
+    options: Mapping[str, Any],
+    add_classes: bool = True,
+    also: Sequence[int] = (),
 ) -> Table | None:
-    """Rows with their target, for a method whose data is optional."""
+    """Rows with their target, for a method whose data is optional.
+
+    They have the columns that the model reads, and `also` these.
+    """
     if data is None:
         refuse_without_data(target=target, **options)
         return None
     frame = open_data(data, options, model.schema)
-    columns = model.used_columns, model.split_columns
+    columns = sorted({*model.used_columns, *also}), sorted({*model.split_columns, *also})
     table = encode_known(frame, model.schema, *columns, target, options, add_classes)
     for note in table.notes:
         warn(note)

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from plaintree.api.inputs import load_known, load_rows
+from plaintree.api.tree_regions import RegionMethods
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import takes_options
@@ -28,9 +29,7 @@ _SIDEWAYS = {"auto": None, "down": False, "right": True}
 _MOST_BRANCHES_INLINE = 200
 
 
-class PlotMethods:
-    _model: Model
-
+class PlotMethods(RegionMethods):
     @takes_options
     def plot(
         self,

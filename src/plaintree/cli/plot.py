@@ -1,5 +1,7 @@
-"""`plot` and `report`."""
+"""`plot`, `regions` and `report`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +13,7 @@ from plaintree.cli.options import (
     NODE_NUMBERS,
     READING,
     TABLE,
+    DataArgument,
     ModelArgument,
     OptionalDataArgument,
     RowOption,
@@ -20,7 +23,7 @@ from plaintree.cli.options import (
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import only
 from plaintree.options.table import Option, Reading
-from plaintree.options.values import SWITCH, Values
+from plaintree.options.values import COLUMN, SWITCH, Values
 
 
 def _depth(text: str) -> int | str | None:
@@ -33,6 +36,10 @@ _VIEW = own(
         "Fold what lies deeper. Default: fold a big tree.", Values("N|all", parse=_depth)
     ),
     title=Option("A heading.", Values("TEXT")),
+)
+_AXES = own(
+    x=Option("The column across. Default: the root's, or the most important other.", COLUMN),
+    y=Option("The column up.", COLUMN),
 )
 _PICTURE = own(
     footer=Option("Whether to draw the notes below. Default: yes.", SWITCH),
@@ -66,12 +73,23 @@ def plot(
         highlight = whole_row(row, tree._model, **reading)
         if data is None:
             options = {name: value for name, value in options.items() if name not in reading}
-    path = None if output is None or str(output) == "-" else output
-    picture = tree.plot(path, data=data, highlight=highlight, **options)
-    if path is None:
-        emit(picture.to_svg())
+    _deliver(partial(tree.plot, data=data, highlight=highlight, **options), output)
+
+
+@with_options(_AXES, _VIEW.only("title"), NODE_NUMBERS, _PICTURE, TABLE.only("target"), READING)
+def regions(
+    model: ModelArgument, data: DataArgument, output: _PictureFile = None, **options: Any
+) -> None:
+    """Draw what the tree predicts over two columns, with the rows of DATA."""
+    _deliver(partial(plaintree.load(model).plot_regions, data=data, **options), output)
+
+
+def _deliver(draw: Callable[[Path | None], Any], output: Path | None) -> None:
+    if output is None or str(output) == "-":
+        emit(draw(None).to_svg())
     else:
-        note(f"Wrote {path}.")
+        draw(output)
+        note(f"Wrote {output}.")
 
 
 @with_options(_VIEW, TABLE.only("target", "weights"), READING)
