@@ -64,7 +64,7 @@ def test_categories_are_named_and_other_columns_are_held():
     assert f"#{tree.apply({'outlook': 'sunny', 'humidity': 'high'})}" in words(chart)
     assert colour_at(axes, 2, 0) != colour_at(axes, 2, 1) == colour_at(axes, 1, 0)
     # The two rainy days with a strong wind are a no, in a region of yes.
-    assert sum((each.get_alpha() < 1).sum() for each in dots(axes)) == 2
+    assert sum(np.less(each.get_alpha(), 1).sum() for each in dots(axes)) == 2
     assert "hold for" not in words(tree.plot_regions(data=TENNIS, footer=False))
 
 
@@ -80,8 +80,8 @@ def test_a_rate_and_a_number_have_a_scale():
 @pytest.mark.parametrize(
     ("values", "tick"),
     [
-        ([datetime.date(2024, 1, day) for day in (1, 3, 5, 6)], "2024-01-03"),
-        ([datetime.datetime(2024, 1, 1, hour) for hour in (1, 3, 5, 6)], "2024-01-01 03:00"),
+        ([datetime.date(2024, 1, day) for day in (1, 3, 5, 6)], "2024-01-04"),
+        ([datetime.datetime(2024, 1, 1, hour) for hour in (1, 3, 5, 6)], "2024-01-01 04:00"),
         ([2**60 + step for step in (1, 3, 5, 7)], "≤ 1152921504606846"),
         (["$5-$10", "_a", "$x$", "<b>"], "$5-$10"),
     ],

@@ -58,7 +58,7 @@ class _Dots:
         dots = axes.scatter(
             self.x[which], self.y[which], area, colours, marker=marker, edgecolors=edge, lw=0.4
         )
-        dots.set_alpha(self.opacity[which])
+        dots.set_alpha(self.opacity[which].tolist())
 
 
 def region_chart(
