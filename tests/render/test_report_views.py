@@ -199,3 +199,7 @@ def test_the_focus_never_hides_under_the_answer(open_report):
     for _ in range(page.locator("#row input:visible").count()):
         page.keyboard.press("Shift+Tab")
         assert page.evaluate(is_seen)
+
+
+def test_no_box_is_left_to_the_default_fill_which_is_black(open_report):
+    assert open_report(tennis()).locator(".boxes rect:not([fill])").count() == 0

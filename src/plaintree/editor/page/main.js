@@ -20,7 +20,10 @@ function showState(state) {
   drawLegend(state.tree);
   byId("trouble").hidden = true;
   if (view) view.replace(state.tree, state.node ?? Math.min(view.selected, state.tree.nodes.length - 1));
-  else view = new TreeView(state.tree, selectNode);
+  else {
+    view = new TreeView(state.tree, selectNode);
+    view.foldToFit();
+  }
   nodePanel.show(view.selected);
 }
 

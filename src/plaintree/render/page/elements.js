@@ -26,7 +26,7 @@ function drawPart({ boxes, texts }) {
 function drawBox([x, y, width, height, fill, radius, stroke, strokeWidth, dashed]) {
   const rx = Math.min(radius, width / 2, height / 2);
   const line = { stroke, "stroke-width": strokeWidth, "stroke-dasharray": dashed ? "3 3" : null };
-  return svg("rect", { x, y, width, height, rx, fill, ...line });
+  return svg("rect", { x, y, width, height, rx, fill: fill ?? "none", ...line });
 }
 
 function drawText([x, y, text, textLength, size, bold, fill]) {

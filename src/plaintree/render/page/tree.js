@@ -16,7 +16,7 @@ class TreeView {
     });
     this.listen();
     this.foldBelow(model.depth ?? Infinity);
-    this.foldToFitPhone();
+    if (this.viewport.width < PHONE_WIDTH) this.foldToFit(LEAST_PHONE_SCALE);
   }
 
   listen() {
@@ -98,10 +98,9 @@ class TreeView {
     this.frame();
   }
 
-  /** On a phone the tree opens with no more levels than fit, so that no card is cut off. */
-  foldToFitPhone() {
-    if (this.viewport.width >= PHONE_WIDTH) return;
-    while (this.viewport.fittingScale < LEAST_PHONE_SCALE && this.deepest > 1) this.foldLevel();
+  /** Fold until all that is shown fits the stage at this scale, so that no card is cut off. */
+  foldToFit(scale = LEGIBLE_SCALE) {
+    while (this.viewport.fittingScale < scale && this.deepest > 1) this.foldLevel();
     this.frame();
   }
 
