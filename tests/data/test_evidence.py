@@ -161,7 +161,7 @@ def test_counts_of_any_rows_are_their_repeats(algorithm):
     assert str(short) == str(pt.fit(repeated(data), "y", algorithm=algorithm))
 
 
-@pytest.mark.parametrize("role", ["counts"])
+@pytest.mark.parametrize("role", ["counts", "weights"])
 def test_a_tree_counts_further_data_as_it_counted_its_own(role):
     tree = pt.fit(TALLY, **{role: "Freq"})
     assert tree.score(TALLY).n_rows == 2_201
@@ -210,6 +210,13 @@ def test_batches_find_copies_and_counts_in_a_small_table_and_refuse_the_options(
             pt.fit(tally, out_of_core=True, **{role: "Freq"})
     pd.concat([measured()] * 3).to_csv(thrice := tmp_path / "thrice.csv", index=False)
     assert pt.fit(thrice, out_of_core=True).n_leaves == 1
+
+
+def test_batches_hold_a_row_out_along_with_its_copies(tmp_path):
+    pd.concat([measured(1_000)] * 20).to_parquet(path := tmp_path / "copies.parquet")
+    assert pt.fit(path, out_of_core=True, bins=64).n_leaves == 1
+    pd.concat([measured(1_000, signal=3)] * 20).to_parquet(path)
+    assert 1 < pt.fit(path, out_of_core=True, bins=64).n_leaves < 30
 
 
 def test_the_estimators_take_counts_and_groups():

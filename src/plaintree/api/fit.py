@@ -11,6 +11,7 @@ from plaintree.api import batches
 from plaintree.api.inputs import load_held_out, load_table
 from plaintree.api.tree import Tree
 from plaintree.data.codes import as_labels
+from plaintree.data.counts import roles_as_taken
 from plaintree.data.frames import read_series
 from plaintree.data.table import Table
 from plaintree.data.values import is_many
@@ -51,9 +52,7 @@ def fit_and_announce(
         table = load_table(data, target, **only(TableOptions, given))
         announce(table)
         model = fit_table(table, _options_for(table, given))._model
-        if table.repeats is not None and "counts" not in given:  # The weights proved to be counts.
-            given["counts"] = given.pop("weights", None)
-        return _remembering(model, given)
+        return _remembering(model, roles_as_taken(given, table))
 
     def surveyed(encoder: "BatchEncoder", _: Options) -> Options:
         announce(encoder)

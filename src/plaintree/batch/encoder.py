@@ -15,6 +15,7 @@ from plaintree.batch.summary import (
     TableSummary,
 )
 from plaintree.data.codes import blanks_of
+from plaintree.data.copies import hashed, shows_copies
 from plaintree.data.frames import Frame
 from plaintree.data.identifiers import identifier_note, identifies, labels_rows
 from plaintree.data.match import match_column
@@ -51,6 +52,7 @@ class BatchEncoder:
     n_blanks: tuple[int, ...]
     tops: tuple[Floats, ...]  # For each column, the highest encoded value of each code.
     edges: dict[int, Floats]  # For each binned column, the threshold after each bin but the last.
+    has_copies: bool = False  # Rows are then held out by their values, so copies stay together.
     held_share: float = 0.0
     seed: int = 0
 
@@ -77,26 +79,32 @@ class BatchEncoder:
         weights = read_weights(frame, self.plan.roles.weights, start)
         keep = LeftOut().sift(blanks_of(series), weights)
         keep = np.ones(frame.n_rows, np.bool_) if keep is None else keep
-        chunk.roles[:] = TRAINING * keep
-        if self.held_share:
-            held = held_by_position(start, frame.n_rows, self.held_share, self.seed)
-            chunk.roles[keep & held] = HELD_OUT
-        sampled = sampled_by_position(start, frame.n_rows, self.n_rows, len(self.tops))
-        chunk.roles[sampled] *= 1 + SAMPLED
         if weights is not None:
             chunk.weights[:] = weights
         target, unseen = match_target(schema, series)
         (chunk.labels if schema.classes else chunk.targets)[:] = target
         has_strays = bool(unseen) and (target[keep] == UNSEEN).any()
+        keys = (
+            hashed(np.full(frame.n_rows, self.seed, np.uint64), target) if self.has_copies else None
+        )
         for slot, column in enumerate(schema.columns):
             values, unseen = match_column(column, frame.read(column.name))
             has_strays |= bool(unseen) and (values[keep] == UNSEEN).any()
+            keys = None if keys is None else hashed(keys, values)
             if column.has_levels:
                 chunk.codes[:, slot] = values
             else:
                 self._bin(values, slot, chunk.codes)
         if has_strays:
             raise PlaintreeError(CHANGED)
+        chunk.roles[:] = TRAINING * keep
+        if keys is not None:
+            chunk.roles[keep & (keys / 2.0**64 < self.held_share)] = HELD_OUT
+        elif self.held_share:
+            held = held_by_position(start, frame.n_rows, self.held_share, self.seed)
+            chunk.roles[keep & held] = HELD_OUT
+        sampled = sampled_by_position(start, frame.n_rows, self.n_rows, len(self.tops))
+        chunk.roles[sampled] *= 1 + SAMPLED
         return chunk
 
     def _bin(self, values: Array, slot: int, codes: Array) -> None:
@@ -144,7 +152,14 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
     classes, targets = _target(survey.columns[roles.target], roles)
     schema = Schema(columns, roles.target, classes, plan.header)
     outline = Table(schema, occurring, targets, notes=tuple(notes))
-    return BatchEncoder(plan, outline, n_rows, n_blanks, all_tops, edges)
+    has_copies = shows_copies(_glimpsed(survey, schema), plan.n_rows)
+    return BatchEncoder(plan, outline, n_rows, n_blanks, all_tops, edges, has_copies)
+
+
+def _glimpsed(survey: TableSummary, schema: Schema) -> Table:
+    target = survey.glimpse(schema.target)
+    columns = tuple(survey.glimpse(name).at(target.rows) for name in schema.names)
+    return Table(schema, columns, target.at(target.rows))
 
 
 def _form(name: str, digest: Digest) -> LabelDigest | NumberDigest | None:

@@ -31,6 +31,15 @@ def with_copies(table: Table, read: Sequence[int] | None = None) -> Table:
     if read is not None:
         marked = with_copies(table.select(read))
         return replace(table, copies=marked.copies, groups=marked.groups)
+    return _marked(table, _LEAST_SHARE)
+
+
+def shows_copies(sample: Table, n_rows: int) -> bool:
+    """Whether a table of `n_rows` has copies, by a random sample of it."""
+    return _marked(sample, _LEAST_SHARE * sample.n_rows / n_rows).copies is not None
+
+
+def _marked(table: Table, least_share: float) -> Table:
     if table.n_rows < _FEWEST_ROWS or not table.columns:
         return table
     # Equal rows of two groups are two observations.
@@ -38,7 +47,7 @@ def with_copies(table: Table, read: Sequence[int] | None = None) -> Table:
     rows = _sample(table.n_rows)
     firsts = first_equal_rows(columns, rows)
     n_repeats = np.count_nonzero(firsts != np.arange(len(rows)))
-    if n_repeats < _LEAST_SHARE * len(rows) ** 2 / table.n_rows / 2:
+    if n_repeats < least_share * len(rows) ** 2 / table.n_rows / 2:
         return table
     distinct, sizes = np.unique(firsts, return_counts=True)
     if len(distinct) < _FEWEST_DISTINCT:
@@ -51,7 +60,7 @@ def with_copies(table: Table, read: Sequence[int] | None = None) -> Table:
     every = np.arange(table.n_rows)
     copies = firsts if len(rows) == table.n_rows else first_equal_rows(columns, every)
     copies = np.where(_has_usual_values(table, seen), every, copies)
-    if np.count_nonzero(copies != every) < _LEAST_SHARE * table.n_rows:
+    if np.count_nonzero(copies != every) < least_share * table.n_rows:
         return table
     return replace(table, copies=copies, groups=copies if table.groups is None else table.groups)
 
@@ -82,7 +91,7 @@ def first_equal_rows(columns: Sequence[Array], rows: Ints) -> Ints:
     firsts = np.arange(len(rows))
     tied, keys = firsts.copy(), np.zeros(len(rows), np.uint64)
     for count, column in enumerate(columns, 1):
-        keys = _mixed(keys, column[rows[tied]])
+        keys = hashed(keys, column[rows[tied]])
         # Rows that already differ from all the others need no more reading.
         if count & (count - 1) == 0:
             ordered = np.sort(keys)
@@ -103,7 +112,7 @@ def _sample(n_rows: int) -> Ints:
     return drawn[np.diff(drawn, prepend=-1) > 0]
 
 
-def _mixed(keys: Array, values: Array) -> Array:
+def hashed(keys: Array, values: Array) -> Array:
     """A 64-bit hash of each row's values so far. All blanks are equal, as are 0 and -0."""
     numbers = np.add(values, 0.0, dtype=np.float64)
     numbers[np.isnan(numbers)] = np.nan
@@ -127,7 +136,7 @@ def _chance_matches(distinct: Table) -> float:
     keys, pairs, n_left = np.zeros(n_rows, np.uint64), n_rows * (n_rows - 1) / 2, 1
     for chance, column in columns:
         if n_left:
-            keys = _mixed(keys, column)
+            keys = hashed(keys, column)
             n_left = _count_pairs(keys)
         pairs = n_left or pairs * chance
     return pairs

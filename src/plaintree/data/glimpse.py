@@ -26,12 +26,23 @@ class Glimpse:
     kind: str  # That of `Numbers`; or "text", or "declared" for levels that were declared.
 
     @property
+    def has_levels(self) -> bool:
+        return self.kind in ("text", "declared")
+
+    @property
     def is_whole(self) -> bool:
         if self.kind != "number" or self.values.dtype.kind not in "iuf":
             return False
         return self.values.dtype.kind != "f" or bool(
             np.isfinite(self.values).all() and not np.modf(self.values)[0].any()
         )
+
+    def at(self, rows: Ints) -> Array:
+        """The values in these rising rows. A blank is NaN, or among levels -1."""
+        values = np.full(len(rows), -1.0 if self.has_levels else np.nan)
+        _, own, theirs = np.intersect1d(self.rows, rows, assume_unique=True, return_indices=True)
+        values[theirs] = self.values[own]
+        return values
 
     @staticmethod
     def of(series: Series, start: int = 0, n_rows: int | None = None) -> "Glimpse":

@@ -111,7 +111,7 @@ def _telling_means(
             continue
         sizes = np.bincount(places[own])
         occurs = sizes > 0
-        for feature in _features(column.values[theirs], column.kind in ("text", "declared")):
+        for feature in _features(column.values[theirs], column.has_levels):
             means = np.bincount(places[own], feature)[occurs] / sizes[occurs]
             explained = sizes[occurs] @ (means - feature.mean()) ** 2 / len(own)
             if explained > (_TELLING_SHARE + n_values / len(own)) * feature.var():
