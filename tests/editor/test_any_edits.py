@@ -61,7 +61,7 @@ def test_any_edits(serve, target, options):
             at = [int(level > place) for level in range(len(opened["levels"]))]
         preview = editor.ask("preview", **where, at=at)
         assert preview["cuts"] == pytest.approx([stop["place"]])
-        rows = [float(row[1]) for row in preview["branches"]["rows"]]
+        rows = [float(row[1]) for row in preview["branches"]["rows"][:2]]
         if editor.tree.columns[column] not in ("x", "colour"):  # Those have blanks.
             assert rows[0] / sum(rows) == pytest.approx(stop["place"])
         state = editor.edit("split", **where, at=at)

@@ -203,3 +203,7 @@ def test_the_focus_never_hides_under_the_answer(open_report):
 
 def test_no_box_is_left_to_the_default_fill_which_is_black(open_report):
     assert open_report(tennis()).locator(".boxes rect:not([fill])").count() == 0
+
+
+def test_the_cards_can_show_their_numbers(open_report):
+    assert "#3" in open_report(tennis(), node_numbers=True).text_content(".node[data-node='3']")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cached_property
+from io import TextIOBase
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -194,6 +195,9 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
         return node, blend
 
 
-def load(path: str | os.PathLike[str]) -> Tree:
-    """Read a tree that `Tree.save` wrote. The file is checked, and no code in it is ever run."""
+def load(path: str | os.PathLike[str] | TextIOBase) -> Tree:
+    """Read a tree that `Tree.save` wrote, from its path or from an open text file.
+
+    The file is checked, and no code in it is ever run.
+    """
     return Tree(load_model(path))

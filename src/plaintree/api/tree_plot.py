@@ -98,6 +98,7 @@ class PlotMethods(RegionMethods):
         direction: Direction = "auto",
         max_depth: Depth = "auto",
         title: str | None = None,
+        node_numbers: bool = False,
         target: Any = None,
         **options: Unpack[ScoringOptions],
     ) -> None:
@@ -109,7 +110,8 @@ class PlotMethods(RegionMethods):
         from plaintree.render.report import report_html
 
         model = self._model
-        view = _view(model, direction, max_depth, title)
+        numbered = SWITCH.checked("node_numbers", node_numbers)
+        view = replace(_view(model, direction, max_depth, title), node_numbers=numbered)
         refuse_overwriting(path, [data])
         table = load_known(model, data, target, options)
         scores = None if table is None else scorecard(model, table)

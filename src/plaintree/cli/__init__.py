@@ -24,6 +24,7 @@ _COMMANDS = {
     "decide": ("score", "segments", "cutoffs", "with_cutoff"),
     "export": ("rules", "export"),
     "shape": ("candidates", "split", "move_cut", "collapse", "grow", "refit"),
+    "edit": ("edit",),
     "plot": ("plot", "regions", "report"),
 }
 _INTERRUPTED = 130  # As shells report SIGINT.

@@ -92,7 +92,7 @@ def _deliver(draw: Callable[[Path | None], Any], output: Path | None) -> None:
         note(f"Wrote {output}.")
 
 
-@with_options(_VIEW, TABLE.only("target", "weights"), READING)
+@with_options(_VIEW, NODE_NUMBERS, TABLE.only("target", "weights"), READING)
 def report(
     model: ModelArgument, output: _PageFile, data: OptionalDataArgument = None, **options: Any
 ) -> None:

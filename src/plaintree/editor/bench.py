@@ -4,6 +4,7 @@ The page gives a cut as text, and groups as a branch for each level in the chart
 """
 
 from bisect import bisect_left
+from contextlib import suppress
 from functools import cached_property
 from math import floor, inf, log10
 from typing import Any
@@ -76,32 +77,44 @@ class Bench:
     def _found(self) -> Candidates:
         return self._session.candidates(self._session.model, self._node)
 
+    @cached_property
+    def _takes_groups(self) -> bool:
+        """Ordered levels take a cut, unless a learner has given each a branch of its own."""
+        if self._column.kind != "ordered":
+            return self._column.has_levels
+        model = self._session.model
+        is_listed = self.is_in_use and np.isnan(model.tests["cut"][model.first_test[self._node]])
+        return is_listed or (self.best is not None and is_many(self.best.at))
+
     def outline(self) -> dict[str, Any]:
         """For the list of candidates."""
         form = self._form_in_use() if self.best is None else self._form_of(self.best.at)
         return {"chart": self.chart.drawing(), "cuts": self._cuts(form)}
 
     def opened(self) -> dict[str, Any]:
-        session, figures = self._session, self._session.figures(self._session.model)
         if self.is_in_use:
-            form, model = self._form_in_use(), session.model
+            form = self._form_in_use()
+            preview = self._preview(self._session.model, form)
+            # The model keeps the gain as the learner scored it, which may be after a penalty.
+            with suppress(PlaintreeError):
+                preview["gain"] = self._gain(self._step(form).model)
         elif self.best is not None:
             form = self._form_of(self.best.at)
-            model = self._step(form).model
+            preview = self._preview(self._step(form).model, form)
         else:
             raise PlaintreeError(f"The learner finds no split here on {self._column.name}.")
-        takes_groups = self.chart.takes_groups
+        takes_groups = self._takes_groups
         return {
             "name": visible(self._column.name),
             "chart": self.chart.drawing(),
             "stops": self.chart.stops(),
             "levels": self.chart.levels() if takes_groups else None,
-            "headers": ["Level", "Rows", figures.headers[1]],
+            "headers": ["Level", "Rows", self.chart.figure_name],
             "at": form,
             "best": form if self.best is None else self._form_of(self.best.at),
             "verb": ("Regroup" if takes_groups else "Move the cut") if self.is_in_use else "Split",
             "effect": self._effect(),
-            "preview": self._preview(model, form),
+            "preview": preview,
         }
 
     def step(self, entries: Entries) -> Step:
@@ -112,7 +125,7 @@ class Bench:
         return self._preview(self._step(form).model, form)
 
     def _entered(self, entries: Entries) -> Form:
-        if not self.chart.takes_groups:
+        if not self._takes_groups:
             return entries.get("at", str).strip()
         branches = entries.get("at", list)
         is_valid = all(type(branch) is int and 0 <= branch < 2**31 for branch in branches)
@@ -133,12 +146,18 @@ class Bench:
         conditions = branch_conditions(model.split_at(self._node), len(children))
         names = [visible(shortened(each, 40).predicate) for each in conditions]
         rows = [[name, *figures.cells(child)] for name, child in zip(names, children, strict=True)]
+        if figures.has_held_out:
+            unplaced = figures.held_rows[self._node] - figures.held_rows[children].sum()
+            rows += [["no single branch", "", "", f"{unplaced:,.0f}", ""]] * bool(unplaced)
         return {
             "cuts": self._cuts(form),
-            "gain": format_gain(float(model.nodes["gain"][self._node]), self._found),
+            "gain": self._gain(model),
             "summary": names[0],
             "branches": {"headers": ["Branch", *figures.headers], "rows": rows},
         }
+
+    def _gain(self, model: Model) -> str:
+        return format_gain(float(model.nodes["gain"][self._node]), self._found)
 
     def _effect(self) -> str:
         model = self._session.model
@@ -171,7 +190,7 @@ class Bench:
 
     def _form_of(self, at: Any) -> Form:
         column = self._column
-        if not self.chart.takes_groups:
+        if not self._takes_groups:
             if is_many(at):  # The groups of an ordered column are in its order.
                 at = at[0][-1] if at[0] and at[1] else inf
             return _BLANKS_APART if at == inf else visible(format_level(at))

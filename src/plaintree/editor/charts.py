@@ -53,8 +53,8 @@ class ColumnChart:
         self._width = 1 - (float(np.clip(blanks, *_BLANK_WIDTHS)) + _BLANK_GAP if blanks else 0)
 
     @property
-    def takes_groups(self) -> bool:
-        return self.column.has_levels and self.column.kind != "ordered"
+    def figure_name(self) -> str:
+        return f"% {self._subject}" if self._model.schema.classes else "Mean"
 
     def place(self, cut: float) -> float:
         """Where a cut stands. For levels, it is the place of the last one that goes left."""
@@ -183,7 +183,7 @@ class ColumnChart:
         cells = np.where(codes >= 0, codes, n_levels).astype(np.int64)
         counts, figures = self._summed(cells, n_levels + 1)
         self.codes = np.flatnonzero(counts[:-1])
-        if self.takes_groups:
+        if self.column.kind != "ordered":
             self.codes = self.codes[np.argsort(figures[self.codes], kind="stable")]
         places = np.full(n_levels + 1, np.nan)
         places[self.codes] = np.arange(len(self.codes))

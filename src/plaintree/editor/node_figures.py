@@ -37,6 +37,7 @@ class NodeFigures:
     def __init__(self, model: Model, held_out: Table | None) -> None:
         self.model, self.has_held_out = model, held_out is not None
         positive, nodes = model.positive_class, np.arange(model.n_nodes)
+        self.has_one_subject = positive is not None or not model.schema.classes
         self.rows: Floats = model.rows.sum(axis=1)
         if model.schema.classes:
             self.labels: Ints = model.labels if positive is None else np.full(len(nodes), positive)
@@ -61,7 +62,7 @@ class NodeFigures:
 
     @property
     def headers(self) -> list[str]:
-        figure = self.name if self.name == "mean" else f"% {self.name}"
+        figure = f"% {self.name}" if self.model.schema.classes else "Mean"
         return ["Training rows", figure, *(["Held-out rows", figure] if self.has_held_out else [])]
 
     def cells(self, node: int) -> list[Cell]:

@@ -13,6 +13,7 @@ from plaintree.explain.counts import format_lift
 from plaintree.explain.node_words import NodeWords
 from plaintree.explain.tabular import TextTable, visible
 from plaintree.render.folding import readable_depth
+from plaintree.render.labels import amount
 from plaintree.render.legend import reading_guide
 from plaintree.render.page_data import page_data
 from plaintree.text import counted
@@ -93,11 +94,11 @@ def _segments(session: Session) -> dict[str, Any]:
     found = segments(Router(figures.model), session.held_out)
     shows = {"lift": format_lift, "captured": percent}
     # Without a class of interest, the segments' own figures would be of another class.
-    extras = [name for name in shows if hasattr(found[0], name) and figures.name != "right"]
+    extras = [name for name in shows if hasattr(found[0], name) and figures.has_one_subject]
     whose = "held-out" if figures.has_held_out else "training"
     notes = []
     if extras:
-        what = "total" if figures.name == "mean" else f"{figures.name} rows"
+        what = f"{figures.name} rows" if figures.model.schema.classes else "total"
         notes.append(
             f"Lift and captured are of the {whose} rows. Lift is the segment's figure over the "
             f"whole table's. Captured is the share of the {what} in this segment and those above."
@@ -106,7 +107,7 @@ def _segments(session: Session) -> dict[str, Any]:
     if len(found) > _MOST_SEGMENTS:
         notes.append(f"These are the first {_MOST_SEGMENTS} of {len(found):,} segments.")
     return {
-        "title": "Each leaf" + f", highest {whose} figure first" * (figures.name != "right"),
+        "title": "Each leaf" + f", highest {whose} figure first" * figures.has_one_subject,
         "headers": ["Node", *figures.headers, *map(str.title, extras)],
         "segments": [
             {
@@ -125,10 +126,10 @@ def _segment_cells(figures: NodeFigures, segment: Any) -> list[Cell]:
     if not figures.model.children(segment.node):
         return figures.cells(segment.node)
     # Of a question's rows, only those that take no single branch are in its segment.
-    rate = segment.mean if figures.name == "mean" else segment.rate
+    figure = segment.rate if figures.model.schema.classes else segment.mean
     own: list[Cell] = [
-        f"{segment.rows:,.0f}",
-        "-" if figures.name == "right" else figures.text(rate),
+        amount(segment.rows),
+        figures.text(figure) if figures.has_one_subject else "-",
     ]
     return ["-", "-", *own] if figures.has_held_out else own
 
