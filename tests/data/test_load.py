@@ -106,7 +106,7 @@ NOON_IN_PARIS = [dt.datetime(2024, 1, 1, 11), None]
     [
         (pd.array([2, None], "Int8"), "number", [2, None]),
         (pd.array([2.5, None], "Float32"), "number", [2.5, None]),
-        (pd.array([True, None], "boolean"), "ordered", [True, None]),
+        (pd.array([True, None], "boolean"), "boolean", [True, None]),
         (pd.array(["b", None], "string[python]"), "category", ["b", None]),
         (pd.Series(["b", None]), "category", ["b", None]),
         (pd.array([2**60 + 1, None], "Int64"), "integer", [2**60 + 1, None]),

@@ -4,12 +4,13 @@ import os
 import sqlite3
 import warnings
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 
+from plaintree.data.values import format_hours
 from plaintree.errors import PlaintreeWarning
 
 EMBEDDED = ["sqlite", "duckdb"]
@@ -24,6 +25,12 @@ _TYPES = {
     "mysql": ["TEXT COLLATE utf8mb4_general_ci", "DOUBLE", "BIGINT", "BOOL", "DATE", "DATETIME(6)"],
 }
 _KINDS = [str, float, int, bool, date, datetime]
+_CLOCK_TYPES = {
+    "sqlite": {time: "TEXT", timedelta: "TEXT"},
+    "duckdb": {time: "TIME", timedelta: "INTERVAL"},
+    "postgresql": {time: "TIME", timedelta: "INTERVAL"},
+    "mysql": {time: "TIME(6)", timedelta: "TIME(6)"},
+}
 
 
 def _address(variable):
@@ -95,11 +102,13 @@ class Database:
 
     def _type(self, cells):
         (kind,) = {type(cell) for cell in cells if cell is not None} or {float}
-        return _TYPES[self.dialect][_KINDS.index(kind)]
+        return _CLOCK_TYPES[self.dialect].get(kind) or _TYPES[self.dialect][_KINDS.index(kind)]
 
     def _stored(self, cell):
-        if self.dialect == "sqlite" and isinstance(cell, date):
+        if self.dialect == "sqlite" and isinstance(cell, date | time):
             return cell.isoformat()
+        if self.dialect == "sqlite" and isinstance(cell, timedelta):
+            return format_hours(cell // timedelta(microseconds=1))
         return None if self.dialect == "mysql" and cell != cell else cell
 
 

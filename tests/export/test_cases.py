@@ -41,7 +41,7 @@ def test_blanks_set_apart_read_as_missing():
 
 def test_rows_and_weights_are_shown_apart():
     tree = grow({"x": [1] * 4, "y": ["bad"] + ["good"] * 3}, class_weight={"bad": 5})
-    assert str(tree.rules()).startswith("Rule 1: 4 rows, weight 8, confidence 62.5%")
+    assert str(tree.rules()).startswith("Rule 1: 1 of 4 rows, weight 8, weighted confidence 62.5%")
 
 
 def test_a_path_merges_into_one_rule():

@@ -74,7 +74,7 @@ def test_a_split_s_column_is_required_and_a_surrogate_s_is_not():
     root = split([cut(0, 1), cut(1, 1)], leaf(1, 0), leaf(0, 1), fallback=1)
     predict = load_module(build([Column(n, "number") for n in "xz"], root).to_python())["predict"]
     assert [predict({"x": None}), predict({"x": None, "z": 0})] == ["b", "a"]
-    with pytest.raises(ValueError, match=r"lacks the columns \['x'\]"):
+    with pytest.raises(ValueError, match=r"lacks the column 'x'"):
         predict({"z": 0})
 
 

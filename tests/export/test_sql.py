@@ -62,7 +62,7 @@ def test_a_parser_reads_hostile_names_and_classes_back(dialect):
             continue  # MariaDB itself reads these; SQLGlot leaves escapes in BigQuery's names.
         case = parse(stump(Column(text, "number"), classes=(text, "z")).to_sql(dialect), dialect)
         assert {node.name for node in case.walk() if node.key == "column"} == {text}
-        assert case.args["ifs"][0].args["true"].this == text
+        assert case.args["ifs"][-1].args["true"].this == text
 
 
 @pytest.mark.parametrize("fallback", [BLEND, 1])

@@ -79,7 +79,7 @@ def test_a_blend_lights_its_branches_and_unfolds_none(open_report):
 
 def test_text_that_is_no_number_gets_no_answer(open_report):
     page = open_report(unpruned({"x": [1.5, 3], "y": ["a", "b"]}))
-    for text in ("1,5", "0x10", "ten"):
+    for text in ("1,500", "0x10", "ten"):
         page.fill("#field-0", text)
         assert page.inner_text("#answer") == "x must be a number."
     page.fill("#field-0", "3e0")

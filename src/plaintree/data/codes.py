@@ -7,10 +7,16 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Array, Ints, Mask
-from plaintree.data.notation.clocks import MICROSECONDS_A_SECOND, format_hours
 from plaintree.data.schema import BLANK, CLOCKS, Level
 from plaintree.data.series import Labels, Numbers, Series
-from plaintree.data.values import EXACT_IN_A_FLOAT, MICROSECONDS_A_DAY, as_level, level_order
+from plaintree.data.values import (
+    EXACT_IN_A_FLOAT,
+    MICROSECONDS_A_DAY,
+    MICROSECONDS_A_SECOND,
+    as_level,
+    format_hours,
+    level_order,
+)
 
 _BLOCK = 32_768  # NumPy widens indices to 64 bits; a block of them stays in the cache.
 _GLANCE = 2_048

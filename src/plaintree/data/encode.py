@@ -35,7 +35,7 @@ def encode_column(name: str, series: Series) -> Encoded:
         return _encode_numbers(name, series)
     if not series.declared and series.levels and all(type(x) is bool for x in series.levels):
         codes = recode(series.codes, [int(level) for level in series.levels], 2)
-        return Column(name, "ordered", (False, True), _any_blank(codes)), codes
+        return Column(name, "boolean", (False, True), _any_blank(codes)), codes
     return _encode_labels(name, series)
 
 

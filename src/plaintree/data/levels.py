@@ -13,7 +13,7 @@ from plaintree.text import format_number
 class Spellings(NamedTuple):
     """The code, or BLANK, of each text that a column knows. No text is found by two of them."""
 
-    exact: dict[str, int]  # Levels that differ from another only in their outer spaces.
+    exact: dict[str, int]  # Levels whose outer spaces tell them apart.
     trimmed: dict[str, int]  # Looked up without outer spaces.
     lowered: dict[str, int]  # Looked up without outer spaces, in lower case. All are ASCII.
 
@@ -73,7 +73,7 @@ class LevelFinder:
             meanings.setdefault(_caseless(text), set()).add(code)
         for level, code in texts.items():
             text = level.strip(SPACES)
-            if trims[text] > 1:
+            if trims[text] > 1 or text != text.strip():
                 found.exact[level] = code
             elif len(meanings[_caseless(text)]) > 1 or not is_word(text):
                 found.trimmed[text] = code

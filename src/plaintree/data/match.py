@@ -21,7 +21,6 @@ from plaintree.data.codes import (
 )
 from plaintree.data.frames import read_series
 from plaintree.data.levels import LevelFinder
-from plaintree.data.notation.clocks import MICROSECONDS_A_SECOND
 from plaintree.data.notation.column_reader import ColumnReader
 from plaintree.data.notation.conventions import CellFault, WrongKind
 from plaintree.data.notation.converters import EXPECTED, spread_numbers
@@ -31,6 +30,7 @@ from plaintree.data.schema import BLANK, CLOCKS, MOMENTS, UNSEEN, Column, Level
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.values import (
     MICROSECONDS_A_DAY,
+    MICROSECONDS_A_SECOND,
     CellError,
     Value,
     as_level,

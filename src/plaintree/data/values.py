@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from plaintree.data.notation.clocks import MICROSECONDS_A_SECOND, format_hours
 from plaintree.data.schema import Level
 from plaintree.errors import PlaintreeError
 
 Value: TypeAlias = Level | date | time | timedelta | None
 
 EXACT_IN_A_FLOAT = 2**53
+MICROSECONDS_A_SECOND = 1_000_000
 MICROSECONDS_A_DAY = 86_400 * MICROSECONDS_A_SECOND
 
 _EPOCH = datetime(1970, 1, 1)
@@ -106,6 +106,13 @@ def clock_microseconds(clock: time | timedelta) -> int:
         return clock // _MICROSECOND
     seconds = (60 * clock.hour + clock.minute) * 60 + clock.second
     return seconds * MICROSECONDS_A_SECOND + clock.microsecond
+
+
+def format_hours(microseconds: int) -> str:
+    """Hours, minutes and seconds, as SQL spells both kinds: `08:30:00`, `-36:00:00.5`."""
+    seconds, part = divmod(abs(microseconds), MICROSECONDS_A_SECOND)
+    sign, fraction = "-" * (microseconds < 0), f".{part:06}".rstrip(".0")
+    return f"{sign}{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{fraction}"
 
 
 def read_number(text: str) -> int | float | None:

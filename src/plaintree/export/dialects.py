@@ -1,8 +1,8 @@
 """How each SQL engine quotes, and how it must be asked to compare as `predict` does."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from math import ulp
@@ -24,7 +24,10 @@ class Dialect:
     number: Callable[[float], str]  # A literal that is a double, or is read as the nearest one.
     as_number: str
     as_text: str  # Compared by code point, whatever the column's collation.
-    trimmed: str  # `{text}` is `as_text`, which this strips of white space.
+    plain_text: str
+    trimmed: str  # `as_text` without outer spaces, tabs, line ends and no-break spaces.
+    is_text: str  # Whether the value is stored as text.
+    refusal: str  # A clause of CASE that raises an error with `{message}` where `{test}` is true.
     bind: str  # Works out `{numbers}` once, for `{choice}` to read through `bound`.
     nesting: int = 20  # Levels of CASE for the tree; a test and its column take two more.
     bound: str = "p{n}"
@@ -33,11 +36,17 @@ class Dialect:
     date: str = "DATE '{x}'"
     as_moment: str = "CAST({x} AS TIMESTAMP)"
     moment: str = "TIMESTAMP '{x}'"
+    as_time: str = "CAST({x} AS TIME)"
+    time: str = "TIME '{x}'"
+    as_duration: str | None = "CAST({x} AS INTERVAL)"
+    duration: str = "INTERVAL '{x}'"
+    has_types: bool = True  # False where any column may hold text.
+    # By kind, a test for text that the engine would read wrongly, and with no error of its own.
+    misread: Mapping[str, str] = field(default_factory=dict)
     as_bounded: str | None = None  # `as_number`, but NaN stays, and is below no upper bound.
     as_numbered_level: str | None = None  # `as_number`, where other text is not an error.
     as_spelt_level: str | None = None  # `as_text`, where the engine would spell 1 as 1.0.
     in_long_list: str | None = None  # Stands for IN with over five values.
-    lowered: str = "LOWER({text})"
     as_double: str = "{x}"
     threshold: Callable[[float], str] | None = None  # Where `number` can be off by one bit.
     greatest: str = "GREATEST({x})"
@@ -46,6 +55,10 @@ class Dialect:
     folds_names: bool = True  # Quoted names that differ only in case are one name.
     name_bytes: int | None = None  # Longer names are cut short.
     max_characters: int | None = None
+
+    @property
+    def lowered(self) -> str:
+        return f"LOWER({self.trimmed})"
 
 
 def find_dialect(name: str) -> Dialect:
@@ -139,6 +152,14 @@ def _sqlite_threshold(number: float) -> str:
 
 
 _SQLITE_IS_NUMBER = "{x} = CAST({x} AS NUMERIC)"
+_SQLITE_UNREAD = "{value} IS NULL AND {x} GLOB '*[0-9]*'"
+_SQLITE_UNREAD_CLOCK = (
+    "{x} GLOB '*[0-9]*' AND ({x} GLOB '*[^0-9:.]*' OR {x} NOT LIKE '%:%' OR {value} IS NULL)"
+)
+_MYSQL_UNREAD_CLOCK = "COLLATION({x}) <> 'binary' AND {x} NOT REGEXP '^-?[0-9]+:[0-9:.]+$'"
+_RAISING = "WHEN {test} THEN ERROR({message} || CAST({x} AS STRING))"
+# These engines have no function that raises, but a cast that fails quotes its text.
+_FAILING = "WHEN CASE WHEN {test} THEN CAST(CONCAT({message}, {x}) AS INT) END = 0 THEN NULL"
 _DOUBLE = "CAST({x} AS DOUBLE)"
 _NAN_AS_NULL = "NULLIF(CAST({x} AS DOUBLE), 'NaN')"
 
@@ -153,11 +174,29 @@ DIALECTS = {
         nesting=7,
         # A table imported from CSV holds text: numbers, and '' or 'NA' for a blank.
         as_number=f"IIF({_SQLITE_IS_NUMBER}, {{x}} + 0, NULL)",
-        as_numbered_level=f"IIF({_SQLITE_IS_NUMBER}, {{x}} + 0, NULLIF(NULLIF({{x}}, ''), '?'))",
+        as_numbered_level=f"IIF({_SQLITE_IS_NUMBER}, {{x}} + 0, {{x}})",
         as_text="CAST({x} AS TEXT) COLLATE BINARY",
-        as_spelt_level="CAST(IIF(TYPEOF({x}) = 'real' AND {x} = CAST({x} AS INTEGER), "
-        "CAST({x} AS INTEGER), {x}) AS TEXT) COLLATE BINARY",
-        trimmed="TRIM({text}, CHAR(32, 9, 10, 13))",
+        as_spelt_level="IIF(TYPEOF({x}) = 'real' AND {x} = CAST({x} AS INTEGER), "
+        "CAST({x} AS INTEGER), {x})",
+        plain_text="{x}",
+        trimmed="TRIM({x}, CHAR(32, 9, 10, 13, 160))",
+        is_text="TYPEOF({x}) = 'text'",
+        # SQLite has no function that raises, but its error for a bad JSON path quotes the path.
+        refusal="WHEN {test} THEN JSON_EXTRACT(0, {message} || {x})",
+        has_types=False,
+        misread={
+            "number": "{x} <> CAST({x} AS NUMERIC) AND {x} GLOB '*[0-9]*'",
+            **dict.fromkeys(("date", "datetime"), _SQLITE_UNREAD),
+            **dict.fromkeys(("time", "duration"), _SQLITE_UNREAD_CLOCK),
+        },
+        # TIME needs two digits for the hour, and drops the fraction of a second.
+        as_time="TIME(SUBSTR(IIF({x} LIKE '_:%', '0', '') || {x}, 1, 8)) || "
+        "RTRIM(SUBSTR({x}, INSTR({x}, ':') + 6), '.0')",
+        time="'{x}'",
+        # In seconds. Arithmetic reads as much of a text as is a number.
+        as_duration="IIF({x} LIKE '%:%', ROUND({x} * 3600 + SUBSTR({x}, INSTR({x}, ':') + 1) * 60 "
+        "+ SUBSTR({x}, INSTR({x}, ':') + 4), 6), NULL)",
+        duration="{seconds}",
         as_date="DATE({x})",
         date="'{x}'",
         # DATETIME minds a zone but rounds to milliseconds, so the fraction is carried round it.
@@ -177,8 +216,12 @@ DIALECTS = {
         as_bounded=_DOUBLE,
         as_text='CAST({x} AS VARCHAR) COLLATE "binary"',
         as_spelt_level="IF(TYPEOF({x}) IN ('DOUBLE', 'FLOAT'), NULLIF(REGEXP_REPLACE(CAST({x} AS "
-        "VARCHAR), '[.]0$', ''), 'nan'), CAST({x} AS VARCHAR)) COLLATE \"binary\"",
-        trimmed=r"TRIM({text}, E' \t\n\r')",
+        "VARCHAR), '[.]0$', ''), 'nan'), CAST({x} AS VARCHAR))",
+        plain_text="CAST({x} AS VARCHAR)",
+        trimmed=r"""TRIM(CAST({x} AS VARCHAR) COLLATE "binary", E' \t\n\r' || CHR(160))""",
+        is_text="TYPEOF({x}) LIKE 'VARCHAR%'",
+        refusal=_RAISING,
+        misread={"time": "CAST({x} AS VARCHAR) ILIKE '%m%'"},  # It would skip the PM of 2:30 PM.
         # DuckDB plans each long IN as a join, and thousands of joins take minutes.
         in_long_list="LIST_CONTAINS([{values}], {x})",
         as_moment="EPOCH_US({x})",
@@ -195,7 +238,10 @@ DIALECTS = {
         as_number="NULLIF(CAST({x} AS FLOAT8), 'NaN')",
         as_bounded="CAST({x} AS FLOAT8)",
         as_text='CAST({x} AS TEXT) COLLATE "C"',
-        trimmed=r"BTRIM({text}, E' \t\n\r')",
+        plain_text='CAST({x} AS TEXT) COLLATE "C"',
+        trimmed=r"""BTRIM(CAST({x} AS TEXT) COLLATE "C", E' \t\n\r\u00a0')""",
+        is_text="CAST(PG_TYPEOF({x}) AS TEXT) IN ('text', 'character varying', 'character')",
+        refusal=_FAILING,
         as_moment="EXTRACT(EPOCH FROM {x})",
         moment="EXTRACT(EPOCH FROM TIMESTAMP '{x}')",
         as_double="CAST({x} AS FLOAT8)",
@@ -211,9 +257,21 @@ DIALECTS = {
         number=_with_exponent,
         as_number="{x}",
         as_text="CAST(CONVERT({x} USING utf8mb4) AS BINARY)",
-        trimmed="CAST(REGEXP_REPLACE(CONVERT({x} USING utf8mb4), "
-        "'^[[:space:]]+|[[:space:]]+$', '') AS BINARY)",
-        lowered="LOWER(CONVERT({x} USING utf8mb4))",
+        plain_text="CONVERT({x} USING utf8mb4)",
+        trimmed="REGEXP_REPLACE(CONVERT({x} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '') "
+        "COLLATE utf8mb4_bin",
+        is_text="COLLATION({x}) <> 'binary'",
+        # A failed cast is only a warning here, but an overflow is an error that quotes its sum.
+        refusal="WHEN CASE WHEN {test} THEN EXP(999 + LENGTH(CONCAT({message}, {x}))) END "
+        "THEN NULL",
+        misread={
+            "number": "COLLATION({x}) <> 'binary' AND "
+            "{x} NOT REGEXP '^ *[-+]?[0-9.]+(e[-+]?[0-9]+)? *$'",
+            **dict.fromkeys(("time", "duration"), _MYSQL_UNREAD_CLOCK),
+        },
+        as_time="CAST({x} AS TIME(6))",
+        as_duration="CAST({x} AS TIME(6))",
+        duration="TIME '{x}'",
         as_moment="CAST({x} AS DATETIME(6))",
         # MariaDB lets no derived table read the outer row, but JSON_TABLE may.
         bind="(SELECT {choice} FROM JSON_TABLE(JSON_ARRAY({numbers}), '$' COLUMNS ({names})) AS b)",
@@ -227,7 +285,11 @@ DIALECTS = {
         as_number="IF(IS_NAN(CAST({x} AS FLOAT64)), NULL, CAST({x} AS FLOAT64))",
         as_bounded="CAST({x} AS FLOAT64)",
         as_text="COLLATE(CAST({x} AS STRING), '')",
-        trimmed="TRIM({text})",
+        plain_text="CAST({x} AS STRING)",
+        trimmed=r"TRIM(COLLATE(CAST({x} AS STRING), ''), ' \t\n\r\u00a0')",
+        is_text="TYPEOF({x}) = 'STRING'",
+        refusal=_RAISING,
+        duration="INTERVAL '{x}' HOUR TO SECOND",
         moment="TIMESTAMP '{x}+00'",
         bind="(SELECT {choice} FROM UNNEST([STRUCT({numbers})]))",
         max_characters=1_024_000,
@@ -240,7 +302,11 @@ DIALECTS = {
         as_number=_NAN_AS_NULL,
         as_bounded=_DOUBLE,
         as_text="COLLATE(CAST({x} AS VARCHAR), '')",
-        trimmed=r"TRIM({text}, ' \t\n\r')",
+        plain_text="CAST({x} AS VARCHAR)",
+        trimmed=r"TRIM(COLLATE(CAST({x} AS VARCHAR), ''), ' \t\n\r\u00a0')",
+        is_text="TYPEOF(TO_VARIANT({x})) = 'VARCHAR'",
+        refusal=_FAILING,
+        as_duration=None,
         as_moment="DATE_PART(EPOCH_MICROSECOND, {x})",
         moment="DATE_PART(EPOCH_MICROSECOND, CAST('{x} +00:00' AS TIMESTAMP_TZ))",
         bind="TRANSFORM([[{numbers}]], p -> {choice})[0]::{kind}",
@@ -257,7 +323,12 @@ DIALECTS = {
         as_bounded=_DOUBLE,
         # Spark 3 has no COLLATE, and a pass through bytes drops the collation in Spark 4.
         as_text="CAST(CAST(CAST({x} AS STRING) AS BINARY) AS STRING)",
-        trimmed=r"BTRIM({text}, ' \t\n\r')",
+        plain_text="CAST({x} AS STRING)",
+        trimmed=r"BTRIM(CAST(CAST(CAST({x} AS STRING) AS BINARY) AS STRING), ' \t\n\r\u00a0')",
+        is_text="TYPEOF({x}) LIKE 'string%'",
+        refusal=_RAISING.replace("ERROR", "RAISE_ERROR"),
+        as_duration="CAST({x} AS INTERVAL HOUR TO SECOND)",
+        duration="INTERVAL '{x}' HOUR TO SECOND",
         bind="TRANSFORM(ARRAY(ARRAY({numbers})), p -> {choice})[0]",
         binding="{x}",
         bound="p[{n0}]",
@@ -270,7 +341,13 @@ DIALECTS = {
         nesting=7,
         as_number="{x}",
         as_text="CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_BIN2",
-        trimmed="TRIM(N' ' + NCHAR(9) + NCHAR(10) + NCHAR(13) FROM {text})",
+        plain_text="CAST({x} AS NVARCHAR(4000))",
+        trimmed="TRIM(N' ' + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) "
+        "FROM CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_BIN2)",
+        is_text="CAST(SQL_VARIANT_PROPERTY({x}, 'BaseType') AS VARCHAR) LIKE '%char'",
+        refusal=_FAILING,
+        time="CAST('{x}' AS TIME)",
+        as_duration=None,
         level_end="|",
         date="CAST('{x}' AS DATE)",
         as_moment="CAST({x} AS DATETIMEOFFSET)",

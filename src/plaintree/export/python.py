@@ -6,8 +6,13 @@ from math import isinf
 
 import numpy as np
 
-from plaintree.data.schema import Column, Level
-from plaintree.export import python_parts
+from plaintree.data.levels import LevelFinder
+from plaintree.data.notation.clocks import CLOCK_PATTERN
+from plaintree.data.notation.column_reader import ColumnReader
+from plaintree.data.notation.spellings import NO_VALUE, SPACES, tidy
+from plaintree.data.schema import CLOCKS, MOMENTS, TEMPORAL, WITH_LEVELS, Column, Level
+from plaintree.data.values import MICROSECONDS_A_SECOND
+from plaintree.export import python_parts, python_readers
 from plaintree.export.decisions import DecisionNode, Outcome, comparisons, decision_nodes, moment_at
 from plaintree.tree.conditions import Condition
 from plaintree.tree.model import BLEND, LABEL_TOLERANCE, STOP, Model
@@ -15,6 +20,18 @@ from plaintree.tree.model import BLEND, LABEL_TOLERANCE, STOP, Model
 _INDENT = "    "
 _MOST_NESTED = 10  # Deeper nodes start a new function: Python allows 100 levels, readers fewer.
 _MOST_BRANCHES_IN_TURN = 16  # More than this are looked up in a dict.
+_READERS = {
+    **dict.fromkeys(("number", "integer"), "_number"),
+    **dict.fromkeys(CLOCKS, "_duration"),
+    "date": "_date",
+    "datetime": "_moment",
+}
+_READING_PARTS = {
+    ("number", "integer"): python_readers.NUMBERS,
+    MOMENTS: python_readers.MOMENTS,
+    CLOCKS: python_readers.CLOCKS,
+    WITH_LEVELS: python_readers.LEVELS,
+}
 
 
 def to_python(model: Model) -> str:
@@ -26,13 +43,13 @@ def to_python(model: Model) -> str:
             f"CLASSES = [{_literals(schema.classes)}]",
             f"COSTS = {costs}  # By actual class, then by predicted class.",
             f"TOLERANCE = {LABEL_TOLERANCE}  # Of classes this close, the first is predicted.",
+            f"POSITIVE = {model.positive_class}  # The place of the class of interest.",
+            f"CUTOFF = {model.cutoff}  # If set, that class is predicted from this probability up.",
         ]
     required = (schema.columns[index].name for index in model.split_columns)
-    constants.append(f"REQUIRED = [{_literals(required)}]")
-    readers = (
-        f"{_literal(column.name)}: {_reader(column)}"
-        for column in (schema.columns[index] for index in model.used_columns)
-    )
+    constants.append(f"REQUIRED = [{_literals(required)}]  # A row needs those on its own path.")
+    columns = [schema.columns[index] for index in model.used_columns]
+    readers = (f"{_literal(column.name)}: {_reader(column)}" for column in columns)
     tree = _Functions(model)
     sections = [
         python_parts.HEAD + "\n" + "\n".join(constants),
@@ -40,6 +57,7 @@ def to_python(model: Model) -> str:
         python_parts.TREE,
         *tree.functions,
         python_parts.WALK,
+        *_reading_sections(columns, schema.notation.missing),
         _dict("_READERS", readers),
         *tree.tables,
         _answers(model, sorted(tree.ends)),
@@ -127,13 +145,17 @@ def _takes(decision: DecisionNode, outcome: Outcome, indent: str) -> str:
     if not decision.surrogates:
         return _meets(outcome.condition)
     *clauses, (last, _) = decision.clauses(outcome)
-    lines = [f"({_meets(sent)}) if {_meets(decided)} else" for sent, decided in clauses]
-    inner = "".join(f"{indent}{_INDENT}{line}\n" for line in [*lines, _meets(last)])
+    lines = [
+        f"({_meets(sent, place > 0)}) if {_meets(decided, place > 0)} else"
+        for place, (sent, decided) in enumerate(clauses)
+    ]
+    inner = "".join(f"{indent}{_INDENT}{line}\n" for line in [*lines, _meets(last, True)])
     return f"(\n{inner}{indent})"
 
 
-def _meets(condition: Condition) -> str:
-    column, value = condition.column, _value(condition.column)
+def _meets(condition: Condition, is_surrogate: bool = False) -> str:
+    column = condition.column
+    value = f"row.surrogate({_literal(column.name)})" if is_surrogate else _value(column)
     if condition.codes is not None:
         return _meets_levels(condition, condition.codes, value)
     if not condition.has_values:
@@ -172,13 +194,45 @@ def _cut(column: Column, cut: float | int) -> str:
         return repr(moment_at(column, cut).date()).removeprefix("datetime.")
     if column.kind == "datetime":
         return repr(moment_at(column, cut)).removeprefix("datetime.")
+    if column.kind in CLOCKS:
+        seconds, microseconds = divmod(int(cut), MICROSECONDS_A_SECOND)
+        hours, seconds = divmod(seconds, 3600)
+        minutes, seconds = divmod(seconds, 60)
+        parts = {"minutes": minutes, "seconds": seconds, "microseconds": microseconds}
+        rest = "".join(f", {unit}={count}" for unit, count in parts.items() if count)
+        return f"timedelta(hours={hours}{rest})"
     return _literal(cut)
 
 
 def _reader(column: Column) -> str:
     if column.has_levels:
-        return f"_one_of([{_literals(column.levels)}])"
-    return python_parts.READERS[column.kind]
+        finder = LevelFinder(column)
+        _, trimmed, lowered = finder.spellings
+        numbers = ", ".join(f"{_literal(x)}: {code}" for x, code in finder.numbers.items())
+        return f"_one_of([{_literals(column.levels)}], {trimmed}, {lowered}, {{{numbers}}})"
+    reading, arguments = column.reading, [_READERS[column.kind]]
+    if markers := ColumnReader(column).markers:
+        arguments.append(f"markers=[{', '.join(_cut(column, each) for each in markers)}]")
+    notation: dict[str, object] = {"day_first": reading.day_first} if column.kind in MOMENTS else {}
+    if column.kind not in TEMPORAL:
+        exact = column.kind == "integer" or None
+        notation = {"decimal": reading.decimal, "unit": reading.unit or None, "exact": exact}
+    arguments += [f"{name}={value!r}" for name, value in notation.items() if value is not None]
+    return f"_quantity({', '.join(arguments)})"
+
+
+def _reading_sections(columns: list[Column], missing: Iterable[str]) -> list[str]:
+    """The code that reads values, for the kinds that these columns have."""
+    constants = [
+        f"MARKERS = {sorted(map(tidy, missing))}  # More spellings of a blank.",
+        f"NO_VALUE = {sorted(NO_VALUE)}  # Blanks among numbers, dates and times.",
+        f"SPACES = {SPACES!r}",
+    ]
+    kinds = {column.kind for column in columns}
+    if kinds.intersection(CLOCKS):
+        constants.append(f'CLOCK = r"{CLOCK_PATTERN}"')
+    parts = [text for needs, text in _READING_PARTS.items() if kinds.intersection(needs)]
+    return ["\n".join(constants), python_readers.ROW, *parts]
 
 
 def _answers(model: Model, nodes: list[int]) -> str:

@@ -1,5 +1,6 @@
 """A tree as one SQL expression."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,8 @@ from plaintree.errors import PlaintreeError
 from plaintree.export.dialects import Dialect, find_dialect
 from plaintree.export.sql_blends import Blends
 from plaintree.export.sql_cases import SinglePath
-from plaintree.export.sql_conditions import ConditionWriter, exact_number, quote_name
+from plaintree.export.sql_conditions import ConditionWriter
+from plaintree.export.sql_values import exact_number, quote_name
 from plaintree.tree.classes import class_index
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import LABEL_TOLERANCE, Model
@@ -60,9 +62,11 @@ class _Expressions:
             raise PlaintreeError("A class applies only to the output 'probability'.")
         if output == "leaf":
             numbers = list(map(str, range(self.model.n_nodes)))
-            return {output: SinglePath(self.writer, numbers).write()}
+            return {output: self.writer.guarded(SinglePath(self.writer, numbers).write())}
         if output == "prediction":
-            return {output: self._label() if schema.classes else self._number(values[:, 0])}
+            if not schema.classes:
+                return {output: self._number(values[:, 0])}
+            return self._label_with_risk(several)
         if not schema.classes:
             raise PlaintreeError("A regression tree has no probabilities.")
         names = [format_level(each) for each in schema.classes]
@@ -72,7 +76,29 @@ class _Expressions:
                 f"(--class), such as {names[-1]!r}, or a table (--table) for a SELECT of them all."
             )
         wanted = range(len(names)) if label is None else [class_index(schema, label)]
-        return {f"p_{names[place]}": self._number(values[:, place]) for place in wanted}
+        return self._probabilities(wanted)
+
+    def _probabilities(self, places: Iterable[int]) -> dict[str, str]:
+        classes, values = self.model.schema.classes, self.model.values
+        return {f"p_{format_level(classes[n])}": self._number(values[:, n]) for n in places}
+
+    def _label_with_risk(self, several: bool) -> dict[str, str]:
+        """Where every leaf has one label, all that the tree knows is in its probabilities."""
+        model, label = self.model, self._label()
+        leaves = model.nodes["n_children"] == 0
+        if model.n_leaves == 1 or len(set(model.labels[leaves].tolist())) > 1:
+            return {"prediction": label}
+        positive = model.positive_class
+        risks = self._probabilities(
+            range(len(model.schema.classes)) if positive is None else [positive]
+        )
+        if several:
+            return {"prediction": label} | risks
+        # One expression has one value, which must stay the answer of `predict`.
+        lines = ["Every leaf predicts the same class. Ask for a table (--table) to get also:"]
+        lines += [f"{sql} AS {self.dialect.identifier(name)}" for name, sql in risks.items()]
+        comment = "".join(f"-- {line}\n" for line in "\n".join(lines).splitlines())
+        return {"prediction": comment + label}
 
     @cached_property
     def _blends(self) -> Blends:
@@ -84,20 +110,33 @@ class _Expressions:
         else:
             literals = list(map(self.dialect.number, numbers.tolist()))
             text = SinglePath(self.writer, literals).write()
-        return self.dialect.as_double.format(x=text)
+        return self.dialect.as_double.format(x=self.writer.guarded(text))
 
     def _label(self) -> str:
         """Rows that follow one path are answered by the tree itself, and only the rest by sums."""
         literals = self._class_literals()
         answers = [literals[label] for label in self.model.labels.tolist()]
         if not self.has_blends or len(literals) == 1:
-            return SinglePath(self.writer, answers).write()
-        unblended = SinglePath(self.writer, answers, "NULL").write()
+            return self.writer.guarded(SinglePath(self.writer, answers).write())
+        unblended = self.writer.guarded(SinglePath(self.writer, answers, "NULL").write())
         return f"COALESCE({unblended},\n{self._blended_label(literals)})"
 
     def _blended_label(self, literals: list[str]) -> str:
-        """`Model.choose_labels` in SQL: the first class whose merit is tied with the best."""
-        dialect, total, merits = self.dialect, self._blends.total, _merits(self.model)
+        """`Model.choose_labels` in SQL."""
+        model, merits = self.model, _merits(self.model)
+        if model.cutoff is None or (positive := model.positive) is None:
+            return self._best_label(literals, merits)
+        others = [place for place in range(len(literals)) if place != positive]
+        other = self._best_label([literals[place] for place in others], merits[:, others])
+        least = self.dialect.number(model.least_positive_probability)
+        risk = self._blends.total(model.values[:, positive])
+        return f"CASE WHEN {risk} >= {least} THEN {literals[positive]} ELSE {other} END"
+
+    def _best_label(self, literals: list[str], merits: Floats) -> str:
+        """The first class whose merit is tied with the best."""
+        dialect, total = self.dialect, self._blends.total
+        if len(literals) == 1:
+            return literals[0]
         tolerance = dialect.number(LABEL_TOLERANCE)
         if len(literals) == 2:
             lead = total(merits[:, 1] - merits[:, 0])

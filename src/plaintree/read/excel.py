@@ -7,10 +7,9 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from plaintree.data.frames import listed
-from plaintree.data.notation.clocks import format_hours
 from plaintree.data.notation.conventions import Conventions
 from plaintree.data.notation.converters import spread_numbers
-from plaintree.data.values import EXACT_IN_A_FLOAT, clock_microseconds, quoted
+from plaintree.data.values import EXACT_IN_A_FLOAT, clock_microseconds, format_hours, quoted
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.read.cells import Batch, Cell, Cells, Record, Texts, is_empty
 from plaintree.read.heading import find_heading

@@ -8,6 +8,7 @@ from plaintree.explain.tabular import visible
 from plaintree.explain.wording import impurity_name
 from plaintree.render.cards import Cards
 from plaintree.render.folding import leaves_below
+from plaintree.render.form_fields import form_field
 from plaintree.render.legend import decisions, reading_guide
 from plaintree.render.ribbons import Ribbons
 from plaintree.render.scene import Box, Part, Text
@@ -30,7 +31,7 @@ def page_data(cards: Cards, depth: int | None) -> dict[str, Any]:
         "probabilityName": cards.words.probability_name,
         "tolerance": LABEL_TOLERANCE,
         "gainNote": _gain_note(model),
-        "fields": [{"name": visible(each.name), "kind": each.kind} for each in columns],
+        "fields": list(map(form_field, columns)),
         "ramp": _ramp(cards) if cards.shading.is_scale else None,
         "guide": " ".join([reading_guide(cards), *decisions(cards)]),
         "depth": depth,

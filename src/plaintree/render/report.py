@@ -13,6 +13,7 @@ from plaintree.render import palette
 from plaintree.render.cards import Cards
 from plaintree.render.compose import View, compose
 from plaintree.render.fonts import Typesetter
+from plaintree.render.form_fields import HINTS
 from plaintree.render.page_data import page_data
 from plaintree.render.pages import TREE_SCRIPTS, asset, render_page
 from plaintree.render.svg import font_list
@@ -20,7 +21,7 @@ from plaintree.text import counted, format_share
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model
 
-_SCRIPTS = ("route", "panels", "main")
+_SCRIPTS = ("values", "route", "panels", "main")
 _MOST_RULES = 2_000
 _CLASSES_ACROSS_PAPER = 8
 _ALGORITHM_NAMES = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
@@ -86,7 +87,7 @@ def _fields(model: Model) -> list[dict[str, Any]]:
                 "slot": slots[index],
                 "name": column.name,
                 "kind": column.kind,
-                "hint": "YYYY-MM-DD hh:mm:ss" if column.kind == "datetime" else "(missing)",
+                "hint": HINTS.get(column.kind, "(missing)"),
                 "options": list(map(format_level, column.levels)) if column.has_levels else None,
                 "in_split": index in asked,
             }

@@ -69,18 +69,17 @@ function splitTables(model, node) {
 function readRow(model) {
   const row = model.fields.map((field, slot) => {
     const input = byId(`field-${slot}`);
-    const value = input.validity.badInput ? undefined : encode(field.kind, input.value);
+    const value = input.validity.badInput ? undefined : readValue(field, input.value);
     input.setAttribute("aria-invalid", value === undefined);
     input.closest("label").classList.remove("asked");
     return value;
   });
   const unread = row.indexOf(undefined);
   if (unread < 0) return row;
-  const { name, kind } = model.fields[unread];
-  const wanted = { date: "a date", datetime: "a time such as 2024-03-31 18:30:00" }[kind];
+  const { name, needs } = model.fields[unread];
   const answer = byId("answer");
   delete answer.dataset.values;
-  answer.replaceChildren(html("p", { class: "problem" }, `${name} must be ${wanted ?? "a number"}.`));
+  answer.replaceChildren(html("p", { class: "problem" }, `${name} must be ${needs}.`));
   byId("reasons").replaceChildren();
   return null;
 }

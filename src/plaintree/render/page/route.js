@@ -1,37 +1,9 @@
-// Reads the form's values and routes them, by the rule of kernels/route.py.
+// Routes the form's values, by the rule of kernels/route.py.
 
 const PASS = -1;
 const STOP = -2;
 const BLEND = -3;
 const UNSEEN = -2;
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const INFINITY = /^([+-]?)inf(inity)?$/i;
-const MOMENT =
-  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d{1,6}))? ?(?:Z|([+-])(\d\d):?(\d\d)?)?)?$/;
-
-/** A field's text as the tests compare it: null for a blank, undefined if it cannot be read. */
-function encode(kind, text) {
-  text = text.trim();
-  if (text === "") return null;
-  if (kind === "date" || kind === "datetime") return encodeMoment(kind, text);
-  if (kind === "integer" && /^[+-]?\d+$/.test(text)) return BigInt(text);
-  const infinite = INFINITY.exec(text);
-  if (infinite) return Number(`${infinite[1]}Infinity`);
-  return NUMBER.test(text) ? Number(text) : undefined;
-}
-
-function encodeMoment(kind, text) {
-  const found = MOMENT.exec(text);
-  if (!found) return undefined;
-  const [, day, time = "00:00", seconds = ":00", fraction = "", sign, hours = 0, minutes = 0] =
-    found;
-  const moment = new Date(`${day}T${time}${seconds}Z`);
-  // A browser turns 31 February into a day in March.
-  if (Number.isNaN(moment.getTime()) || !moment.toISOString().startsWith(day)) return undefined;
-  if (kind === "date") return Math.floor(moment.getTime() / 86400000);
-  const zone = (sign === "-" ? -1 : 1) * (hours * 60 + Number(minutes)) * 60000;
-  return Number(BigInt(moment.getTime() - zone) * 1000n + BigInt(fraction.padEnd(6, "0")));
-}
 
 function applyTest(test, value) {
   if (value === null) return test.blank;
