@@ -25,6 +25,7 @@ from plaintree.cli import main
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "docs/student.md", "docs/analyst.md", "docs/exports.md"]
 PAGES += ["docs/segments.md"]
+PAGES += ["docs/reading.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
