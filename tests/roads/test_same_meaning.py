@@ -1,5 +1,6 @@
 """Values that one road could take differently from another, each with its right answer."""
 
+import json
 import random
 import warnings
 from dataclasses import replace
@@ -292,3 +293,26 @@ def test_sql_gives_the_risk_where_every_leaf_has_one_label():
         ]
         assert database.values(tree.to_sql()) == ["good", "good"]
     assert "0.3" in tree.to_sql() and "p_bad" in tree.to_sql()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["25/01/2024", "26/02/2024"], ["$1,200.50", "$3,000"], ["5%", "9%"], ["Gold", "GOLD.", "Tin"]],
+)
+def test_the_text_in_json_is_learned_as_that_of_a_csv_file(train, cells, tmp_path):
+    labels = "aab"[-len(cells) :]
+    records = [{"x": x, "other": 1, "y": y} for x, y in zip(cells, labels, strict=True)]
+    (tmp_path / "rows.json").write_text(json.dumps(records * 3))
+    with quietly():
+        tree = pt.fit(tmp_path / "rows.json", **GROWN)
+    assert str(tree) == str(train(cells, labels))
+    assert tree.predict(tmp_path / "rows.json").tolist() == list(labels * 3)
+
+
+def test_a_model_of_version_1_reads_a_file_as_it_did(tmp_path):
+    table = {"x": ["NA", "New York", "b", "b"], "y": list("pqrr")}
+    pt.fit(table, algorithm="id3").save(tmp_path / "tree.json")
+    document = json.loads((tmp_path / "tree.json").read_text())
+    (tmp_path / "tree.json").write_text(json.dumps(document | {"version": 1}))
+    (tmp_path / "rows.csv").write_text('"x","z"\nNA,1\n"new  york.",1\n"b",1\n')
+    assert pt.load(tmp_path / "tree.json").predict(tmp_path / "rows.csv").tolist() == list("pqr")

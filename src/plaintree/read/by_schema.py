@@ -18,6 +18,7 @@ from plaintree.data.notation.spellings import fold, spelling_key, tidy
 from plaintree.data.schema import BLANK, UNSEEN, Column, Level, Notation, Schema
 from plaintree.data.series import Numbers, Series
 from plaintree.read.cells import Batch, Cell, Cells, Texts
+from plaintree.read.delimited import Delimited
 from plaintree.read.inference import TypeInference
 from plaintree.read.options import ReadOptions
 from plaintree.read.source import Source
@@ -83,6 +84,10 @@ class ScoredFile:
             self.header = list(next(each for each in layouts if len(each) == len(self.header)))
         names = match_names(column_names(self.header), known)
         file.positions = {name: position for position, name in enumerate(names)}
+        if learned.any_spelling and isinstance(file.grid, Delimited):
+            # Format version 1 learned R's bare NA as a level, and so must still find it.
+            kept = {file.positions[n] for n in names if n in known and "NA" in known[n].levels}
+            file.grid.layout = replace(file.grid.layout, quoting=file.grid.layout.quoting - kept)
         self._converters = {
             name: cell_reader(known[name], options, learned, file.is_workbook)
             for name in names

@@ -1,15 +1,12 @@
 """JSON Lines, or a JSON array of records. Their values have types of their own."""
 
 import json
-import re
 from collections.abc import Iterable
-from datetime import date, datetime
 from typing import Any
 
 from plaintree.data.records import keys_in_order
 from plaintree.read.source import Source
 
-_ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?", re.ASCII)
 _FORMS = 'Write one object on each line, or one array of them: {"age": 31, "town": "Leeds"}.'
 
 
@@ -53,21 +50,3 @@ def _decoded(source: Source, text: str, line: int | None = None) -> Any:
         line = line or getattr(error, "lineno", None)
         raise source.refusal(f"Not JSON: {reason}. {_FORMS}", line) from None
     return value
-
-
-def with_dates(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """JSON has no type for dates, so a column of nothing but ISO dates is taken as dates."""
-    return {name: _as_dates(values) for name, values in columns.items()}
-
-
-def _as_dates(values: list[Any]) -> list[Any]:
-    known = (value for value in values if value is not None)
-    if not all(isinstance(value, str) and _ISO_MOMENT.fullmatch(value) for value in known):
-        return values
-    try:
-        return [
-            value and (datetime if len(value) > 10 else date).fromisoformat(value)
-            for value in values
-        ]
-    except ValueError:
-        return values

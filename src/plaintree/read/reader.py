@@ -15,7 +15,8 @@ from plaintree.output import PathLike
 from plaintree.read.by_schema import ScoredFile, known_columns
 from plaintree.read.concatenate import concatenate
 from plaintree.read.inferred_table import InferredTable
-from plaintree.read.json_lines import json_columns, with_dates
+from plaintree.read.json_lines import json_columns
+from plaintree.read.json_text import with_text_read
 from plaintree.read.options import FileFormat, ReadOptions
 from plaintree.read.parquet import ParquetTable, read_parquet
 from plaintree.read.paths import open_sources
@@ -89,7 +90,9 @@ def read_file(
         file_format = _training_format(sources, in_parts=len(sources) > 1)
         if file_format in ("csv", "excel"):
             return InferredTable(sources, threads).load(set(categorical), set(ignore))
-        frames = [_read_typed(source, file_format, find_dates=True) for source in sources]
+        if file_format == "jsonl":
+            return with_text_read(json_columns(sources[0]), {*categorical, *ignore})
+        frames = [_read_typed(source, file_format) for source in sources]
         return _joined(sources, frames, categorical)
 
 
@@ -102,7 +105,7 @@ def text_levels(schema: Schema) -> set[str]:
 def _read_scored(source: Source, schema: Schema, threads: int | None) -> Frame:
     if (file_format := source.file_format()) in ("csv", "excel"):
         return ScoredFile(source, schema, threads).frame()
-    return _read_typed(source, file_format, find_dates=False)
+    return _read_typed(source, file_format)
 
 
 def _joined(sources: Sequence[Source], frames: Sequence[Frame], as_text: Collection[str]) -> Frame:
@@ -138,12 +141,11 @@ def _training_format(sources: Sequence[Source], *, in_parts: bool) -> FileFormat
     return shared
 
 
-def _read_typed(source: Source, file_format: FileFormat, *, find_dates: bool) -> Frame:
+def _read_typed(source: Source, file_format: FileFormat) -> Frame:
     if file_format == "parquet":
         return read_parquet(source)
     if file_format == "jsonl":
-        columns = json_columns(source)
-        return open_frame(with_dates(columns) if find_dates else columns)
+        return open_frame(json_columns(source))
     from plaintree.read.arff import read_arff
 
     return read_arff(source)[0]
