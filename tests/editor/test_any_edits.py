@@ -64,8 +64,8 @@ def test_any_edits(serve, target, options):
         rows = [float(row[1]) for row in preview["branches"]["rows"][:2]]
         if editor.tree.columns[column] not in ("x", "colour"):  # Those have blanks.
             assert rows[0] / sum(rows) == pytest.approx(stop["place"])
-        state = editor.edit("split", **where, at=at)
-        assert [round(sum(node["rows"])) for node in state["tree"]["nodes"][1:3]] == rows
+        editor.edit("split", **where, at=at)
+        assert editor.tree._model.rows[1:3].sum(axis=1).round().tolist() == rows
         assert editor.ask("column", **where)["preview"]["branches"] == preview["branches"]
     for _ in range(8):
         node = chance.randrange(editor.tree.n_nodes)

@@ -16,7 +16,7 @@ from tests.editor.driving import (
     tab_to,
     table_cells,
 )
-from tests.render.pages import clipped, drag, nodes
+from tests.render.pages import clipped, drag, nodes, nodes_in_view
 from tests.render.trees import HOSTILE
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
@@ -141,6 +141,7 @@ def test_a_whole_job_by_mouse(serve, browse, data, tmp_path):
     aucs = [f"{tree.score(rows).auc:.3f}" for rows in (training, held_out)]
     assert [row[1][:5] for row in table_cells(page, "#figures")] == aucs
     page.get_by_role("tab", name="Segments").click()
+    page.wait_for_selector(".segment-rule")
     segments = tree.segments(held_out)
     assert page.locator(".segment-rule").all_inner_texts() == [each.rule for each in segments]
     press(page, f"Show node {segments[0].node}")
@@ -211,6 +212,7 @@ def test_a_whole_job_by_keyboard(serve, browse, data, tmp_path):
 
     tab_to(page, "[role=tab]")
     keys("ArrowRight")
+    page.wait_for_selector(".segment-rule")
     assert page.locator(".segment-rule:visible").count() == 3
     keys("ArrowRight")
     tab_to(page, "#goal")
@@ -296,6 +298,24 @@ def test_the_charts_of_a_wide_table_come_as_they_are_scrolled_to(serve, browse):
     page.get_by_label("Find a column").fill(name)
     page.wait_for_selector(f"[data-name='{name}'] .chart")
     assert page.locator(".candidate:visible").count() < 12
+
+
+def test_the_deep_cards_of_a_large_tree_come_when_they_are_wanted(serve, browse):
+    chance = np.random.default_rng(0)
+    data = chance.random((500, 2)), chance.choice(["a", "b"], 500)
+    editor = serve(*data, algorithm="cart", prune=False, min_leaf=1, min_split=2)
+    page, deepest = browse(editor), editor.tree.n_nodes - 1
+    assert nodes_in_view(page) == nodes(page)
+    assert page.evaluate("view.nodes.filter((node) => node.card).length") < 70 < deepest / 3
+    page.get_by_role("tab", name="Segments").click()
+    page.get_by_role("button", name=f"Show node {deepest}", exact=True).click()
+    page.wait_for_selector(f"#about :text('Node {deepest}, a leaf')")
+    for key in ("ArrowUp", "Delete", "Control+z"):
+        page.keyboard.press(key)
+        settle(page)
+    assert deepest in nodes_in_view(page)
+    press(page, "Unfold all")
+    page.wait_for_function("(count) => view.shown.size === count", arg=deepest + 1)
 
 
 def test_users_text_stays_text(serve, browse):

@@ -70,11 +70,11 @@ def test_an_edit_that_cannot_be_saved_is_not_made(serve, data):
 
 def test_the_same_command_goes_on_from_its_output_with_the_same_rows_held_out(serve, data):
     first = serve(data, start="leaf")
-    state = first.edit("split", node=0, column=0, at="444")
+    first.edit("split", node=0, column=0, at="444")
     before = first.output.read_bytes()
     second = serve(data, start="leaf")
     assert second.output.read_bytes() == before
-    assert second.ask("state")["segments"] == state["segments"]
+    assert second.ask("segments") == first.ask("segments")
     second.edit("split", node=2, column=2, at="40")
     second.assert_script_rebuilds()
 

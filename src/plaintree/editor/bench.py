@@ -89,7 +89,7 @@ class Bench:
     def outline(self) -> dict[str, Any]:
         """For the list of candidates."""
         form = self._form_in_use() if self.best is None else self._form_of(self.best.at)
-        return {"chart": self.chart.drawing(), "cuts": self._cuts(form)}
+        return {"chart": self.chart.drawing(is_labelled=False), "cuts": self._cuts(form)}
 
     def opened(self) -> dict[str, Any]:
         if self.is_in_use:

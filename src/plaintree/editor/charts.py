@@ -80,7 +80,7 @@ class ColumnChart:
             for place, n in enumerate(counts[:-1].tolist())
         ]
 
-    def drawing(self) -> dict[str, Any]:
+    def drawing(self, is_labelled: bool = True) -> dict[str, Any]:
         """What page/chart.js draws. Places are shares of its width."""
         edges = self._edges
         bars = np.searchsorted(edges, self._keys, "right" if self._strict else "left")
@@ -88,19 +88,18 @@ class ColumnChart:
         counts, figures = self._summed(bars, len(edges) + 2)
         places = [0.0, *map(self.place, edges.tolist()), self._width]
         spans = [*pairwise(places), (self._width + _BLANK_GAP, 1.0)]
-        names = [*self._bar_names(), "missing"]
         parts, axis = self._stacks(bars, counts) if self._is_stacked else self._heights(figures)
-        drawn = [
-            {
-                "start": round(spans[bar][0], 4),
-                "end": round(spans[bar][1], 4),
-                "parts": parts[bar],
-                "title": f"{names[bar]}: {counted(counts[bar], 'row')}, "
-                f"{self._figures.text(figures[bar])} {self._subject}",
-            }
+        drawn = {
+            bar: {"start": spans[bar][0], "end": spans[bar][1], "parts": parts[bar]}
             for bar in np.flatnonzero(counts).tolist()
-        ]
-        return {"bars": drawn, "ticks": self._ticks(spans, names, bool(counts[-1])), **axis}
+        }
+        if is_labelled:
+            names = [*self._bar_names(), "missing"]
+            axis["ticks"] = self._ticks(spans, names, bool(counts[-1]))
+            for bar, entry in drawn.items():
+                figure = f"{self._figures.text(figures[bar])} {self._subject}"
+                entry["title"] = f"{names[bar]}: {counted(counts[bar], 'row')}, {figure}"
+        return {"bars": list(drawn.values()), **axis}
 
     def _ticks(
         self, spans: list[tuple[float, float]], names: list[str], has_blanks: bool

@@ -26,6 +26,12 @@ class Entries:
             raise PlaintreeError(f"There is no {name} {index}.")
         return index
 
+    def indices(self, name: str, count: int) -> list[int]:
+        listed = self.get(name, list)
+        if not all(type(each) is int and 0 <= each < count for each in listed):
+            raise PlaintreeError(f"The request has no such {name}.")
+        return listed
+
     def limit(self, name: str) -> int | None:
         """A number of leaves that was typed; None for an empty field."""
         if not (text := self.get(name, str).strip()):

@@ -9,7 +9,7 @@ from plaintree.render.svg import font_list
 from plaintree.tree.conditions import format_level
 
 _PACKAGE = "plaintree.editor"
-_SCRIPTS = ("server", "chart", "controls", "bench", "node_panel", "figures", "main")
+_SCRIPTS = ("server", "chart", "controls", "bench", "node_panel", "figures", "editor_view", "main")
 
 
 def page_html(session: Session) -> str:

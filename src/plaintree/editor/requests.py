@@ -9,6 +9,7 @@ from plaintree.arrays import Ints
 from plaintree.editor.bench import Bench, format_gain, rows_at
 from plaintree.editor.entries import Entries
 from plaintree.editor.session import Session
+from plaintree.editor.state import segment_table
 from plaintree.errors import PlaintreeError
 from plaintree.evaluation.cutoffs import Aim
 from plaintree.explain.tabular import visible
@@ -33,7 +34,7 @@ GOALS = {
 }
 
 _CHARTS_SENT_AT_ONCE = 24
-_MOST_ROWS_IN_A_SMALL_CHART = 30_000
+_MOST_ROWS_IN_A_SMALL_CHART = 20_000
 _LONGEST_SUMMARY = 120
 
 
@@ -126,8 +127,15 @@ def _bench(session: Session, entries: Entries, is_small: bool = False) -> Bench:
     return Bench(session, node, column, _sample(rows) if is_small else rows)
 
 
+def _looks(session: Session, entries: Entries) -> dict[str, Any]:
+    _, view = session.view(session.model)
+    return {"looks": list(map(view.look, entries.indices("nodes", session.model.n_nodes)))}
+
+
 QUESTIONS: dict[str, Callable[[Session, Entries], dict[str, Any]]] = {
     "node": describe_node,
+    "looks": _looks,
+    "segments": lambda session, _: segment_table(session),
     "chart": lambda session, entries: _bench(session, entries, is_small=True).outline(),
     "column": lambda session, entries: _bench(session, entries).opened(),
     "preview": lambda session, entries: _bench(session, entries).preview(entries),

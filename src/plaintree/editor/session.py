@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
 from plaintree.editor.history import History, Step
-from plaintree.editor.node_figures import NodeFigures
+from plaintree.editor.node_figures import HeldOutCards, NodeFigures
 from plaintree.editor.script import TRAINING, call
 from plaintree.errors import PlaintreeError
 from plaintree.evaluation.cutoffs import Aim, Cutoffs
@@ -16,6 +16,7 @@ from plaintree.evaluation.results import Evaluation
 from plaintree.evaluation.scoring import score
 from plaintree.explain.tabular import visible
 from plaintree.render.fonts import Typesetter
+from plaintree.render.view_data import ViewData
 from plaintree.shaping.candidates import Candidates
 from plaintree.shaping.shaper import Shaper, collapse
 from plaintree.tree.model import Model
@@ -56,6 +57,7 @@ class Session:
         )
         self.scores = lru_cache(_TREES_KEPT_SCORED)(self._scores)
         self.figures = lru_cache(_TREES_KEPT_SCORED)(self._figures)
+        self.view = lru_cache(_TREES_KEPT_SCORED)(self._view)
         self.candidates = lru_cache(_NODES_KEPT_SEARCHED)(self._candidates)
 
     @property
@@ -142,6 +144,10 @@ class Session:
 
     def _figures(self, model: Model) -> NodeFigures:
         return NodeFigures(self.aligned(model), self.held_out)
+
+    def _view(self, model: Model) -> tuple[HeldOutCards, ViewData]:
+        cards = HeldOutCards(self.figures(model), self.typesetter)
+        return cards, ViewData(cards)
 
     def _candidates(self, model: Model, node: int) -> Candidates:
         return self._shaper.candidates(model, node)

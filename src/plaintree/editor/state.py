@@ -3,7 +3,7 @@
 from math import isnan
 from typing import Any
 
-from plaintree.editor.node_figures import Cell, HeldOutCards, NodeFigures
+from plaintree.editor.node_figures import Cell, NodeFigures
 from plaintree.editor.session import Session
 from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.formats import percent, span
@@ -15,12 +15,13 @@ from plaintree.explain.tabular import TextTable, visible
 from plaintree.render.folding import readable_depth
 from plaintree.render.labels import amount
 from plaintree.render.legend import reading_guide
-from plaintree.render.page_data import page_data
 from plaintree.text import counted
+from plaintree.tree.graft import nodes_from
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
 _MOST_SEGMENTS = 300
+_NODES_OPENED = 31
 _LOWER_IS_BETTER = ("log_loss", "rmse", "mae", "cost")
 _APART = '"!" means that the training figure is outside the held-out 95% interval.'
 
@@ -36,7 +37,6 @@ def page_state(session: Session) -> dict[str, Any]:
         "redo": redo and f"Redo: {visible(redo.label)}",
         "tree": _tree(session),
         "headline": _headline(session),
-        "segments": _segments(session),
         "scores": _scores(session),
         "cutoff": _cutoff(model) if len(model.schema.classes) > 1 else None,
         "notes": list(map(visible, (*session.material.notes, *model.data_notes, *model.notes))),
@@ -45,11 +45,17 @@ def page_state(session: Session) -> dict[str, Any]:
 
 
 def _tree(session: Session) -> dict[str, Any]:
-    model, figures = session.model, session.figures(session.model)
-    cards = HeldOutCards(figures, session.typesetter)
-    data = page_data(cards, readable_depth(model))
+    """With the cards of the top of the tree, and of the nodes around the last change."""
+    model, changed = session.model, session.history.changed_node or 0
+    cards, view = session.view(model)
     # The report's guide also lists the edits and the cut-off, which have their own tabs here.
-    return data | {"guide": " ".join([reading_guide(cards), *[_APART] * figures.has_held_out])}
+    guide = " ".join([reading_guide(cards), *[_APART] * (session.held_out is not None)])
+    tree = view.outline(readable_depth(model), guide)
+    opened = {*model.path(changed), *nodes_from(model, changed)[:_NODES_OPENED].tolist()}
+    opened |= set(range(min(model.n_nodes, _NODES_OPENED)))
+    for node in (0, *(child for each in opened for child in model.children(each))):
+        tree["nodes"][node] |= view.look(node)
+    return tree
 
 
 def _headline(session: Session) -> dict[str, Any]:
@@ -89,7 +95,7 @@ def _with_change(line: Line, now: Evaluation, before: Evaluation | None) -> dict
     return cell | {"change": f"was {line.show(old)}", "verdict": "better" if is_better else "worse"}
 
 
-def _segments(session: Session) -> dict[str, Any]:
+def segment_table(session: Session) -> dict[str, Any]:
     figures = session.figures(session.model)
     found = segments(Router(figures.model), session.held_out)
     shows = {"lift": format_lift, "captured": percent}

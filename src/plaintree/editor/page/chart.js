@@ -22,7 +22,7 @@ class ColumnChart {
     const across = { x: this.x(start), width: Math.max(room - 0.7, room / 2) };
     const box = (low, high, fill) => svg("rect", { ...across, y: this.y(high), height: this.y(low) - this.y(high), fill });
     const boxes = parts.map(([low, high, fill]) => box(this.height(low), this.height(high), fill));
-    return svg("g", {}, svg("title", {}, title), box(0, 1, "#f1f3f6"), boxes);
+    return svg("g", {}, title && svg("title", {}, title), box(0, 1, "#f1f3f6"), boxes);
   }
 
   drawAxes({ level, ends: [lowest, highest], ticks }) {

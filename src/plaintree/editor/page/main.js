@@ -13,7 +13,7 @@ function showState(state) {
     byId(name).title = state[name] ?? "";
   }
   drawHeadline(state.headline);
-  drawSegments(state.segments);
+  showSegments();
   drawScores(state.scores);
   drawNotes(state.notes, state.edits);
   if (state.cutoff) drawCutoff(state.cutoff);
@@ -21,10 +21,16 @@ function showState(state) {
   byId("trouble").hidden = true;
   if (view) view.replace(state.tree, state.node ?? Math.min(view.selected, state.tree.nodes.length - 1));
   else {
-    view = new TreeView(state.tree, selectNode);
+    view = new EditorView(state.tree, selectNode);
     view.foldToFit();
   }
   nodePanel.show(view.selected);
+}
+
+/** Wording every leaf's rule takes a while in a large tree, so it waits until it is looked at. */
+function showSegments() {
+  byId("segments").replaceChildren();
+  if (!byId("segments").hidden) server.ask("segments").then(drawSegments, complain);
 }
 
 function selectNode(id) {
@@ -84,7 +90,10 @@ async function finish() {
 }
 
 const actions = {
-  tab: openTab,
+  tab: (tab) => {
+    openTab(tab);
+    showSegments();
+  },
   undo: () => edit("undo"),
   redo: () => edit("redo"),
   start: (button) => edit("start", { start: button.dataset.start }),

@@ -1,7 +1,8 @@
 // The elements of a tree that is laid out. Of a large tree, only those in view exist.
 
-const DRAWN_WHOLE = 150; // Up to this many nodes are all drawn, wherever they are.
-const MOST_IN_DETAIL = 260; // With more in view no text can be read, so a sketch stands in.
+// Up to this many nodes are all drawn, wherever they are. With more than this in view, no text
+// can be read, so a sketch stands in.
+const MOST_IN_DETAIL = 150;
 const MARGIN_PIXELS = 60;
 
 class Drawing {
@@ -48,7 +49,7 @@ class Drawing {
   /** Bring the elements into line with what a viewport shows. Without one, draw everything. */
   update(viewport) {
     let wanted = [...this.boxes.keys()];
-    if (viewport && wanted.length > DRAWN_WHOLE) {
+    if (viewport && wanted.length > MOST_IN_DETAIL) {
       wanted = this.reaching(widened(viewport.window, MARGIN_PIXELS / viewport.scale));
     }
     this.isSketched = Boolean(viewport) && wanted.length > MOST_IN_DETAIL;

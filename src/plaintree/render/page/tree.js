@@ -42,7 +42,7 @@ class TreeView {
       fit: () => this.viewport.fit(),
       fold: () => this.foldLevel(),
       unfold: () => this.unfoldLevel(),
-      "unfold-all": () => this.foldBelow(Infinity),
+      "unfold-all": () => this.unfoldAll(),
     };
   }
 
@@ -52,6 +52,12 @@ class TreeView {
 
   box(id) {
     return this.drawing.boxes.get(id);
+  }
+
+  ancestors(id) {
+    const above = [];
+    for (let at = this.nodes[id].parent; at >= 0; at = this.nodes[at].parent) above.push(at);
+    return above;
   }
 
   /** Turn to an edited tree. Nodes are renumbered, so folds are carried over by their paths. */
@@ -64,12 +70,12 @@ class TreeView {
       const isDeep = id !== selected && depth >= (model.depth ?? Infinity);
       if (before?.children.length ? this.folded.has(before.id) : isDeep) folded.add(id);
     }
-    const anchor = this.box(earlier.get(selected));
+    const anchor = this.box(earlier.get(selected)) ?? null;
     Object.assign(this, { model, nodes: model.nodes, folded, selected });
-    for (let at = selected; at >= 0; at = this.nodes[at].parent) folded.delete(at);
+    for (const id of [selected, ...this.ancestors(selected)]) folded.delete(id);
     this.redrawAround(selected, anchor);
     if (this.viewport.fittingScale >= LEGIBLE_SCALE) this.viewport.fit();
-    else this.follow(selected);
+    else this.follow(this.selected);
   }
 
   foldBelow(depth) {
@@ -78,6 +84,10 @@ class TreeView {
     this.folded = new Set(this.nodes.filter((node) => node.depth >= limit).map((node) => node.id));
     this.draw();
     this.frame();
+  }
+
+  unfoldAll() {
+    this.foldBelow(Infinity);
   }
 
   /** Hide the deepest nodes on the stage. */
@@ -178,7 +188,7 @@ class TreeView {
 
   /** Unfold the way to a node and turn to it. */
   show(id) {
-    for (let at = this.nodes[id].parent; at >= 0; at = this.nodes[at].parent) this.folded.delete(at);
+    for (const above of this.ancestors(id)) this.folded.delete(above);
     this.redrawAround(0);
     this.select(id);
     this.turnTo(id);
@@ -218,8 +228,8 @@ class TreeView {
   /** Draw again, with one node staying where it is on the screen. */
   redrawAround(id, before = this.box(id)) {
     this.draw();
-    const [x, y] = before ?? this.box(id);
-    const [newX, newY] = this.box(id);
+    const [newX, newY] = this.box(id) ?? this.box(this.selected);
+    const [x, y] = before ?? [newX, newY];
     this.viewport.pan((x - newX) * this.viewport.scale, (y - newY) * this.viewport.scale);
   }
 
