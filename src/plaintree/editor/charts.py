@@ -89,7 +89,7 @@ class ColumnChart:
         places = [0.0, *map(self.place, edges.tolist()), self._width]
         spans = [*pairwise(places), (self._width + _BLANK_GAP, 1.0)]
         parts, axis = self._stacks(bars, counts) if self._is_stacked else self._heights(figures)
-        drawn = {
+        drawn: dict[int, dict[str, Any]] = {
             bar: {"start": spans[bar][0], "end": spans[bar][1], "parts": parts[bar]}
             for bar in np.flatnonzero(counts).tolist()
         }

@@ -16,8 +16,8 @@ class Entries:
         except (ValueError, TypeError):
             raise PlaintreeError("The request is not a JSON object.") from None
 
-    def get(self, name: str, kind: type[Value]) -> Value:
-        if not isinstance(value := self._values.get(name), kind):
+    def get(self, name: str, kind: type[Value], default: Value | None = None) -> Value:
+        if not isinstance(value := self._values.get(name, default), kind):
             raise PlaintreeError(f"The request has no {name}.")
         return value
 

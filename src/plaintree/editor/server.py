@@ -92,19 +92,23 @@ class Server:
 
     def _answer_to(self, name: str, entries: Entries) -> Response:
         session = self.session
+
+        def state() -> dict[str, Any]:
+            return page_state(session, entries.get("selected", int, 0))
+
         if name == "state":
-            return _json(page_state(session))
+            return _json(state())
         if name == "finish":
             self._uvicorn.should_exit = True
             return _json({"farewell": f"{session.where_saved} You can close this tab."})
         if name != "edit" and name not in QUESTIONS:
             return _json({"problem": f"The editor has no {name!r}."}, 404)
         if entries.get("version", int) != session.history.version:
-            return _json({"problem": _BEHIND, "general": True, "state": page_state(session)}, 409)
+            return _json({"problem": _BEHIND, "general": True, "state": state()}, 409)
         if name in QUESTIONS:
             return _json(QUESTIONS[name](session, entries))
         apply_edit(session, entries)
-        return _json(page_state(session))
+        return _json(state())
 
     async def _respond(self, work: Callable[[], Response]) -> Response:
         def in_turn() -> Response:

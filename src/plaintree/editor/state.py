@@ -26,16 +26,19 @@ _LOWER_IS_BETTER = ("log_loss", "rmse", "mae", "cost")
 _APART = '"!" means that the training figure is outside the held-out 95% interval.'
 
 
-def page_state(session: Session) -> dict[str, Any]:
+def page_state(session: Session, selected: int) -> dict[str, Any]:
+    """The page turns to the node that last changed, or else stays at the one that is `selected`."""
     history, model = session.history, session.model
+    node = selected if history.changed_node is None else history.changed_node
+    node = node if 0 <= node < model.n_nodes else 0
     undo, redo = history.to_undo, history.to_redo
     return {
         "version": history.version,
-        "node": history.changed_node,
+        "node": node,
         "saved": session.where_saved,
         "undo": undo and f"Undo: {visible(undo.label)}",
         "redo": redo and f"Redo: {visible(redo.label)}",
-        "tree": _tree(session),
+        "tree": _tree(session, node),
         "headline": _headline(session),
         "scores": _scores(session),
         "cutoff": _cutoff(model) if len(model.schema.classes) > 1 else None,
@@ -44,14 +47,14 @@ def page_state(session: Session) -> dict[str, Any]:
     }
 
 
-def _tree(session: Session) -> dict[str, Any]:
-    """With the cards of the top of the tree, and of the nodes around the last change."""
-    model, changed = session.model, session.history.changed_node or 0
+def _tree(session: Session, selected: int) -> dict[str, Any]:
+    """With the cards of the top of the tree, and of the nodes around one."""
+    model = session.model
     cards, view = session.view(model)
     # The report's guide also lists the edits and the cut-off, which have their own tabs here.
     guide = " ".join([reading_guide(cards), *[_APART] * (session.held_out is not None)])
     tree = view.outline(readable_depth(model), guide)
-    opened = {*model.path(changed), *nodes_from(model, changed)[:_NODES_OPENED].tolist()}
+    opened = {*model.path(selected), *nodes_from(model, selected)[:_NODES_OPENED].tolist()}
     opened |= set(range(min(model.n_nodes, _NODES_OPENED)))
     for node in (0, *(child for each in opened for child in model.children(each))):
         tree["nodes"][node] |= view.look(node)

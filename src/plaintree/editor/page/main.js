@@ -19,7 +19,7 @@ function showState(state) {
   if (state.cutoff) drawCutoff(state.cutoff);
   drawLegend(state.tree);
   byId("trouble").hidden = true;
-  if (view) view.replace(state.tree, state.node ?? Math.min(view.selected, state.tree.nodes.length - 1));
+  if (view) view.replace(state.tree, state.node);
   else {
     view = new EditorView(state.tree, selectNode);
     view.foldToFit();
@@ -64,7 +64,7 @@ function edit(action, values = {}, place = null) {
     document.body.setAttribute("aria-busy", true);
     try {
       const isInPanel = byId("node").contains(document.activeElement);
-      showState(await server.ask("edit", { action, ...meant, ...values }));
+      showState(await server.ask("edit", { action, selected: view.selected, ...meant, ...values }));
       otherTabs.postMessage("edited");
       // The panel is about to be drawn afresh, and the tree is where one goes on from.
       if (isInPanel || document.activeElement.disabled) view.refocus();
@@ -78,7 +78,7 @@ function edit(action, values = {}, place = null) {
 
 async function catchUp() {
   await edits;
-  const state = await server.ask("state");
+  const state = await server.ask("state", { selected: view?.selected });
   if (state.version !== server.version) showState(state);
 }
 
