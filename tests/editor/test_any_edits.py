@@ -75,3 +75,33 @@ def test_any_edits(serve, target, options):
         if chance.random() < 0.2:
             editor.edit("undo")
     editor.assert_script_rebuilds(data=data)
+
+
+@pytest.mark.parametrize(("name", "at"), [("x", "missing"), ("colour", [0, 0, 0])])
+def test_blanks_can_be_set_apart(serve, name, at):
+    data = every_kind("two")
+    editor = serve(data, start="leaf")
+    where = {"node": 0, "column": editor.tree.columns.index(name)}
+    editor.edit("split", **where, at=at)
+    conditions = [rule.condition for rule in editor.tree.rules()]
+    assert conditions == [f"{name} is not missing", f"{name} is missing"]
+    assert editor.ask("column", **where)["at"] == at
+    editor.assert_script_rebuilds(data=data)
+
+
+@pytest.mark.parametrize("role", ["counts", "weights"])
+def test_a_table_of_counts_is_edited_as_its_repeated_rows(serve, role):
+    data = {"x": list("aabb"), "n": [40, 8, 12, 60], "y": list("uvuv")}
+    editor = serve(data, start="leaf", **{role: "n"})
+    editor.edit("split", node=0, column=0, at=[0, 1])
+    assert [row[1] for row in editor.ask("node", node=0)["figures"]["rows"]] == ["90", "30"]
+    editor.assert_script_rebuilds(data=data)
+    assert serve(data, **{role: "n"}).ask("segments") == editor.ask("segments")
+
+
+def test_values_for_each_row_are_asked_for_by_name(serve):
+    x = np.random.default_rng(0).random((80, 2))
+    given = {"data": x, "target": x[:, 0] > 0.5, "weights": 1 + x[:, 1]}
+    editor = serve(**given)
+    editor.edit("split", node=1, column=1, at="0.5")
+    editor.assert_script_rebuilds(**given)

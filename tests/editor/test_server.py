@@ -96,7 +96,7 @@ def test_an_output_that_holds_something_else_is_left_alone(serve, data, tmp_path
 def test_rows_that_a_saved_tree_has_seen_are_not_called_held_out(serve, data):
     state = serve(data, model=pt.fit(data, algorithm="c45")).ask("state")
     assert [row["name"] for row in state["headline"]["rows"]] == ["Training"]
-    assert "fitted on them all" in state["notes"][0]
+    assert "fitted on them all" in state["saved"]
 
 
 def test_a_saved_tree_takes_its_counts_from_other_rows(serve, data):

@@ -3,7 +3,7 @@ import pytest
 
 import plaintree as pt
 from plaintree.api.inputs import load_known
-from plaintree.evaluation.training_rows import is_training_data
+from plaintree.evaluation.training_rows import includes_training_data, is_training_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
 
@@ -42,3 +42,18 @@ def test_training_rows_are_known_in_any_order_and_others_are_not(numeric, option
     assert recognises(tree, {name: column[::-1] for name, column in data.items()})
     assert not any(recognises(tree, table(seed, numeric)) for seed in range(1, 6))
     assert not recognises(tree, {name: column[:300] for name, column in data.items()})
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.parametrize("share", [0.25, 0.1, None])
+def test_a_table_is_known_though_a_part_of_it_was_held_out(numeric, share):
+    data = table(0, numeric)
+    if share is None:
+        model = pt.fit(data, algorithm="cart", prune="reduced_error")._model
+    else:
+        model = pt.fit(pt.hold_out(data, share=share)[0], algorithm="cart")._model
+    found = [
+        includes_training_data(model, load_known(model, table(seed, numeric), None, {}))
+        for seed in range(4)
+    ]
+    assert found == [True, False, False, False]

@@ -35,14 +35,14 @@ def page_state(session: Session, selected: int) -> dict[str, Any]:
     return {
         "version": history.version,
         "node": node,
-        "saved": session.where_saved,
+        "saved": " ".join([session.where_saved, *map(visible, session.material.notes)]),
         "undo": undo and f"Undo: {visible(undo.label)}",
         "redo": redo and f"Redo: {visible(redo.label)}",
         "tree": _tree(session, node),
         "headline": _headline(session),
         "scores": _scores(session),
         "cutoff": _cutoff(model) if len(model.schema.classes) > 1 else None,
-        "notes": list(map(visible, (*session.material.notes, *model.data_notes, *model.notes))),
+        "notes": list(map(visible, (*model.data_notes, *model.notes))),
         "edits": list(map(visible, model.edits)),
     }
 

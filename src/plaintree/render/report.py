@@ -32,7 +32,7 @@ class Scorecard:
     """The tables of an evaluation. `summary` has a score, its baseline and its interval a row."""
 
     n_rows: int
-    is_training: bool  # Whether these are the rows that the tree was fitted on.
+    is_training: bool  # Whether these include the rows that the tree was fitted on.
     notes: Sequence[str]
     summary: TextTable
     by_class: TextTable | None = None

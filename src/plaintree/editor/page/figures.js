@@ -42,7 +42,8 @@ function drawScores({ tables, notes }) {
 
 function drawNotes(notes, edits) {
   const steps = html("ol", { class: "steps" }, edits.map((text) => html("li", {}, text)));
-  byId("notes").replaceChildren(...paragraphs(notes, null), ...(edits.length ? [html("h2", {}, "Edits"), steps] : []));
+  const none = html("p", { class: "note" }, "None yet.");
+  byId("notes").replaceChildren(...paragraphs(notes, null), html("h2", {}, "Edits"), edits.length ? steps : none);
 }
 
 function drawCutoff({ positive, percentage, note }) {
