@@ -156,6 +156,8 @@ _SQLITE_UNREAD = "{value} IS NULL AND {x} GLOB '*[0-9]*'"
 _SQLITE_UNREAD_CLOCK = (
     "{x} GLOB '*[0-9]*' AND ({x} GLOB '*[^0-9:.]*' OR {x} NOT LIKE '%:%' OR {value} IS NULL)"
 )
+# Whichever sql_mode says of backslashes, the string or the pattern reads these escapes alike.
+_MYSQL_SPACES = "[ \\t\\n\\r\xa0]+"
 _MYSQL_UNREAD_CLOCK = "COLLATION({x}) <> 'binary' AND {x} NOT REGEXP '^-?[0-9]+:[0-9:.]+$'"
 _RAISING = "WHEN {test} THEN ERROR({message} || CAST({x} AS STRING))"
 # These engines have no function that raises, but a cast that fails quotes its text.
@@ -258,8 +260,8 @@ DIALECTS = {
         as_number="{x}",
         as_text="CAST(CONVERT({x} USING utf8mb4) AS BINARY)",
         plain_text="CONVERT({x} USING utf8mb4)",
-        trimmed="REGEXP_REPLACE(CONVERT({x} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '') "
-        "COLLATE utf8mb4_bin",
+        trimmed="REGEXP_REPLACE(CONVERT({x} USING utf8mb4), "
+        f"'^{_MYSQL_SPACES}|{_MYSQL_SPACES}$', '') COLLATE utf8mb4_bin",
         is_text="COLLATION({x}) <> 'binary'",
         # A failed cast is only a warning here, but an overflow is an error that quotes its sum.
         refusal="WHEN CASE WHEN {test} THEN EXP(999 + LENGTH(CONCAT({message}, {x}))) END "
