@@ -69,9 +69,7 @@ def open_session(
     reading = only(TableOptions, options)
     if saved is not None:
         target = saved.tree.target if target is None else target
-        kept = only(RowRoles, saved.tree._model.fit_options or {})
-        taken = [None, *(each for each in only(RowRoles, options).values() if not is_vector(each))]
-        reading = {role: name for role, name in kept.items() if name not in taken} | reading
+        reading = _beside(_kept_roles(saved.tree), only(RowRoles, options)) | reading
     elif options.get("algorithm") in ("id3", "c45"):
         reading = {"task": "classification"} | reading
     source, seed = open_source(data, target, reading), options.get("seed", 0)
@@ -92,9 +90,13 @@ def open_session(
         )
     for note in notes:
         warn(note)
+    # The fit may have taken a column of weights for one of counts.
+    kept = _kept_roles(Tree(first.model))
+    roles = only(RowRoles, source.options)
+    scoring = only(Reading, options) | _beside(roles, kept) | kept
     material = Material(
         training=_for_editing(Tree(first.model), rows.training, data_options),
-        held_out=None if rows.held_out is None else partial(_held_out, rows, source, options),
+        held_out=None if rows.held_out is None else partial(_held_out, rows, source, scoring),
         held_out_name=_held_out_name(rows),
         starts=starts,
         opening=_opening(data, target, source, rows, reading, seed, saved),
@@ -150,6 +152,18 @@ def _embedded(tree: Tree) -> str:
     return f"{_FROM_TEXT}\n{lines}))"
 
 
+def _kept_roles(tree: Tree) -> dict[str, Any]:
+    """The columns that held the fit's weights, counts and so on."""
+    kept = only(RowRoles, tree._model.fit_options or {})
+    return {role: name for role, name in kept.items() if name is not None}
+
+
+def _beside(roles: Mapping[str, Any], others: Mapping[str, Any]) -> dict[str, Any]:
+    """The roles whose columns have none among the others."""
+    taken = [name for name in others.values() if not is_vector(name)]
+    return {role: name for role, name in roles.items() if name not in taken}
+
+
 def _data_options(tree: Tree, source: Source, options: Mapping[str, Any]) -> dict[str, Any]:
     """What an edit must be told of the rows, because the saved tree does not know it."""
     named = {role: source.options[role] for role in only(RowRoles, options)}
@@ -182,8 +196,7 @@ def _rows(source: Source, test: Any, seed: int, has_seen_all: bool) -> _Rows:
     return _Rows(training, share, held_out)
 
 
-def _held_out(rows: _Rows, source: Source, options: Mapping[str, Any], schema: Schema) -> Table:
-    given = source.options | only(Reading, options)
+def _held_out(rows: _Rows, source: Source, given: Mapping[str, Any], schema: Schema) -> Table:
     if not rows.share:
         return load_held_out(rows.held_out, schema, given, "test")
     return load_held_out((rows.held_out, source.target), schema, given, "held-out")
