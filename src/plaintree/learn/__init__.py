@@ -1,1 +1,1 @@
-"""The grower, the recipes, the pruners and evaluation."""
+"""The pipeline (grow, prune, size), its backend in memory, the pruners and the folds."""

@@ -51,8 +51,9 @@ def c45_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
 def c45(pipeline: Pipeline) -> list[Model]:
     recipe = c45_recipe(pipeline.options, pipeline.schema, pipeline.backend.n_rows)
     tree = pipeline.grow(recipe)
-    # Undo each subtree that removes no training error.
+    # make a leaf of each subtree that removes no training error
     tree = tree.cut(pruning.collapse(tree.model))
-    # From the leaves up, replace a subtree by a leaf or by its       raising.prune_subtree
-    # largest branch, if that has fewer errors at their upper confidence limit.
+    # for each subtree, from the leaves up:                           raising.prune_subtree
+    #     estimate its errors by their upper confidence limit
+    #     replace it by a leaf or by its largest branch, if that estimate is no worse
     return pipeline.size(pipeline.prune(tree, recipe))

@@ -42,8 +42,8 @@ def cart_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
 def cart(pipeline: Pipeline) -> list[Model]:
     recipe = cart_recipe(pipeline.options, pipeline.schema, pipeline.backend.n_rows)
     tree = pipeline.grow(recipe)
-    # Keep the pruning with the least error + cp * the root's         shape.weakest_links
-    # error for each leaf.
+    # cost = error + cp * the root's error * leaves
+    # keep the pruning with the lowest cost                           shape.weakest_links
     models = pipeline.size(pipeline.prune(tree, recipe))
     n_rows, min_split = round(tree.model.rows[0].sum()), int(recipe.params.min_split)
     if n_rows >= min_split or not training_risk(tree.model)[0]:
