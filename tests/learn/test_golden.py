@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import plaintree as pt
-from tests.learn.golden.regenerate import HERE, TABLES
+from tests.learn.golden.regenerate import EVENT_TABLES, HERE, TABLES
 
 ANSWERS = json.loads((HERE / "answers.json").read_text())
 C45 = {"default": {}, "unpruned": {"prune": False}, "strict": {"confidence": 0.05, "min_leaf": 5}}
@@ -24,10 +24,11 @@ def test_c45_is_j48(name, setting):
 
 
 @pytest.mark.parametrize("setting", CART)
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", TABLES | EVENT_TABLES)
 def test_cart_is_rpart(name, setting):
     path, expected = HERE / f"{name}.csv", ANSWERS[f"{name} rpart {setting}"]
-    tree = pt.fit(path, algorithm="cart", **CART[setting])
+    exposure = "years" if name in EVENT_TABLES else None
+    tree = pt.fit(path, algorithm="cart", exposure=exposure, **CART[setting])
     model = tree._model
     nodes = [
         [model.split_at(node).column.name if model.children(node) else "<leaf>", rows]

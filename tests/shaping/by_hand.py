@@ -46,6 +46,11 @@ def impurity_sum(model, target, weight):
     """Weight times impurity."""
     if not weight.sum():
         return 0.0
+    if model.is_poisson:
+        mean = np.average(target, weights=weight)
+        return float(
+            2 * (weight * target * np.log(target.where(target > 0, 1) / (mean or 1))).sum()
+        )
     if not model.schema.classes:
         return float((weight * (target - np.average(target, weights=weight)) ** 2).sum())
     shares = weight.groupby(target).sum() / weight.sum()
@@ -63,6 +68,8 @@ def gain_of(model, target, weight, branch):
 def assert_counts_are_true(tree, frame, weights=1.0, gains_from=None):
     """Gains and agreements are checked too for the subtree at `gains_from`."""
     model, target = tree._model, frame[tree.target]
+    if exposure := (model.fit_options or {}).get("exposure"):
+        target, weights = target / frame[exposure], weights * frame[exposure]
     parts, placed = parts_by_node(model, frame, weights)
     close = {"rtol": 1e-6, "atol": 1e-7}
     for node, part in parts.items():
@@ -77,8 +84,10 @@ def assert_counts_are_true(tree, frame, weights=1.0, gains_from=None):
         np.testing.assert_allclose(model.rows[node], part.sum(), **close)
         np.testing.assert_allclose(model.weights[node], weight.sum(), **close)
         if weight.sum():
-            spread = (impurity_sum(model, target, weight) / weight.sum()) ** 0.5
             mean = np.average(target, weights=weight)
+            spread = np.average((target - mean) ** 2, weights=weight) ** 0.5
+            deviance = impurity_sum(model, target, weight) / weight.sum() * model.is_poisson
+            np.testing.assert_allclose(model.nodes["deviance"][node], deviance, **close)
             np.testing.assert_allclose(model.means[node], mean, **close)
             np.testing.assert_allclose(model.nodes["spread"][node], spread, **close)
     for node in [] if gains_from is None else model.walk(gains_from):
@@ -87,13 +96,31 @@ def assert_counts_are_true(tree, frame, weights=1.0, gains_from=None):
             gain = gain_of(model, target, weight, branch)
             np.testing.assert_allclose(model.nodes["gain"][node], gain, **close)
             for surrogate in model.tests_at(node)[1:]:
-                known = weight * (branch >= 0)
+                known = (parts[node] if model.is_poisson else weight) * (branch >= 0)
                 agreed = known[outcomes(surrogate, frame) == branch].sum() / (known.sum() or 1)
                 np.testing.assert_allclose(surrogate.agreement, agreed, **close)
 
 
 def is_monotone(model):
     return "monotone" in (model.fit_options or {})
+
+
+def assert_monotone(tree, frame, signs, rng):
+    """On random pairs of rows that differ in one column. Their other cells are mixed, or blank."""
+    for name, sign in signs.items():
+        picks = {each: frame[each].iloc[rng.integers(len(frame), size=2000)] for each in frame}
+        rows = pd.DataFrame({each: cells.reset_index(drop=True) for each, cells in picks.items()})
+        rows = rows.mask(rng.random(rows.shape) < 0.15)
+        values = frame[name].dropna().sort_values()
+        answers = []
+        for places in np.sort(rng.integers(len(values), size=(2, len(rows))), axis=0):
+            rows[name] = values.iloc[places].reset_index(drop=True)
+            answers.append(
+                tree.predict_proba(rows)[:, tree.classes.index(tree.positive)]
+                if tree.classes
+                else tree.predict(rows)
+            )
+        assert (sign * (answers[1] - answers[0]) >= 0).all()
 
 
 def as_columns(frame):

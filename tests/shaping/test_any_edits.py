@@ -10,11 +10,11 @@ import pytest
 import plaintree as pt
 from tests.export.engines import check
 from tests.mixed import mixed_table
-from tests.shaping.by_hand import as_columns, assert_counts_are_true
+from tests.shaping.by_hand import as_columns, assert_counts_are_true, assert_monotone
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
 
-REFUSALS = "does not part|finds no split|No row of|cannot grow|in no group|has . branches"
+REFUSALS = "does not part|finds no split|No row of|cannot grow|in no group|has . branches|a cut"
 FACTORS = {"small": 3.0, "large": 0.5}
 FITS = [
     ("label", {"algorithm": "id3", "max_depth": 2}),
@@ -25,6 +25,10 @@ FITS = [
     ("label", {"algorithm": "auto", "class_weight": FACTORS}),
     ("amount", {"algorithm": "cart", "weights": "w"}),
     ("amount", {"algorithm": "auto", "max_leaves": 8}),
+    ("amount", {"algorithm": "cart", "monotone": {"size": 1, "grade": 1}}),
+    ("label", {"algorithm": "auto", "monotone": {"size": 1, "day": -1}, "positive": "large"}),
+    ("amount", {"algorithm": "cart", "exposure": "years", "weights": "w"}),
+    ("amount", {"algorithm": "auto", "exposure": "years", "monotone": {"size": 1}}),
 ]
 
 
@@ -33,6 +37,9 @@ def table_for(target, options, seed, n_rows):
     if seed % 2:  # Other data, with a new level and integers between the old ones.
         frame.loc[frame.index % 7 == 0, "colour"] = "pink"
         frame["serial"] = frame["serial"] * 2 - 2**60 - 1
+    if "exposure" in options:
+        frame.insert(0, "years", (rng := np.random.default_rng(seed)).uniform(0.1, 2, n_rows))
+        frame[target] = rng.poisson(frame["years"] * np.exp(frame[target] / 2 - 2))
     if "weights" in options:
         frame.insert(0, "w", np.random.default_rng(seed).uniform(0.2, 3, n_rows))
     return frame
@@ -90,6 +97,7 @@ def test_counts_equal_a_recount_and_exports_equal_predict(target, options, seed,
             assert str(tree) == before
         n_done += 1
         assert_counts_are_true(edited, frame, weights_of(frame, target, options), fresh)
+        assert_monotone(edited, frames[0], options.get("monotone", {}), rng)
         edited.save(tmp_path / "tree.json")
         tree = pt.load(tmp_path / "tree.json")
         assert str(tree) == str(edited)
@@ -100,7 +108,8 @@ def test_counts_equal_a_recount_and_exports_equal_predict(target, options, seed,
         assert np.isfinite(tree.importances().to_frame().select_dtypes("number")).all(axis=None)
     assert pickle.loads(pickle.dumps(tree)).edits == tree.edits != []
     assert str(tree.explain({name: cells[0] for name, cells in columns.items()}))
-    assert tree.pruning_path() and str(tree.interactions()) and str(tree.outliers(frames[0]))
+    assert tree.pruning_path() and str(tree.interactions())
+    assert "exposure" in options or str(tree.outliers(frames[0]))
     tree.plot(tmp_path / "tree.svg")
     tree.report(tmp_path / "tree.html")
     assert "nan" not in (tmp_path / "tree.svg").read_text().replace("dominant", "")

@@ -90,7 +90,7 @@ def test_a_moved_cut_keeps_its_subtrees_and_can_be_moved_back(mixed):
 def test_a_new_level_can_be_split_on(tennis):
     more = pd.concat([tennis, tennis[:2].assign(outlook="snow")])
     tree = pt.fit(tennis, algorithm="id3").split(0, "outlook", more)
-    assert tree.to_dict()["outlook"]["snow"] == "no" and "other data, of 16 rows" in tree.edits[-1]
+    assert tree.to_dict()["outlook"]["snow"] == "no" and "afresh from 16 rows" in tree.edits[-1]
 
 
 def test_the_class_of_interest_and_the_cutoff_outlast_a_refit(tennis):

@@ -18,7 +18,7 @@ from plaintree.errors import PlaintreeError
 from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.folding import Folding, cross_validation, in_time_order
-from plaintree.evaluation.results import Evaluation, RegressionEvaluation
+from plaintree.evaluation.results import Evaluation, numeric_evaluation
 from plaintree.evaluation.size_curve import SizeCurve
 from plaintree.options.keywords import only, takes_options
 from plaintree.options.table import Reading, TrainingOptions
@@ -59,7 +59,7 @@ def evaluate(
     method = plan.folding.method
     if test is not None:
         method += f", tested on {trial.table.n_rows:,}"
-    kind = ClassificationEvaluation if plan.table.schema.classes else RegressionEvaluation
+    kind = ClassificationEvaluation if plan.table.schema.classes else numeric_evaluation(models[0])
     by_size = SizeCurve(sizes, sized_trials, plan.table, plan.training_masks) if curve else None
     # In time, the baseline may not know the last period either.
     training = plan.table if time is None else plan.table.take(plan.training_masks[-1].nonzero()[0])

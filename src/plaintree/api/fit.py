@@ -84,6 +84,10 @@ def prepare(
 
 def _settled(given: Mapping[str, Any]) -> dict[str, Any]:
     given = check_values(given)
+    if "exposure" in given and given.setdefault("criterion", "poisson") != "poisson":
+        raise PlaintreeError("exposure applies only with criterion='poisson'.")
+    if given.get("criterion") == "poisson":
+        return {"task": "regression"} | given
     return ({"task": "classification"} if given.get("algorithm") in _CLASSIFIERS else {}) | given
 
 

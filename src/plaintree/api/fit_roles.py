@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from plaintree.data.frames import Frame
+from plaintree.data.values import quoted
+from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import only
 from plaintree.options.table import RowRoles
 from plaintree.tree.model import Model
@@ -27,6 +29,17 @@ def with_fit_roles(
         if name in frame.positions and (weights or role != "weights")
     }
     return frame, found | given
+
+
+def exposure_for(fitted: Mapping[str, Any], frame: Frame, options: Mapping[str, Any]) -> Any:
+    """Of new rows that have the target. Without it, their counts would be taken for rates."""
+    if options.get("exposure") is not None or "exposure" not in fitted:
+        return options.get("exposure")
+    if not isinstance(name := fitted["exposure"], str):
+        raise PlaintreeError("The tree was fitted with exposure, so these rows need theirs too.")
+    if name not in frame.positions:
+        raise PlaintreeError(f"The data lacks column {quoted(name)}, which holds the exposure.")
+    return name
 
 
 def _weights_are_counts(model: Model, frame: Frame, options: Mapping[str, Any]) -> bool:

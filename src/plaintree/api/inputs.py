@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
+from plaintree.api.fit_roles import exposure_for
 from plaintree.batch.lazy import is_dask_frame
 from plaintree.data.frames import Frame, open_frame
 from plaintree.data.load import encode_table
@@ -92,6 +93,7 @@ def load_known(
         return None
     frame = open_data(data, options, model.schema)
     columns = sorted({*model.used_columns, *also}), sorted({*model.split_columns, *also})
+    options = {**options, "exposure": exposure_for(model.fit_options or {}, frame, options)}
     table = encode_known(frame, model.schema, *columns, target, options, add_classes)
     for note in table.notes:
         warn(note)
@@ -116,11 +118,12 @@ def load_held_out(
     data, target = data if isinstance(data, tuple) and len(data) == 2 else (data, None)
     try:
         frame = open_data(data, only(Reading, given) if is_path(data) else {}, schema)
-        roles = {
+        roles: dict[str, Any] = {
             role: source
             for role, source in only(RowRoles, given).items()
             if isinstance(source, str) and source in frame.positions
         }
+        roles["exposure"] = exposure_for(given, frame, {})
         lacks_weights = "weights" not in roles and frame.weights is None
         notes = [_UNWEIGHTED] * (lacks_weights and given.get("weights") is not None)
         table = encode_known(frame, schema, wanted, required, target, roles)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
-from plaintree.api.fit_roles import with_fit_roles
+from plaintree.api.fit_roles import exposure_for, with_fit_roles
 from plaintree.api.inputs import open_data, refuse_without_data
 from plaintree.data.codes import take
 from plaintree.data.frames import Frame, listed
@@ -229,6 +229,8 @@ def _load(
     if not needs_target:
         labels, has_target = _labels_or_stand_in(schema, frame, target)
         target = Named(schema.target, labels)
+    if has_target:
+        options = {**options, "exposure": exposure_for(model.fit_options or {}, frame, options)}
     columns = model.used_columns, model.split_columns
     table = encode_known(frame, schema, *columns, target, options, find_copies=find_copies)
     n_classes = len(schema.classes)

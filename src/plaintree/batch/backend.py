@@ -204,6 +204,16 @@ def _learn_gathered(encoder: BatchEncoder, options: Options, rows: Chunk) -> Mod
 
 
 def _refuse_unsupported(options: Options) -> None:
+    asked = {
+        "monotone": options.monotone,
+        "first_split": options.first_split is not None,
+        "The Poisson criterion": options.criterion == "poisson",
+    }
+    if name := next(filter(asked.get, asked), None):
+        raise PlaintreeError(
+            f"{name} cannot work in batches. Fit the table in memory, with out_of_core=False, "
+            "or fit a sample of it."
+        )
     if options.algorithm == "c45" or options.prune == "pessimistic":
         raise PlaintreeError(
             "c45 and pessimistic pruning cannot work in batches: raising a subtree sends its "

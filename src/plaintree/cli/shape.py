@@ -39,7 +39,7 @@ GroupOption: TypeAlias = Annotated[
 
 _ROWS = TABLE.only("target", *options_of(RowRoles))
 _SIZE = LEARNING.only("min_leaf")
-_WHOLE_TREE = ("class_weight", "costs", "positive")
+_WHOLE_TREE = ("class_weight", "costs", "positive", "monotone")
 _GROWING = LEARNING.only(*(name for name in LEARNING.options if name not in _WHOLE_TREE))
 
 

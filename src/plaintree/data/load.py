@@ -8,6 +8,7 @@ from plaintree.arrays import Array, Ints
 from plaintree.data import counts, encode
 from plaintree.data.codes import blanks_of, take
 from plaintree.data.copies import copies_note, with_copies
+from plaintree.data.exposure import as_rates
 from plaintree.data.frames import Frame
 from plaintree.data.glimpse import Glimpse
 from plaintree.data.identifiers import identifier_note, is_unique_text, labels_rows
@@ -38,7 +39,7 @@ def encode_table(frame: Frame, target: Any, options: Mapping[str, Any]) -> Table
     table = _encode(frame, roles, threads)
     if "counts" not in roles.sources and counts.could_be_counts(table.weights):
         table = _with_weights_settled(table, frame, roles, threads)
-    table = with_copies(table)
+    table = with_copies(as_rates(table, frame, roles.sources.get("exposure")))
     if table.copies is not None:
         table = _without_copied_identifiers(table, frame, roles)
     return replace(table, notes=(*table.notes, *copies_note(table)))

@@ -10,6 +10,7 @@ from plaintree.arrays import Array
 from plaintree.data.copies import with_copies
 from plaintree.data.counts import kept_rows
 from plaintree.data.encode import numeric_target
+from plaintree.data.exposure import as_rates
 from plaintree.data.frames import Frame, listed
 from plaintree.data.load import check_size, pool_for
 from plaintree.data.match import (
@@ -122,6 +123,7 @@ def encode_known(
         groups=read_groups(frame, options.get("groups"), rows),
         repeats=None if counts is None else rows,
     )
+    table = as_rates(table, frame, options.get("exposure"))
     return with_copies(table, list(found)) if find_copies else table
 
 

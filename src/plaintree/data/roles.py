@@ -125,7 +125,8 @@ def settle_roles(header: Sequence[str], target: Any, options: Mapping[str, Any])
         inputs = tuple(each for each in inputs if each in chosen)
     if not inputs:
         raise PlaintreeError(f"There is no column to predict {quoted(name)} from.")
-    task = options.get("task", "classification" if name in categorical else None)
+    usual = "classification" if name in categorical else None
+    task = options.get("task", "regression" if "exposure" in sources else usual)
     sources = {"target": target} | sources
     return Roles(name, inputs, sources, categorical, orders, task, (*notes,), are_chosen, header[0])
 

@@ -15,7 +15,9 @@ from plaintree.evaluation.metrics import Interval
 from plaintree.evaluation.size_curve import SizeCurve
 from plaintree.explain.tabular import Tabular, TextTable, sheet_of
 from plaintree.explain.workbook import PERCENT, SCORE, Sheet
-from plaintree.text import format_mean
+from plaintree.text import format_count, format_mean
+from plaintree.tree.events import LEAST_RATE, scored_rates, unit_deviance
+from plaintree.tree.model import Model
 
 if TYPE_CHECKING:
     pass
@@ -144,3 +146,53 @@ class RegressionEvaluation(Evaluation):
             Line("mae", "MAE", figure, self.baseline_mae),
             Line("r2", "R²", fixed, self._baseline_r2),
         ]
+
+
+class PoissonEvaluation(RegressionEvaluation):
+    """Scores of rates. `deviance` is the Poisson deviance for each unit of exposure, and
+    `deviance_explained` is the share of the baseline's that the tree removes.
+    """
+
+    def __init__(
+        self, tested: HeldOutPredictions, training: Table, method: str, curve: SizeCurve | None
+    ) -> None:
+        super().__init__(tested, training, method, curve)
+        actual, exposure = tested.table.target, tested.table.weights
+        exposure = np.ones(len(actual)) if exposure is None else exposure
+        overall = float(np.average(training.target, weights=training.weights))
+
+        def deviance(predicted: Floats) -> float:
+            losses = unit_deviance(actual, scored_rates(predicted, overall))
+            return float(np.average(losses, weights=exposure))
+
+        self.deviance = deviance(self.predictions)
+        self.baseline_deviance = deviance(np.full(len(actual), overall))
+        self.deviance_explained = 1 - self.deviance / (self.baseline_deviance or np.nan)
+        self.events = float(actual @ exposure)
+        self.expected_events = float(self.predictions @ exposure)
+        self._baseline_events = overall * float(exposure.sum())
+        self._notes = [
+            f"The baseline always predicts {format_mean(overall)}, the overall rate.",
+            f"These rows had {format_count(self.events)} events. Rows count by their exposure.",
+        ]
+        if not self.predictions.all():
+            self._notes.append(
+                f"In the deviance, a predicted rate of 0 counts as {LEAST_RATE:.0%} of the overall."
+            )
+
+    @property
+    def scores(self) -> dict[str, float]:
+        own = ("deviance", "baseline_deviance", "deviance_explained", "events", "expected_events")
+        return self._named(*own) | super().scores
+
+    def _lines(self) -> list[Line]:
+        return [
+            Line("deviance", "Poisson deviance", figure, self.baseline_deviance),
+            Line("deviance_explained", "Deviance explained", percent, 0.0),
+            Line("expected_events", "Events expected", figure, self._baseline_events),
+            Line("rmse", "RMSE of rates", figure, self.baseline, self.rmse_interval),
+        ]
+
+
+def numeric_evaluation(model: Model) -> type[RegressionEvaluation]:
+    return PoissonEvaluation if model.is_poisson else RegressionEvaluation

@@ -6,7 +6,7 @@ from plaintree.data.table import Table
 from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.node_totals import training_weights
-from plaintree.evaluation.results import Evaluation, RegressionEvaluation
+from plaintree.evaluation.results import Evaluation, numeric_evaluation
 from plaintree.evaluation.training_rows import is_training_data
 from plaintree.text import counted
 from plaintree.tree.model import Model
@@ -23,4 +23,4 @@ def score(model: Model, table: Table, threads: int | None = None) -> Evaluation:
         shares = model.rows[0] if table.weights is None else training_weights(model)[0]
         training = Table(model.schema, (), np.arange(len(classes)), shares)
         return ClassificationEvaluation(tested, training, method, None)
-    return RegressionEvaluation(tested, Table(model.schema, (), model.means[:1]), method, None)
+    return numeric_evaluation(model)(tested, Table(model.schema, (), model.means[:1]), method, None)

@@ -116,14 +116,17 @@ def _draw_points(figures: SegmentFigures, axes: Axes) -> None:
     axes.scatter(across, columns[name], sizes, ACCENT, alpha=0.5, linewidths=0)
     title = _rate_title(figures) if figures.has_target else "Share of rows"
     axes.set(title=f"{title}, by segment", xlabel=label, ylabel=f"In {_rows_name(figures)}")
-    if name != "mean":
+    is_share = name in ("rate", "share")
+    if is_share:
         as_percentages(axes.yaxis)
-    if name != "mean" or not figures.has_data:
+    if is_share or not figures.has_data:
         as_percentages(axes.xaxis)
 
 
 def _rate_title(figures: SegmentFigures) -> str:
     target = figures.model.schema.target
+    if figures.model.is_poisson:
+        return fitted(f"Rate of {target}")
     return fitted(f"Mean {target}" if figures.event is None else f"Rate of {figures.event}")
 
 

@@ -38,7 +38,9 @@ class SegmentFigures:
         self.positive_is_guessed = positive_is_guessed
         self.totals, self.training = totals, training
         self.has_data, self.has_target = totals is not training, totals.total is not None
-        self.rate_name = "mean" if positive is None else "rate"
+        self.rate_name = (
+            "event_rate" if model.is_poisson else "mean" if positive is None else "rate"
+        )
         is_leaf = model.nodes["n_children"] == 0
         nodes = np.flatnonzero(is_leaf | (totals.rows > 0) | (training.rows > 0))
         rates = (totals if self.has_target else training).rate[nodes]
@@ -76,7 +78,7 @@ class SegmentFigures:
         model, totals, training, nodes = self.model, self.totals, self.training, self.nodes
         figures: dict[str, Array] = {"rows": _whole_if_whole(totals.rows[nodes])}
         if totals.is_weighted:
-            figures["weight"] = totals.weight[nodes]
+            figures["exposure" if model.is_poisson else "weight"] = totals.weight[nodes]
         figures["share"] = totals.share[nodes]
         if self.has_target:
             figures |= self._outcomes()
@@ -107,6 +109,8 @@ class SegmentFigures:
             low, high = share_intervals(rate, totals.effective_rows[nodes])
             events = _whole_if_whole(totals.by_class[nodes, self.positive])
             figures = {"events": events, "rate": rate, "rate_low": low, "rate_high": high}
+        elif self.model.is_poisson:
+            figures = {"events": _whole_if_whole(total.round(6)), **figures}
         elif totals.quartiles is not None:
             figures |= dict(zip(_QUARTILES, totals.quartiles[nodes].T, strict=True))
         if totals.lowest >= 0:  # A share of a sum means nothing if its terms can cancel.

@@ -22,16 +22,17 @@ _MOST_CLASSES_PRINTED = 8
 
 def text_table(figures: SegmentFigures) -> TextTable:
     columns, name = figures.columns, figures.rate_name
-    rate = rate_format(figures)
+    rate, heading = rate_format(figures), name.removeprefix("event_")
     # Each printed column: its heading, how it is written, and the columns that it shows.
     layout: list[tuple[str, Callable[[Any], str], list[str]]] = [
         ("node", str, ["node"]),
         ("rule", str, ["rule"]),
         ("rows", format_count, ["rows"]),
         ("weight", format_count, ["weight"]),
+        ("exposure", format_count, ["exposure"]),
         ("share", percent, ["share"]),
         ("events", format_count, ["events"]),
-        (name, rate, [name]),
+        (heading, rate, [name]),
         ("95% interval", percent, ["rate_low", "rate_high"]),
         ("median", rate, ["median"]),
         ("quartiles", rate, ["lower_quartile", "upper_quartile"]),
@@ -42,7 +43,7 @@ def text_table(figures: SegmentFigures) -> TextTable:
         layout += [(each, format_count, [key]) for key, each in figures.class_columns.items()]
     if figures.has_data:
         layout.append(("share was", percent, ["training_share"]))
-        layout.append((f"{name} was", rate, [f"training_{name}"]))
+        layout.append((f"{heading} was", rate, [f"training_{name}"]))
     if not figures.has_target:
         layout.append(("psi", "{:.3f}".format, ["psi"]))
     if figures.positive is not None:
@@ -70,6 +71,8 @@ def title(figures: SegmentFigures) -> str:
         return f"Segments of {rows}, whose {target} is not known"
     overall = rate_format(figures)(float(totals.total.sum() / totals.weight.sum()))
     weighted = "weighted " * totals.is_weighted
+    if figures.model.is_poisson:
+        return f"Segments of {rows}; the rate of {target} is {overall} per unit of exposure"
     if figures.event is None:
         return f"Segments of {rows}; the {weighted}mean of {target} is {overall}"
     return f"Segments of {rows}; the {weighted}rate of {target} = {figures.event} is {overall}"
@@ -111,6 +114,8 @@ def _drift_notes(figures: SegmentFigures) -> list[str]:
 
 
 def _weight_notes(figures: SegmentFigures) -> list[str]:
+    if figures.model.is_poisson:
+        return ["Shares are of the exposure."] * figures.totals.is_weighted
     said = []
     if figures.totals.is_weighted:
         said.append("Rows and events are counts. Shares, rates and means go by weight.")

@@ -126,7 +126,10 @@ class Explanation(Tabular):
                 figures = self._figures(step.node, step.part)
             indent = "│  " * (indents[step.node] - (step.how != "stop")) if self.blended else ""
             rows.append([indent + text, value, *figures])
-        figures = ["rows", "weighted mean" if model.weighted else "mean"]
+        figures = [
+            "rows",
+            "rate" if model.is_poisson else "weighted mean" if model.weighted else "mean",
+        ]
         if self.probabilities:
             name = class_name(model, self._output)
             figures = [f"rows that are {name}", self._words.named(f"P({name})")]
@@ -278,6 +281,9 @@ def _rows_behind(words: NodeWords, node: int) -> Iterator[str]:
         yield "No training row reached this leaf, so it answers as the node above it does."
         node, place = int(model.parent[node]), "That node"
     holds = f"{place} holds {counted(model.rows[node].sum(), 'training row')}"
+    if model.is_poisson:
+        yield f"{holds}, with {' and '.join(words.events(node))}."
+        return
     if not model.schema.classes:
         spread = words.named(f"standard deviation {format_spread(model.nodes['spread'][node])}")
         yield f"{holds}, with {spread}."

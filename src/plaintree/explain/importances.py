@@ -11,6 +11,7 @@ from plaintree.explain.wording import impurity_name
 from plaintree.text import enumerated, phrase, text_bar
 from plaintree.tree.model import Model
 
+_TINY = np.finfo(float).tiny  # In place of the weight of a split that no row reaches.
 _ROUNDING = 1e-12  # A fall this small, as a share of the node's impurity, is no fall.
 
 
@@ -93,8 +94,8 @@ def measure_name(model: Model) -> str:
 def impurities(model: Model) -> Floats:
     """(nodes,): each node's impurity, for a unit of its weight; zero where it has no rows."""
     if not model.schema.classes:
-        squared_errors: Floats = model.nodes["spread"] ** 2
-        return squared_errors
+        losses: Floats = model.nodes["deviance"] if model.is_poisson else model.nodes["spread"] ** 2
+        return losses
     totals = model.weights.sum(axis=1)
     return _class_impurity(model.weights, model.criterion) / np.where(totals > 0, totals, 1)
 
@@ -117,11 +118,15 @@ def split_falls(model: Model) -> Floats:
         # Rows may stay at a node, so the split is judged on those that its children hold.
         before = _class_impurity(over_children(model.weights), model.criterion)
         fall = before - over_children(_class_impurity(model.weights, model.criterion))
+    elif model.is_poisson:
+        deviances = model.nodes["deviance"] * model.weights[:, 0]
+        before = deviances[splits]
+        fall = before - over_children(deviances)
     else:
-        weights, means = model.weights[:, 0], model.values[:, 0]
+        weights, means = model.weights[:, 0], model.means
         offsets = means - means[model.parent]
         before = over_children(weights * offsets**2)
-        fall = before - over_children(weights * offsets) ** 2 / over_children(weights)
+        fall = before - over_children(weights * offsets) ** 2 / over_children(weights).clip(_TINY)
     falls[splits] = np.where(fall > _ROUNDING * before, fall, 0.0)
     return falls
 

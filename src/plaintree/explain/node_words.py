@@ -19,7 +19,14 @@ from plaintree.explain.counts import (
 )
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import node_mean
-from plaintree.text import format_count, format_share, format_spread, phrase, plural_phrase
+from plaintree.text import (
+    format_count,
+    format_share,
+    format_spread,
+    phrase,
+    plural_phrase,
+    to_figures,
+)
 from plaintree.tree.model import Model
 
 
@@ -76,6 +83,8 @@ class NodeWords:
     def evidence(self, node: int) -> str:
         """The rows behind an answer: `4 of 4`, `118 of 154 (77%)` or `± 3.2, 40 rows`."""
         model, rows = self.model, self.model.rows[node].tolist()
+        if model.is_poisson and any(rows):
+            return ", ".join([*self.events(node), self.rows(node)])
         if not model.schema.classes:
             if not (any(rows) and (spread := float(model.nodes["spread"][node])) > 0):
                 return self.rows(node)
@@ -86,6 +95,23 @@ class NodeWords:
             return count
         share = format_share(rows[label] / sum(rows), 0)
         return phrase("{count} ({share})", count=count, share=share)
+
+    def events(self, node: int) -> list[str]:
+        """Of a Poisson tree: `52 events` and `exposure 640.4`."""
+        events, exposure = float(self.model.events[node]), float(self.model.weights[node, 0])
+        return [
+            plural_phrase("{count} event", "{count} events", events, count=self.count(events)),
+            phrase("exposure {exposure}", exposure=to_figures(exposure, 4)),
+        ]
+
+    def rate_note(self) -> str:
+        """What a Poisson tree predicts."""
+        target, exposure = self.model.schema.target, (self.model.fit_options or {}).get("exposure")
+        return phrase(
+            "A leaf predicts {target} per unit of {exposure}: its events over its exposure.",
+            target=visible(target),
+            exposure=visible(exposure) if exposure else phrase("exposure"),
+        )
 
     def risk_figures(self, node: int) -> list[str]:
         """`12.7% bad`, `52 of 410` and `lift 2.54`; for an empty node, just `no rows`."""

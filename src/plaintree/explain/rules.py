@@ -46,6 +46,7 @@ class Rule:
     rate: float | None = None  # Their share of its rows; NaN if it has none.
     rate_lift: float | None = None  # That rate, over the rate in all training rows.
     probability: float | None = None  # The tree's probability for that class.
+    exposure: float | None = None  # With `events`, in a Poisson tree.
 
     @property
     def condition(self) -> str:
@@ -199,7 +200,9 @@ class Rules(Records[Rule]):
     def _columns(self) -> dict[str, list[Any]]:
         model = self._model
         names = ["rows", "weight"] if model.weighted else ["rows"]
-        names += ["confidence", "lift"] if model.schema.classes else ["spread"]
+        names += (
+            ["confidence", "lift"] if model.schema.classes else ["spread"] * (not model.is_poisson)
+        )
         fields = {"rule": "number", "node": "node", "if": "condition", "then": "prediction"}
         fields |= {name: name for name in names}
         if _routes_new_values(model):
@@ -230,7 +233,9 @@ def _shown_figures(words: NodeWords) -> dict[str, tuple[str, Callable[[Any], str
         shown["correct"] = "correct", format_count
     if model.weighted:
         shown["weight"] = "weight", format_count
-    if not model.schema.classes:
+    if model.is_poisson:
+        shown["events"], shown["exposure"] = ("events", format_count), ("exposure", format_count)
+    elif not model.schema.classes:
         shown["spread"] = words.named("spread"), format_spread
     elif words.risk is None:
         shown["confidence"] = words.named("confidence"), format_share
@@ -267,6 +272,8 @@ def rules(model: Model, node_numbers: bool = False) -> Rules:
 def _node_figures(model: Model) -> dict[str, Floats]:
     """For every node, the figures that a `Rule` has."""
     figures = {"rows": model.rows.sum(axis=1), "weight": model.weights.sum(axis=1)}
+    if model.is_poisson:
+        return figures | {"events": model.events, "exposure": figures["weight"]}
     if not model.schema.classes:
         return figures | {"spread": model.nodes["spread"]}
     predicted = np.arange(model.n_nodes), model.labels

@@ -17,6 +17,7 @@ from plaintree.tree.model import Model
 
 def impurity_name(criterion: str) -> str:
     names = {"gini": phrase("Gini impurity"), "squared_error": phrase("squared error")}
+    names["poisson"] = phrase("Poisson deviance")
     return names.get(criterion, phrase("entropy"))
 
 

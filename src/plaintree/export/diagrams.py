@@ -115,7 +115,9 @@ def _answer_lines(words: NodeWords, node: int) -> list[str]:
         rate, *figures = words.risk_figures(node)
         counts = [_with_weight(model, node, ", ".join(figures))] if figures else []
         return [rate, *counts, *words.probability(node), answer]
-    evidence = words.evidence(node) if model.schema.classes else words.rows(node)
+    evidence = (
+        words.evidence(node) if model.schema.classes or model.is_poisson else words.rows(node)
+    )
     return [answer, _with_weight(model, node, evidence), *words.probability(node)]
 
 
@@ -131,6 +133,8 @@ def _notes(model: Model) -> list[str]:
     if words.risk is not None:
         name = class_name(model, words.risk)
         notes.append(phrase("A darker leaf has a higher rate of {name}.", name=name))
+    if model.is_poisson:
+        notes.append(words.rate_note())
     if model.weighted and not model.schema.classes:
         notes.append(phrase("Means are weighted."))
     return [*notes, *words.decision_notes(), *words.edit_notes(most=3)]

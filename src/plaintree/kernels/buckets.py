@@ -15,6 +15,7 @@ from plaintree.kernels.layout import (
     ahead,
 )
 from plaintree.kernels.marks import kernel, prefetch
+from plaintree.kernels.monotone import Limits, allows
 
 _ROWS_AHEAD = 32
 
@@ -125,6 +126,7 @@ def scan_buckets(
     criterion: int,
     minimum: float,
     tolerance: float,
+    limits: Limits,
 ) -> tuple[float, int, float, int]:
     """Try a cut after each bucket in `order` but the last, with `left` already on the low side.
 
@@ -136,7 +138,7 @@ def scan_buckets(
         if min(left[COUNT], whole[COUNT] - left[COUNT]) >= minimum - COUNT_SLACK:
             n_cuts += 1
             score = split_score(left, whole, criterion, logs)
-            if score > best + tolerance:
+            if score > best + tolerance and allows(limits, left, left[WEIGHT], whole):
                 best, best_index, best_weight = score, index, left[WEIGHT]
     return best, best_index, best_weight, n_cuts
 

@@ -93,6 +93,10 @@ def search_columns(
                 )
             else:
                 run = run[: split_off_blanks(run, own_weight, amount, fractions, sums)]
+        limits = data.held, float(column["direction"]), state["lowest"], state["highest"]
+        must_win = state["depth"] == 0 and index == data.first_column
+        if for_surrogates and column["direction"]:
+            continue  # As a surrogate, a monotone column could send a row either way.
         if for_surrogates and column["kind"] == CUT:
             cut = surrogate_cut(buckets[:count], state["tolerance"], split)
             if cut >= 0:
@@ -117,7 +121,8 @@ def search_columns(
                 sums,
                 scratch.marks,
                 logs,
-                competitor_floor(params, state, best),
+                0.0 if must_win else competitor_floor(params, state, best),
+                limits,
                 split,
             )
         elif count > 1 or blanks[COUNT] > 0:
@@ -135,6 +140,7 @@ def search_columns(
                 sums,
                 logs,
                 listed,
+                limits,
                 split,
             )
         best = max(best, split["gain"])

@@ -13,12 +13,13 @@ from plaintree.arrays import Floats
 from plaintree.kernels.layout import WEIGHT
 from plaintree.kernels.marks import kernel
 
-ENTROPY, GAIN_RATIO, GINI, SQUARED_ERROR = range(4)
+ENTROPY, GAIN_RATIO, GINI, SQUARED_ERROR, POISSON = range(5)
 CRITERIA = {
     "entropy": ENTROPY,
     "gain_ratio": GAIN_RATIO,
     "gini": GINI,
     "squared_error": SQUARED_ERROR,
+    "poisson": POISSON,
 }
 
 _SAG = 1 / (8 * log(2))  # Bounds how far n log2 n dips below a straight line between two points.
@@ -50,7 +51,21 @@ def square_over(squares: float, weight: float) -> float:
 
 
 @kernel
+def poisson_score(events: float, exposure: float) -> float:
+    """Minus the deviance, up to a constant. Amounts are events, and weights are exposures."""
+    return 2 * events * log(events / exposure) if events > 0 and exposure > 0 else 0.0
+
+
+@kernel
+def poisson_split_score(events: float, exposure: float, whole: Floats) -> float:
+    rest = poisson_score(whole[0] - events, whole[WEIGHT] - exposure)
+    return poisson_score(events, exposure) + rest
+
+
+@kernel
 def node_score(sums: Floats, criterion: int, logs: Floats) -> Any:
+    if criterion == POISSON:
+        return poisson_score(sums[0], sums[WEIGHT])
     score, entropy = 0.0, uses_entropy(criterion)
     for label in range(len(sums) + WEIGHT):
         score += n_log_n(sums[label], logs) if entropy else sums[label] * sums[label]
@@ -60,6 +75,8 @@ def node_score(sums: Floats, criterion: int, logs: Floats) -> Any:
 @kernel
 def split_score(left: Floats, whole: Floats, criterion: int, logs: Floats) -> Any:
     """The score of `left` plus that of the rest of `whole`."""
+    if criterion == POISSON:
+        return poisson_split_score(left[0], left[WEIGHT], whole)
     low, high, entropy = 0.0, 0.0, uses_entropy(criterion)
     low_weight, high_weight = left[WEIGHT], whole[WEIGHT] - left[WEIGHT]
     for label in range(len(whole) + WEIGHT):
@@ -117,24 +134,49 @@ def gain_ceiling(start: Floats, end: Floats, whole: Floats) -> Any:
 def squares_ceiling(start: Floats, end: Floats, whole: Floats, travel: float) -> Any:
     """The same ceiling for squares. `travel`: for regression, the absolute amounts between the two.
 
-    A gain is the squared lead of each amount over its fair share, times a factor that peaks at
-    an end; a lead cannot stray further than the distance it travels.
+    A gain is the squared lead of each amount, times a factor that peaks at an end.
     """
-    total, moved = whole[WEIGHT], end[WEIGHT] - start[WEIGHT]
+    total = whole[WEIGHT]
     spread = min(start[WEIGHT] * (total - start[WEIGHT]), end[WEIGHT] * (total - end[WEIGHT]))
     if spread <= 0:
         return np.inf
     base, leads = 0.0, 0.0
     for label in range(len(whole) + WEIGHT):
-        share, arrived = whole[label] / total, end[label] - start[label]
-        if len(whole) + WEIGHT == 1:
-            distance = travel + abs(share) * moved
-        else:
-            distance = (1 - share) * arrived + share * (moved - arrived)
-        ends = start[label] + end[label] - share * (start[WEIGHT] + end[WEIGHT])
-        leads += (abs(ends) + distance) * (abs(ends) + distance) / 4
-        base += whole[label] * share
+        middle, reach = lead_between(start, end, whole, label, travel)
+        leads += (abs(middle) + reach) * (abs(middle) + reach)
+        base += whole[label] * (whole[label] / total)
     return base + leads * total / spread
+
+
+@kernel
+def lead_between(
+    start: Floats, end: Floats, whole: Floats, label: int, travel: float
+) -> tuple[float, float]:
+    """The middle and the half-width of a range that holds an amount's lead over its fair share.
+
+    Between the two ends, a lead cannot stray further than the distance it travels.
+    """
+    share, moved = whole[label] / whole[WEIGHT], end[WEIGHT] - start[WEIGHT]
+    arrived = end[label] - start[label]
+    if len(whole) + WEIGHT == 1:
+        distance = travel + abs(share) * moved
+    else:
+        distance = (1 - share) * arrived + share * (moved - arrived)
+    ends = start[label] + end[label] - share * (start[WEIGHT] + end[WEIGHT])
+    return ends / 2, distance / 2
+
+
+@kernel
+def poisson_ceiling(start: Floats, end: Floats, whole: Floats) -> Any:
+    """The score is convex in the low side's events and exposure, so it peaks at a corner."""
+    if start[WEIGHT] <= 0 or end[WEIGHT] >= whole[WEIGHT]:
+        return np.inf
+    return max(
+        poisson_split_score(start[0], start[WEIGHT], whole),
+        poisson_split_score(start[0], end[WEIGHT], whole),
+        poisson_split_score(end[0], start[WEIGHT], whole),
+        poisson_split_score(end[0], end[WEIGHT], whole),
+    )
 
 
 @kernel

@@ -9,6 +9,7 @@ from typing import Any
 from plaintree.arrays import Array
 from plaintree.kernels.choose import best_gain, choose_column, competitor_floor
 from plaintree.kernels.columns import part_of, search_columns
+from plaintree.kernels.criteria import POISSON
 from plaintree.kernels.guided import follow_split, order_at, pass_over, score_followed
 from plaintree.kernels.layout import (
     FOLLOW,
@@ -34,6 +35,7 @@ from plaintree.kernels.layout import (
     Scratch,
 )
 from plaintree.kernels.marks import kernel
+from plaintree.kernels.monotone import mean_between
 from plaintree.kernels.open_node import weigh_node
 from plaintree.kernels.partition import assign_branches, move_runs, place_rows, weigh_branches
 from plaintree.kernels.search import LOOKUP
@@ -147,10 +149,16 @@ def apply_split(
 
 
 @kernel
-def count_branches(opened: OpenNode) -> None:
+def goes_by_rows(params: GrowParams, state: Any) -> Any:
+    """Whether each row has one vote on where blanks go. An exposure gives a row no more."""
+    return state["unweighted"] != 0 or params.criterion == POISSON
+
+
+@kernel
+def count_branches(params: GrowParams, opened: OpenNode) -> None:
     state = opened.state[0]
     size, labels = state["size"], state["n_branches"] + 1
-    weight = opened.weight[: 0 if state["unweighted"] else size]
+    weight = opened.weight[: 0 if goes_by_rows(params, state) else size]
     weigh_branches(opened.label[:size], weight, opened.shares[:labels], opened.starts[:labels])
 
 
@@ -168,6 +176,8 @@ def choose_split(
     state, found, order = opened.state[0], opened.found, data.column_order
     node, tolerance = output.nodes[state["node"]], state["tolerance"]
     winner = choose_column(params, data.columns, order, found, opened.total[WEIGHT], tolerance)
+    if state["depth"] == 0 and data.first_column >= 0:
+        winner = data.first_column if found[data.first_column]["gain"] > NO_SCORE else -1
     greedy, greedy_gain = winner, found[winner]["gain"] if winner >= 0 else NO_SCORE
     follows = order_at(guide, node) == FOLLOW
     if follows:
@@ -192,7 +202,7 @@ def choose_split(
             break
         keep_split(found[competitor], opened.listed, state, output.splits, output.levels, False)
         node["n_competitors"] += 1
-    count_branches(opened)
+    count_branches(params, opened)
     state["tolerance"] = AGREEMENT_TOLERANCE * opened.total[WEIGHT]
     for branch in range(state["n_branches"]):
         if opened.shares[branch] > opened.shares[node["heaviest"]] + state["tolerance"]:
@@ -200,9 +210,8 @@ def choose_split(
     if params.surrogates == 0:
         return ROUTE
     for position in range(0 if state["unweighted"] else state["size"]):
-        opened.amount[position] = (
-            1.0 if opened.label[position] == UNPLACED else opened.weight[position]
-        )
+        is_one = opened.label[position] == UNPLACED or goes_by_rows(params, state)
+        opened.amount[position] = 1.0 if is_one else opened.weight[position]
     return FIND_SURROGATES
 
 
@@ -230,7 +239,7 @@ def route_blanks(
         for position in range(state["size"]):
             if opened.label[position] == unplaced:
                 opened.label[position] = node["heaviest"]
-        count_branches(opened)
+        count_branches(params, opened)
 
 
 @kernel
@@ -249,6 +258,7 @@ def lay_out_children(state: Any, starts: Array, shares: Array) -> None:
 
 @kernel
 def place_children(
+    data: CodedTable,
     guide: Guide,
     buffers: RowBuffers,
     opened: OpenNode,
@@ -259,6 +269,11 @@ def place_children(
     """The last child is opened first, so the open node is always the last in the buffers."""
     state = opened.state[0]
     node, start, n_branches = output.nodes[state["node"]], state["start"], state["n_branches"]
+    split, between = output.splits[node["first_split"]], 0.0
+    direction = data.columns[split["column"]]["direction"] if split["above"] >= 0 else 0
+    if direction:
+        between = mean_between(data, buffers.rows[start:], opened)
+        between = min(max(between, node["lowest"]), node["highest"])
     place_rows(
         opened.label[: state["size"]],
         opened.starts,
@@ -279,6 +294,9 @@ def place_children(
         waiting["size"] = opened.starts[branch + 1] - opened.starts[branch]
         child = output.nodes[waiting["node"]]
         child["share"], child["guide"] = opened.shares[branch], UNGUIDED
+        side = direction if branch else -direction  # Above zero for the child that must be higher.
+        child["lowest"] = between if side > 0 else node["lowest"]
+        child["highest"] = between if side < 0 else node["highest"]
         if order_at(guide, node) == FOLLOW:
             followed = guide.nodes[node["guide"]]
             child["guide"] = followed["second"] if branch else followed["first"]
@@ -322,7 +340,9 @@ def advance(
             lay_out_children(state, opened.starts, opened.shares)
             phase = ROWS_FULL if state["room_needed"] > len(buffers.rows) else PLACE
         elif phase == PLACE:
-            place_children(guide, buffers, opened, scratch.spare_rows, scratch.cursors, output)
+            place_children(
+                data, guide, buffers, opened, scratch.spare_rows, scratch.cursors, output
+            )
             phase = MOVE if len(buffers.runs) and state["depth"] + 1 < params.max_depth else OPEN
         else:
             first, last = part_of(len(buffers.runs), part, parts)

@@ -42,6 +42,7 @@ COUNT = -1
 COUNT_SLACK = 1e-6  # Fractions of rows do not add up exactly.
 NO_DEPTH_LIMIT = 1 << 30
 NO_SCORE = -np.inf
+NO_BOUND = 1e200  # Beyond any mean. Unlike infinity, it can be multiplied by zero.
 N_COMPETITORS = 3  # Runners-up kept at each split.
 UNPLACED = 2  # The label of a row that a two-way split cannot place.
 SQUARES_PER_BIT = 2 * log(2)  # In variances: the likelihood of a normal error.
@@ -63,6 +64,7 @@ COLUMN = np.dtype(
         ("first_level", "i8"),  # In arrays with an entry for each level, and one for blanks.
         ("n_branches", "i8"),
         ("averaged", "i8"),  # Whether its gain enters the average that gain ratio is held to.
+        ("direction", "i8"),  # 1 or -1 for a monotone column; else 0.
     ]
 )
 SPLIT = np.dtype(
@@ -87,6 +89,9 @@ GROWN = np.dtype(
         ("share", "f8"),
         ("mean", "f8"),
         ("spread", "f8"),
+        ("deviance", "f8"),
+        ("lowest", "f8"),  # See `monotone`.
+        ("highest", "f8"),
         ("first_child", "i4"),
         ("n_children", "i4"),
         ("first_split", "i4"),  # The split, its competitors, then its surrogates.
@@ -116,6 +121,8 @@ STATE = np.dtype(
         ("unweighted", "i8"),  # Whether each of its rows weighs exactly 1.
         ("tolerance", "f8"),  # Gains this close are tied.
         ("bit", "f8"),  # What one bit of penalty is worth as a gain.
+        ("lowest", "f8"),  # The node's bounds, less any mean that its amounts are taken about.
+        ("highest", "f8"),
         ("n_branches", "i8"),
         ("n_shared", "i8"),  # Rows that go down every branch.
         ("n_waiting", "i8"),
@@ -166,6 +173,8 @@ class GrowParams(NamedTuple):
     surrogates: int = 0
     # From this depth, a competitor must gain half of what the winner does.
     close_competitors_depth: int = NO_DEPTH_LIMIT
+    lowest: float = -NO_BOUND  # The root's bounds in a monotone tree.
+    highest: float = NO_BOUND
 
 
 class Guide(NamedTuple):
@@ -192,6 +201,8 @@ class CodedTable(NamedTuple):
     weights: Float64s  # (rows,) or empty
     level_branch: Int32s  # (levels,): a level's branch in a multiway split
     logs: Float64s  # n * log2(n) for small whole n
+    held: int  # The class whose share is monotone; 0 for regression; -1 if no column is monotone
+    first_column: int  # The one in `columns` that the root must split on, or -1
 
 
 class RowBuffers(NamedTuple):

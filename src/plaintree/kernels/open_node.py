@@ -1,12 +1,12 @@
 """Open a node: gather its rows, log its counts, and see whether it must be a leaf."""
 
-from math import sqrt
+from math import log, sqrt
 from typing import Any
 
 import numpy as np
 
 from plaintree.arrays import Array, Floats
-from plaintree.kernels.criteria import clear
+from plaintree.kernels.criteria import POISSON, clear
 from plaintree.kernels.layout import (
     COUNT,
     COUNT_SLACK,
@@ -101,6 +101,22 @@ def centre_targets(
 
 
 @kernel
+def count_events(
+    rows: Array, rates: Floats, exposure: Floats, mean: float, amount: Floats
+) -> tuple[float, float]:
+    """Make the amounts events. Return their sum, and their deviance from the node's rate."""
+    total, deviance = 0.0, 0.0
+    for position in range(len(rows)):
+        prefetch(rates, ahead(rows, position))
+        rate = rates[rows[position]]
+        amount[position] = exposure[position] * rate
+        total += amount[position]
+        if rate > 0:
+            deviance += 2 * amount[position] * log(rate / mean)
+    return total, max(deviance, 0.0)
+
+
+@kernel
 def sum_classes(counts: Floats, total: Floats) -> Any:
     """Fill `total`, and return the weight outside the heaviest class."""
     n_classes, heaviest, others = len(counts) // 2, 0.0, 0.0
@@ -146,6 +162,13 @@ def weigh_node(
         node["spread"] = sqrt(risk / total[WEIGHT])
         state["tolerance"] = params.tolerance * risk
         state["bit"] = SQUARES_PER_BIT * risk / total[WEIGHT]
+    if params.criterion == POISSON and risk > 0:
+        # Counts often vary more than a Poisson's would, and a bit is then worth that much more.
+        state["bit"] = SQUARES_PER_BIT * risk / node["mean"] / total[COUNT]
+        total[0], risk = count_events(rows, targets, weight, node["mean"], amount)
+        node["deviance"], state["tolerance"] = risk / total[WEIGHT], params.tolerance * risk
+    centre = 0.0 if params.criterion == POISSON else node["mean"]
+    state["lowest"], state["highest"] = node["lowest"] - centre, node["highest"] - centre
     return why_leaf(params, state["depth"], total[COUNT], risk)
 
 

@@ -39,6 +39,7 @@ class Training(NamedTuple):
     complete: bool  # No blanks or costs: more rows can only add to a subtree's estimate.
     confidence: float
     deviate: float  # The normal quantile at 1 - confidence.
+    keeps_root: bool
 
 
 class PruneStats(NamedTuple):
@@ -273,6 +274,9 @@ def judge(routes: Routes, training: Training, stats: PruneStats, stack: RowStack
     as_leaf, as_tree = leaf_estimate(training, stats.counts[node]), 0.0
     for branch in range(routes.n_children[node]):
         as_tree += stats.estimate[routes.first_child[node] + branch]
+    if node == 0 and training.keeps_root:
+        stats.estimate[node] = as_tree
+        return KEPT
     child, raised = heaviest_child(routes, stats.counts, node), as_leaf
     if routes.n_children[child]:
         raised = estimate_raised(routes, training, stats, stack, node, child, as_tree + stats.slack)

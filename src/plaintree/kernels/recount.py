@@ -32,6 +32,7 @@ def walk_rows(
     labels: Int64s,
     fractions: Float64s,
     weights: Float64s,
+    votes: Float64s,
     targets: Float64s,
     means: Float64s,
     nodes: Int64s,
@@ -42,7 +43,7 @@ def walk_rows(
     """Move each row on from its entry in `nodes`, until it ends or is to be blended.
 
     values: (slots, rows). means: (nodes,). passed: (nodes, tally), the rows that came to a node
-    though its parent's split could not place them. agreed: (tests,), the weight that each test
+    though its parent's split could not place them. agreed: (tests,), the votes that each test
     sends the way of its node's split; empty to skip that work.
     """
     for index in range(len(nodes)):
@@ -60,7 +61,7 @@ def walk_rows(
             elif branch >= 0 and len(agreed):
                 for test in range(first, first + routes.n_tests[node]):
                     same = apply_test(routes, test, row[routes.slot[test]]) == branch
-                    agreed[test] += weights[index] * same
+                    agreed[test] += votes[index] * same
             if branch < 0:
                 blended[index] = branch == BLEND
                 break

@@ -11,9 +11,11 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.criteria import (
+    POISSON,
     entropy_ceiling,
     gain_ceiling,
     n_log_n,
+    poisson_ceiling,
     set_sums,
     split_score,
     square_over,
@@ -33,6 +35,7 @@ from plaintree.kernels.layout import (
     WEIGHT,
 )
 from plaintree.kernels.marks import kernel
+from plaintree.kernels.monotone import Limits, allows, allows_between
 
 # A block of this many root-rows moves a cut's z-score by about as much, so few pass the floor.
 BLOCK_SHARE, _SMALLEST_BLOCK = 0.3, 8
@@ -135,6 +138,7 @@ def scan_block(
     criterion: int,
     best: float,
     tolerance: float,
+    limits: Limits,
 ) -> tuple[float, int, float]:
     """Try a cut after each key but the last, with `left` already on the low side.
 
@@ -169,7 +173,8 @@ def scan_block(
         else:
             left[WEIGHT] = low_weight
             score = split_score(left, whole, criterion, logs)
-        if score > best + tolerance and may_cut(key, following[index]):
+        is_better = score > best + tolerance and may_cut(key, following[index])
+        if is_better and allows(limits, left, low_weight, whole):
             best, best_index, best_weight = score, index, low_weight
     return best, best_index, best_weight
 
@@ -197,6 +202,7 @@ def mark_blocks(
     criterion: int,
     size: int,
     least_gain: float,
+    limits: Limits,
 ) -> tuple[int, Any]:
     """Fill marks[1:] from marks[0]. Return the count of blocks and the best score at an end."""
     n_blocks, start, best, before = 0, 0, NO_SCORE, marks[0][:_END]
@@ -209,18 +215,24 @@ def mark_blocks(
         after = mark[:_END]
         set_sums(after, before, 1.0)
         travel = tally(run[start:], end - start, weight, amount, after)
-        if entropy and least_gain and gain_ceiling(before, after, whole) < least_gain:
+        if not allows_between(limits, before, after, whole, travel) or (
+            entropy and least_gain and gain_ceiling(before, after, whole) < least_gain
+        ):
             score, ceiling, stale = NO_SCORE, NO_SCORE, True
         elif entropy:
             if stale:
                 entropy_ceiling(before, before, whole, terms, logs)
             stale = False
             score, ceiling = entropy_ceiling(before, after, whole, terms, logs)
+        elif criterion == POISSON:
+            score = split_score(after, whole, criterion, logs)
+            ceiling = poisson_ceiling(before, after, whole)
         else:
             score = split_score(after, whole, criterion, logs)
             bounded = uses_squares(criterion)
             ceiling = squares_ceiling(before, after, whole, travel) if bounded else np.inf
-        score = score if may_cut(run[end - 1], run[end]) else NO_SCORE
+        if not (may_cut(run[end - 1], run[end]) and allows(limits, after, after[WEIGHT], whole)):
+            score = NO_SCORE
         mark[_END], mark[_SCORE] = end, score
         mark[_CEILING] = ceiling if may_cut(run[start], run[end - 1]) else NO_SCORE
         start, before, best = end, after, max(best, score)
@@ -242,11 +254,12 @@ def scan_run(
     base: float,
     least_gain: float,
     bit: float,
+    limits: Limits,
 ) -> tuple[float, int, float]:
     """As `scan_block`, for a run of any length. marks: (blocks + 1, width + MARK_EXTRAS).
 
     A best score under `base + least_gain` may be missed, if `least_gain` is positive. The further
-    that gain's z-score is above noise, the larger the blocks that it params out.
+    that gain's z-score is above noise, the larger the blocks that it rules out.
     """
     floor = base + least_gain if least_gain else NO_SCORE
     lead = max(sqrt(least_gain / bit * SQUARES_PER_BIT) - _Z_OF_NOISE, 0.0)
@@ -260,13 +273,14 @@ def scan_run(
         # Where logarithms come from a table, the closer ceiling is as cheap.
         screen = 0.0 if len(logs) else max(least_gain - _TIES_IN_A_ROW * tolerance, 0.0)
         n_blocks, seen = mark_blocks(
-            run, weight, amount, whole, terms, marks, logs, criterion, size, screen
+            run, weight, amount, whole, terms, marks, logs, criterion, size, screen, limits
         )
         floor = max(floor, seen)
     best, best_index, best_weight = -np.inf, -1, 0.0
     for block in range(n_blocks):
         start, end, mark = int(marks[block, _END]), int(marks[block + 1, _END]), marks[block + 1]
-        if mark[_CEILING] >= max(floor, best) - _TIES_IN_A_ROW * tolerance:
+        is_open = mark[_CEILING] > NO_SCORE or limits[0] < 0
+        if is_open and mark[_CEILING] >= max(floor, best) - _TIES_IN_A_ROW * tolerance:
             set_sums(left, marks[block], 1.0)
             best, index, low_weight = scan_block(
                 run[start : end + 1],
@@ -279,6 +293,7 @@ def scan_run(
                 criterion,
                 best,
                 tolerance,
+                limits,
             )
             if index >= 0:
                 best_index, best_weight = start + index, low_weight

@@ -23,6 +23,7 @@ from plaintree.kernels.layout import (
     GrowParams,
 )
 from plaintree.kernels.marks import kernel
+from plaintree.kernels.monotone import Limits, allows
 from plaintree.kernels.runs import count_below, count_cuts, rows_to_reach, scan_run, tally
 from plaintree.kernels.subsets import search_subsets
 
@@ -86,6 +87,7 @@ def search_cuts(
     marks: Floats,
     logs: Floats,
     floor: float,
+    limits: Limits,
     split: Any,
 ) -> None:
     """The best cut of a run of known values or, if that is empty, of buckets.
@@ -123,6 +125,7 @@ def search_cuts(
                 base,
                 floor,
                 state["bit"],
+                limits,
             )
             index += first
             n_cuts += count_cuts(cuts) if params.cut_penalty else 0
@@ -136,6 +139,7 @@ def search_cuts(
                 params.criterion,
                 minimum,
                 tolerance,
+                limits,
             )
             n_cuts += tried
         if score > best + tolerance:
@@ -146,7 +150,8 @@ def search_cuts(
         score = node_score(known, params.criterion, logs) + node_score(
             blanks, params.criterion, logs
         )
-        if score > best + tolerance:
+        unordered = limits[0], 0.0, limits[2], limits[3]  # Blanks are neither high nor low.
+        if score > best + tolerance and allows(unordered, known, known[WEIGHT], whole):
             best, best_index, best_weight = score, len(run) + len(buckets) - 1, known[WEIGHT]
             split["blank"] = 1
     if best > NO_SCORE:
@@ -159,7 +164,7 @@ def search_cuts(
 
 @kernel
 def locate_cut(split: Any, index: int, run: Array, rows: Array, ranks: Array) -> None:
-    """FitLog the cut that follows a key of the run or, if that is empty, a bucket."""
+    """Record the cut that follows a key of the run or, if that is empty, a bucket."""
     if len(run):
         split["rank"], split["below"] = run[index] >> RANK_SHIFT, rows[run[index] & POSITION_MASK]
         if index + 1 < len(run):
@@ -184,6 +189,7 @@ def search_levels(
     sums: Floats,
     logs: Floats,
     listed: Array,
+    limits: Limits,
     split: Any,
 ) -> None:
     """The best split of a category's first `count` buckets. Learned blanks are one level more."""
@@ -210,6 +216,7 @@ def search_levels(
             params.min_side,
             state["tolerance"],
             params.exact_levels,
+            limits,
         )
         first_weight = 0.0
         for index in range(n_groups):

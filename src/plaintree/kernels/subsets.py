@@ -2,7 +2,7 @@
 
 from plaintree.arrays import Array, Floats
 from plaintree.kernels.buckets import scan_buckets
-from plaintree.kernels.criteria import add_sums, clear, split_score
+from plaintree.kernels.criteria import POISSON, add_sums, clear, split_score
 from plaintree.kernels.layout import (
     BEST_LEFT,
     COUNT,
@@ -13,6 +13,7 @@ from plaintree.kernels.layout import (
     WEIGHT,
 )
 from plaintree.kernels.marks import kernel
+from plaintree.kernels.monotone import Limits, allows
 
 _REFINEMENTS = 3
 
@@ -44,6 +45,7 @@ def try_every_subset(
     criterion: int,
     minimum: float,
     tolerance: float,
+    limits: Limits,
 ) -> float:
     """Walk the subsets in Gray-code order, so that each step moves one bucket."""
     best, best_subset, subset = NO_SCORE, 0, 0
@@ -56,7 +58,7 @@ def try_every_subset(
         add_sums(left, buckets[moved], 1.0 if subset >> moved & 1 else -1.0)
         if min(left[COUNT], whole[COUNT] - left[COUNT]) >= minimum - COUNT_SLACK:
             score = split_score(left, whole, criterion, logs)
-            if score > best + tolerance:
+            if score > best + tolerance and allows(limits, left, left[WEIGHT], whole):
                 best, best_subset = score, subset
     for index in range(len(buckets)):
         sides[index] = best_subset >> index & 1
@@ -96,6 +98,7 @@ def search_subsets(
     minimum: float,
     tolerance: float,
     exact_levels: int,
+    limits: Limits,
 ) -> float:
     """Return the best score, and set `sides`, (buckets,), to 0 or 1.
 
@@ -103,7 +106,9 @@ def search_subsets(
     """
     n_classes, left, best_left = len(whole) + WEIGHT, sums[LEFT], sums[BEST_LEFT]
     if n_classes > 2 and len(buckets) <= exact_levels:
-        return try_every_subset(buckets, whole, left, sides, logs, criterion, minimum, tolerance)
+        return try_every_subset(
+            buckets, whole, left, sides, logs, criterion, minimum, tolerance, limits
+        )
     best = NO_SCORE
     for attempt in range(n_classes + _REFINEMENTS if n_classes > 2 else 1):
         if n_classes > 2 and attempt < n_classes and whole[attempt] * n_classes < whole[WEIGHT] / 2:
@@ -111,10 +116,14 @@ def search_subsets(
         if attempt >= n_classes and best == NO_SCORE:
             break
         aim(sums[DIRECTION], attempt, whole, best_left)
+        if (
+            criterion == POISSON
+        ):  # Many levels tie at no events, and this orders them as rpart does.
+            sums[DIRECTION, 0] = -1.0
         order_along(buckets, sums[DIRECTION], order, keys)
         clear(left)
         score, last, _, _ = scan_buckets(
-            buckets, order, left, whole, logs, criterion, minimum, tolerance
+            buckets, order, left, whole, logs, criterion, minimum, tolerance, limits
         )
         if score > best + tolerance:
             best = score

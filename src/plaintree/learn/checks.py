@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from plaintree.arrays import Floats
+from plaintree.data.exposure import check_events
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
+from plaintree.learn.constraints import with_constraints_settled
 from plaintree.options import Options
 from plaintree.options.keywords import options_of
 from plaintree.options.table import CRITERIA, PRUNERS, Learning
 from plaintree.options.values import choice, number
 from plaintree.tree.classes import class_index
 
+_OF_NUMBERS = ("squared_error", "poisson")
 _LARGEST_SIZE = 10**15  # Beyond any table, and within a kernel's integers.
 _LARGEST_TARGET = 1e140  # Its square, summed over the rows, must not overflow.
 
@@ -26,7 +29,7 @@ def checked(table: Table, options: Options) -> Options:
     if task == "regression":
         _check_regression(table, options)
     if options.criterion is not None:
-        criteria = CRITERIA[algorithm] if task == "classification" else ("squared_error",)
+        criteria = CRITERIA[algorithm] if task == "classification" else _OF_NUMBERS
         choice(criteria).checked(f"criterion for {algorithm} {task}", options.criterion)
     if not isinstance(options.prune, str):
         if options.prune and algorithm not in PRUNERS:
@@ -52,7 +55,7 @@ def checked(table: Table, options: Options) -> Options:
     largest = dict.fromkeys(sizes, _LARGEST_SIZE) | {"surrogates": len(table.columns)}
     given = ((name, getattr(options, name)) for name in largest)
     clamped: dict[str, Any] = {name: size and min(size, largest[name]) for name, size in given}
-    return replace(options, **clamped)
+    return with_constraints_settled(table, replace(options, **clamped))
 
 
 def _check_regression(table: Table, options: Options) -> None:
@@ -62,6 +65,8 @@ def _check_regression(table: Table, options: Options) -> None:
         )
     if options.prune == "pessimistic":
         raise PlaintreeError("prune='pessimistic' applies only to classification.")
+    if options.criterion == "poisson":
+        check_events(table)
     if max(table.target.max(), -table.target.min()) > _LARGEST_TARGET:
         raise PlaintreeError(f"Target {table.schema.target!r} has values past 1e140: rescale it.")
 

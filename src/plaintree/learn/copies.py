@@ -12,6 +12,7 @@ import numpy as np
 from plaintree.arrays import Ints
 from plaintree.data.copies import without_copies
 from plaintree.data.table import Table
+from plaintree.learn.constraints import with_sizes_in_rows
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.losses import held_out_counts
 from plaintree.learn.memory import MemoryBackend
@@ -33,7 +34,8 @@ def learn_without_copies(
     table = replace(whole.table, repeats=whole.table.data_rows)
     table = table if rows is None else table.take(rows)
     distinct, places = without_copies(table)
-    options = _in_distinct_rows(whole.options, int(np.bincount(places).min()))
+    options = with_sizes_in_rows(whole.options, table.n_rows)
+    options = _in_distinct_rows(options, int(np.bincount(places).min()))
     backend = MemoryBackend(distinct, options, whole.pool, whole.progress).training_on(None)
     models = Pipeline(backend, options, sizes, log).run(learner)
     if log is not None:
@@ -49,9 +51,9 @@ def learn_without_copies(
 def _in_distinct_rows(options: Options, fewest_copies: int) -> Options:
     """Limits on a node's rows still hold, since each distinct row stands at least so often."""
     min_leaf, min_split = options.min_leaf, options.min_split
-    if min_leaf is not None and min_leaf >= 1:
+    if min_leaf is not None:
         min_leaf = -(-min_leaf // fewest_copies)
-    if min_split is not None and min_split >= 1:
+    if min_split is not None:
         min_split = max(-(-min_split // fewest_copies), 2)
     return replace(options, min_leaf=min_leaf, min_split=min_split)
 

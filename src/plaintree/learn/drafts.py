@@ -9,12 +9,12 @@ import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
 from plaintree.kernels import entry
-from plaintree.kernels.layout import FOLLOW, GUIDE_NODE, NO_GUIDE, SPLIT, SQUARES_PER_BIT, Guide
+from plaintree.kernels.layout import FOLLOW, GUIDE_NODE, NO_GUIDE, SPLIT, Guide
 from plaintree.kernels.ranked import Ranked
 from plaintree.learn import workspace
 from plaintree.learn.checks import cost_matrix
 from plaintree.learn.grower import Grower, Growth
-from plaintree.learn.losses import log_loss, sums_by_node
+from plaintree.learn.losses import log_loss, loss_per_bit, sums_by_node
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.recipes import Recipe
 from plaintree.learn.sizing import Judged, measure_for, shrunk
@@ -56,7 +56,7 @@ class Draft(Judged):
         inner, bits = grown["n_children"] > 0, np.zeros(len(grown))
         bits[inner] = splits["gain"][grown["first_split"][inner]]
         if not self.model.schema.classes:
-            bits[inner] /= SQUARES_PER_BIT * grown["spread"][inner] ** 2
+            bits[inner] /= loss_per_bit(self.model)[inner]
         return bits
 
     def guide(self, kept: Mask, otherwise: int) -> Guide:
@@ -99,7 +99,8 @@ class Drafter:
         grower = Grower(recipe.params, self.data, n_classes, size, self._one_thread, report, guide)
         growth = grower.grow(workspace.new_row_buffers(self.presorted, rows, False, False))
         nodes = np.zeros(len(growth.nodes), NODE)
-        nodes["n_children"], nodes["spread"] = growth.nodes["n_children"], growth.nodes["spread"]
+        for name in ("n_children", "spread", "deviance"):
+            nodes[name] = growth.nodes[name]
         counts, weights = growth.counts[:, :n_classes], growth.counts[:, n_classes:].copy()
         figures = counts, weights, growth.nodes["mean"][:, None].copy(), self._costs
         model = Model(schema, "auto", recipe.criterion, nodes, _NO_TESTS, _NO_LEVELS, *figures)

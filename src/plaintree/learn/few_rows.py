@@ -6,10 +6,10 @@ from math import log2
 import numpy as np
 
 from plaintree.data.table import Table
-from plaintree.kernels.layout import MULTIWAY, SQUARES_PER_BIT
+from plaintree.kernels.layout import MULTIWAY
 from plaintree.learn import pruning
 from plaintree.learn.fit_log import FitLog
-from plaintree.learn.losses import impurity_risk, training_risk
+from plaintree.learn.losses import impurity_risk, loss_per_bit, training_risk
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pessimistic import CONFIDENCE
 from plaintree.learn.pipeline import Pipeline
@@ -90,7 +90,7 @@ def _worth_the_search(model: Model, simplicity: float) -> pruning.KeptSplits:
     weight, inner = model.weights.sum(axis=1), model.nodes["n_children"] > 0
     bits = np.where(inner, model.nodes["gain"] * weight, 0.0)
     if not model.schema.classes:
-        bits[inner] /= SQUARES_PER_BIT * model.nodes["spread"][inner] ** 2
+        bits[inner] /= loss_per_bit(model)[inner]
     below = subtree_sums(model, bits)
     price = log2(max(len(model.schema.columns), 1)) / (below[0] or 1.0) + simplicity
     return pruning.cost_complexity(model, price, pruning.complexities(model, below))

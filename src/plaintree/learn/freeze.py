@@ -50,7 +50,7 @@ class Freezer:
         splits = growth.splits.take(np.concatenate([chosen, competitors]))
         cuts = self.cuts(splits)
         nodes = np.zeros(len(grown), NODE)
-        for name in ("n_children", "n_tests", "share", "spread"):
+        for name in ("n_children", "n_tests", "share", "spread", "deviance"):
             nodes[name] = grown[name]
         nodes["fallback"], nodes["competitor_column"], nodes["competitor_cut"] = STOP, -1, np.nan
         sharing = self.recipe.params.blanks == layout.SHARE
@@ -63,16 +63,31 @@ class Freezer:
             nodes["competitor_gain"][at] = lost["gain"] / weight[at[0]]
             nodes["competitor_cut"][at] = cuts[len(chosen) :]
         heaviest = np.repeat(grown["heaviest"][inner], n_tests)
-        tests, levels = self._tests(splits[: len(chosen)], cuts[: len(chosen)], heaviest, growth)
+        tests, levels = self.tests(
+            splits[: len(chosen)], cuts[: len(chosen)], heaviest, growth.levels
+        )
         tests["agreement"][np.cumsum(n_tests) - n_tests] = 1.0
         parent = np.concatenate([[-1], np.repeat(np.arange(len(nodes)), nodes["n_children"])])
         values = node_values(parent, weights) if schema.classes else grown["mean"][:, None].copy()
         learner = self.recipe.algorithm, self.recipe.criterion
-        return Model(schema, *learner, nodes, tests, levels, rows, weights, values, self.costs)
+        kept = None if self.recipe.first_split is None else {"first_split": self.recipe.first_split}
+        return Model(
+            schema,
+            *learner,
+            nodes,
+            tests,
+            levels,
+            rows,
+            weights,
+            values,
+            self.costs,
+            fit_options=kept,
+        )
 
-    def _tests(
-        self, splits: Array, cuts: Floats, heaviest: Ints, growth: Growth
+    def tests(
+        self, splits: Array, cuts: Floats, heaviest: Ints, lists: Array
     ) -> tuple[Array, Array]:
+        """The splits as a model's tests and levels. Their `first_level` indexes `lists`."""
         columns = self.data.columns
         tests = np.zeros(len(splits), TEST)
         tests["column"], tests["cut"] = columns["index"][splits["column"]], cuts
@@ -90,7 +105,7 @@ class Freezer:
             tests["unseen"] = tests["rest"] = STOP if sharing else PASS
         if self.recipe.categories == layout.MULTIWAY:
             return tests, self._multiway_levels(splits["column"], tests)
-        listed = growth.levels[ranges(splits["first_level"], splits["n_levels"])]
+        listed = lists[ranges(splits["first_level"], splits["n_levels"])]
         levels = np.empty(len(listed), LEVEL)
         levels["code"], levels["branch"] = listed >> 1, listed & 1
         tests["n_levels"] = splits["n_levels"]

@@ -54,6 +54,7 @@ class _Subtree:
     depth: int
     share: float
     guide: int
+    bounds: tuple[float, float]
 
 
 class _Worker:
@@ -79,13 +80,17 @@ class _Worker:
             buffers = workspace.copy_row_buffers(buffers, start, start + size, 2 * size + 1)
             start = 0
         given = self.output.nodes[node]
-        return _Subtree(self, node, buffers, start, size, depth, given["share"], given["guide"])
+        bounds = given["lowest"], given["highest"]
+        return _Subtree(
+            self, node, buffers, start, size, depth, given["share"], given["guide"], bounds
+        )
 
     def adopt(self, subtree: _Subtree) -> None:
         node = self.add_root(
             subtree.buffers, subtree.start, subtree.size, subtree.depth, subtree.share
         )
-        self.output.nodes[node]["guide"] = subtree.guide
+        root = self.output.nodes[node]
+        root["guide"], (root["lowest"], root["highest"]) = subtree.guide, subtree.bounds
         self.adopted.append((subtree.giver, subtree.node, node))
 
     def add_root(self, buffers: RowBuffers, start: int, size: int, depth: int, share: float) -> int:
@@ -93,8 +98,13 @@ class _Worker:
         if node == len(self.output.nodes):
             self.output = workspace.larger_node_buffers(self.output, self.state)
         self.buffers = buffers
-        self.output.nodes[node]["share"] = share
-        self.output.nodes[node]["guide"] = 0 if len(self.guide.nodes) else layout.UNGUIDED
+        root = self.output.nodes[node]
+        root["share"], root["lowest"], root["highest"] = (
+            share,
+            self.params.lowest,
+            self.params.highest,
+        )
+        root["guide"] = 0 if len(self.guide.nodes) else layout.UNGUIDED
         self.output.waiting[0] = (node, start, size, depth)
         self.state["n_nodes"], self.state["n_waiting"] = node + 1, 1
         return node

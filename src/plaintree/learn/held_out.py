@@ -96,7 +96,8 @@ def _searched_whole(
 ) -> list[Model]:
     trials, notes = _Trials(backend, recipe), tuple[str, ...]()
     measure = trials.greedy.measure
-    if measure == "squared error" and (merit := trials.size(0).merit) < _DROWNED:
+    is_plain = recipe.criterion == "squared_error" and not recipe.monotone
+    if is_plain and (merit := trials.size(0).merit) < _DROWNED:
         tamed = tails.on_log_scale(backend)
         if tamed and (again := _Trials(tamed, recipe)).size(0).merit > 2 * merit:
             trials, notes = again, (tails.BY_LOGARITHM.format(target=backend.schema.target),)
@@ -118,7 +119,9 @@ def _searched_whole(
 def _frozen(backend: MemoryBackend, recipe: Recipe, tree: Priced, log: FitLog | None) -> Model:
     """Grow a draft once more, for its thresholds and competitors. A log sees it pruned too."""
     if log is None:
-        guide = tree.draft.guide(tree.kept, HALT)._replace(compares=True)
+        kept = tree.kept.copy()
+        kept[0] |= recipe.first_split is not None and tree.draft.model.n_nodes > 1
+        guide = tree.draft.guide(kept, HALT)._replace(compares=True)
         return shrunk(backend.grow(recipe, guide=guide))
     guide = tree.draft.guide(tree.draft.model.nodes["n_children"] > 0, 0)._replace(compares=True)
     return PruningState(shrunk(backend.grow(recipe, log, guide=guide)), log).cut(tree.pruning).model

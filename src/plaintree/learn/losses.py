@@ -10,6 +10,7 @@ from plaintree.data.table import Table
 from plaintree.kernels import entry
 from plaintree.kernels.layout import SQUARES_PER_BIT
 from plaintree.tree.edit import child_sums, subtree_sums
+from plaintree.tree.events import scored_rates
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -17,11 +18,12 @@ Loss = Callable[[Model, Floats], Floats]
 
 
 def training_risk(model: Model) -> Floats:
-    """(nodes,): the weight misclassified, its cost, or the squared error."""
+    """(nodes,): the weight misclassified, its cost, the squared error or the deviance."""
     if model.schema.classes:
         return error_loss(model, model.weights)
-    squares: Floats = model.nodes["spread"] ** 2 * model.weights[:, 0]
-    return squares
+    each = model.nodes["deviance"] if model.is_poisson else model.nodes["spread"] ** 2
+    risk: Floats = each * model.weights[:, 0]
+    return risk
 
 
 def impurity_risk(model: Model) -> Floats:
@@ -36,7 +38,10 @@ def impurity_risk(model: Model) -> Floats:
 def error_loss(model: Model, sums: Floats) -> Floats:
     """sums: (nodes, classes) of weights; for regression, (nodes, 3) as in `HeldOutCounts`."""
     loss: Floats
-    if not model.schema.classes:
+    if model.is_poisson:
+        rates = scored_rates(model.values[:, 0], model.values[0, 0])
+        loss = 2 * (sums[:, 2] - sums[:, 1] * (1 + np.log(rates)) + sums[:, 0] * rates)
+    elif not model.schema.classes:
         shift = model.values[:, 0] - model.values[0, 0]
         loss = sums[:, 2] - 2 * shift * sums[:, 1] + shift**2 * sums[:, 0]
     elif model.costs is None:
@@ -50,9 +55,16 @@ def surprise(model: Model, sums: Floats) -> Floats:
     """Log loss in bits; for regression, that of a normal error as wide as the root's."""
     if model.schema.classes:
         return log_loss(model.values, sums)
-    return error_loss(model, sums) / (
-        SQUARES_PER_BIT * (float(model.nodes["spread"][0]) ** 2 or 1.0)
-    )
+    return error_loss(model, sums) / (float(loss_per_bit(model)[0]) or SQUARES_PER_BIT)
+
+
+def loss_per_bit(model: Model) -> Floats:
+    """(nodes,): the squared error or deviance that one bit is worth, as in `open_node`."""
+    noise: Floats = model.nodes["spread"] ** 2
+    if model.is_poisson:
+        rows = model.values[:, 0] * model.rows[:, 0]
+        noise = np.divide(noise * model.weights[:, 0], rows, out=0 * rows, where=rows > 0)
+    return SQUARES_PER_BIT * noise
 
 
 def log_loss(probabilities: Floats, sums: Floats) -> Floats:
@@ -69,7 +81,8 @@ def savings(model: Model, loss: Floats) -> Floats:
 @dataclass(frozen=True)
 class HeldOutCounts:
     """Held-out rows at each node: weights by class; for regression, the weight, and the weighted
-    errors and squared errors about the root's mean.
+    errors and squared errors about the root's mean; for counts of events, the exposure, the
+    events, and the events times the logarithm of their row's rate.
     """
 
     ending: Floats
@@ -102,7 +115,10 @@ def sums_by_node(
         cells = np.bincount(ends * n_classes + target, weight, n_nodes * n_classes)
         return np.asarray(cells.reshape(n_nodes, n_classes), np.float64)
     error = target - (model.values[0, 0] if centres is None else centres)
-    amounts = (error**power * (1 if weight is None else weight) for power in range(3))
+    terms = [error**power for power in range(3)]
+    if model.is_poisson:
+        terms[1:] = target, target * np.log(np.where(target > 0, target, 1))
+    amounts = (term * (1 if weight is None else weight) for term in terms)
     return np.stack(
         [np.bincount(ends, each, n_nodes) for each in amounts], axis=1, dtype=np.float64
     )

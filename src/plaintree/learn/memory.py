@@ -24,6 +24,7 @@ from plaintree.options import Options
 from plaintree.progress import Progress
 from plaintree.threads import ThreadPool
 from plaintree.tree.edit import recounted
+from plaintree.tree.events import unit_deviance
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -71,8 +72,10 @@ class MemoryBackend:
         target, weights = self.table.target[self._own], self._own_weights
         if self.schema.classes:
             return np.bincount(target, weights, len(self.schema.classes)).astype(np.float64)
-        squares = (target - np.average(target, weights=weights)) ** 2
-        return np.array([squares.sum() if weights is None else (squares * weights).sum()])
+        mean = np.average(target, weights=weights)
+        is_poisson = self.options.criterion == "poisson"
+        losses = unit_deviance(target, mean) if is_poisson else (target - mean) ** 2
+        return np.array([losses.sum() if weights is None else (losses * weights).sum()])
 
     def grow(
         self,
@@ -127,7 +130,7 @@ class MemoryBackend:
         if self.schema.classes:
             rows = sums if weights is None else sums_by_node(model, ends, target, None)
             return recounted(model, np.hstack([rows, sums]), np.empty((0, 2)))
-        rows = np.bincount(ends, minlength=model.n_nodes)
+        rows = np.bincount(ends, minlength=model.n_nodes).astype(np.float64)
         return recounted(model, np.column_stack([rows, sums[:, 0]]), sums[:, 1:])
 
     def learn_from_sample(

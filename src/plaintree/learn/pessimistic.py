@@ -14,6 +14,7 @@ from plaintree.kernels.raising import PruneStats, RowStack, Training
 from plaintree.learn.pruning_state import PruningState
 from plaintree.threads import ThreadPool
 from plaintree.tree.edit import breadth_first, node_values, rebuild
+from plaintree.tree.fit_options import keeps_root
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
 
@@ -136,6 +137,7 @@ def _training(
         and not len(costs),
         confidence=float(confidence),
         deviate=NormalDist().inv_cdf(1 - confidence),
+        keeps_root=keeps_root(model),
     )
 
 

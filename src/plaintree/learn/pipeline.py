@@ -10,6 +10,7 @@ from plaintree.errors import PlaintreeError
 from plaintree.learn import pruning
 from plaintree.learn.backend import Backend
 from plaintree.learn.checks import cost_matrix, named_positive
+from plaintree.learn.constraints import check_first_split, with_sizes_in_rows
 from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import held_share
@@ -22,6 +23,7 @@ from plaintree.options import Options
 from plaintree.options.table import HOLDOUT_PRUNERS
 from plaintree.tree.fit_options import kept_learning
 from plaintree.tree.model import Model
+from plaintree.tree.monotone import made_monotone
 
 RPART_CP = 0.01
 CP_FOLDS = 10
@@ -39,7 +41,9 @@ class Pipeline:
         sizes: Sequence[int | None],
         log: FitLog | None = None,
     ) -> None:
-        self.backend, self.options, self.sizes, self.log = backend, options, sizes, log
+        self.backend, self.sizes, self.log = backend, sizes, log
+        self.options = with_sizes_in_rows(options, backend.n_rows)
+        self._kept = kept_learning(options, backend.schema)
         self.schema = backend.schema
         self._training = self._held_out = backend
         if options.prune in HOLDOUT_PRUNERS and not isinstance(options.holdout, Table):
@@ -48,11 +52,14 @@ class Pipeline:
     def run(self, learner: Learner) -> list[Model]:
         """The learner's trees, in the user's own weights."""
         scale, positive = self.backend.scale, named_positive(self.schema, self.options)
-        kept = kept_learning(self.options, self.schema)
-        return [
-            replace(model, weights=model.weights * scale, positive=positive, fit_options=kept)
-            for model in learner(self)
-        ]
+        models = []
+        for model, size in zip(learner(self), self.sizes, strict=True):
+            # Several sizes make a curve, whose smallest tree is then the first split alone.
+            check_first_split(model, self.options.first_split, self.options.max_leaves and size)
+            weights = model.weights * scale
+            model = replace(model, weights=weights, positive=positive, fit_options=self._kept)
+            models.append(made_monotone(model))
+        return models
 
     def grow(self, recipe: Recipe) -> PruningState:
         if cp := given_cp(self.options):

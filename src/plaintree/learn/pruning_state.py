@@ -10,6 +10,7 @@ from plaintree.learn.fit_log import FitLog, HeldOutLog, PruneEvent
 from plaintree.learn.losses import HeldOutCounts, impurity_risk, training_risk
 from plaintree.learn.pruning import KeptSplits, LeafBudget
 from plaintree.tree.edit import cut_back
+from plaintree.tree.fit_options import keeps_root
 from plaintree.tree.model import Model
 
 _IMPURITY_AS_TIE_BREAK = 1e-6
@@ -22,10 +23,12 @@ class PruningState:
     origin: Ints | None = None  # Each node's number in the grown tree; None until one is cut.
 
     def cut(self, kept_splits: KeptSplits) -> "PruningState":
-        lost = (self.model.nodes["n_children"] > 0) & ~kept_splits.split
+        kept = kept_splits.split.copy()
+        kept[0] |= keeps_root(self.model)
+        lost = (self.model.nodes["n_children"] > 0) & ~kept
         if not lost.any():
             return self
-        model, order = cut_back(self.model, kept_splits.split)
+        model, order = cut_back(self.model, kept)
         if self.log is not None:
             for node in order[lost[order]].tolist():
                 figures = {

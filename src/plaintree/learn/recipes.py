@@ -23,6 +23,9 @@ class Recipe:
     declared_branches: bool = False  # A declared level has a branch even if it never occurs.
     many_levels: float = inf  # As a share of the rows: such a column stays out of the average.
     least_gap: float = 0.0  # No cut falls between neighbouring values this close.
+    monotone: tuple[tuple[str, int], ...] = ()  # Columns, and their directions.
+    positive: Any = None  # The class whose probability is monotone.
+    first_split: str | None = None
 
     @property
     def criterion(self) -> str:
@@ -47,7 +50,11 @@ def new_recipe(algorithm: str, options: Options, **settings: Any) -> Recipe:
     given["min_gain"] = options.min_gain or None  # Zero sets no limit, so id3 still takes no gain.
     given["max_depth"] = options.max_depth and min(options.max_depth, NO_DEPTH_LIMIT)
     settings |= {name: value for name, value in given.items() if value is not None}
-    return Recipe(algorithm).with_settings(**settings)
+    monotone = tuple((options.monotone or {}).items())
+    recipe = Recipe(
+        algorithm, monotone=monotone, positive=options.positive, first_split=options.first_split
+    )
+    return recipe.with_settings(**settings)
 
 
 def with_close_competitors(recipe: Recipe, n_rows: int, trial: bool) -> Recipe:

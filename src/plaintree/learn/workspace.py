@@ -23,6 +23,7 @@ from plaintree.kernels.surrogates import VOTE_WIDTH
 from plaintree.learn.presort import Presorted, tabled_logs
 from plaintree.learn.recipes import Recipe
 from plaintree.limits import MAX_NODES, MAX_ROWS_IN_MEMORY
+from plaintree.tree.classes import class_index
 
 MAX_BRANCHES = 65_000  # A branch is held in 16 bits.
 
@@ -33,7 +34,7 @@ def describe(
     """The table as the kernels see it when they train on `rows` (None: all of them)."""
     table, n_coded = presorted.table, presorted.codes.shape[1]
     n_rows = table.n_rows if rows is None else len(rows)
-    records, branches, first_level = [], [], 0
+    records, branches, first_level, directions = [], [], 0, dict(recipe.monotone)
     for slot, index in enumerate(presorted.order):
         column = table.schema.columns[index]
         kind = recipe.categories if column.kind == "category" else layout.CUT
@@ -54,7 +55,8 @@ def describe(
                     f"makes at most {MAX_BRANCHES:,} branches. Ignore it, or use cart or auto."
                 )
         averaged = kind != layout.MULTIWAY or n_branches < recipe.many_levels * n_rows
-        records.append((index, kind, n_levels, first_level, n_branches, averaged))
+        direction = directions.get(column.name, 0)
+        records.append((index, kind, n_levels, first_level, n_branches, averaged, direction))
         first_level += n_levels + 1
     columns = np.array(records, layout.COLUMN)
     if not columns["averaged"].any():
@@ -62,6 +64,10 @@ def describe(
     level_branch = np.zeros(first_level, np.int32)
     for first, branch in branches:
         level_branch[first : first + len(branch)] = branch
+    schema, held = table.schema, -1
+    if directions:
+        held = class_index(schema, recipe.positive) if schema.classes else 0
+    leader = recipe.first_split
     return CodedTable(
         columns=columns,
         column_order=np.argsort(columns["index"]),
@@ -72,6 +78,8 @@ def describe(
         weights=np.empty(0) if weights is None else weights,
         level_branch=level_branch,
         logs=tabled_logs(),
+        held=held,
+        first_column=-1 if leader is None else presorted.order.index(schema.names.index(leader)),
     )
 
 

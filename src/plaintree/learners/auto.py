@@ -80,10 +80,14 @@ def auto(pipeline: Pipeline) -> list[Model]:
 
 
 def search_limits(options: Options) -> SearchLimits:
-    """The search moves splits without a look at their gain, so it cannot keep `min_gain`."""
-    if options.min_gain:
+    """The search moves splits without a look at their gain, so it cannot keep `min_gain`.
+
+    Nor does it know of bounds or of the deviance.
+    """
+    if options.min_gain or options.monotone or options.criterion == "poisson":
         return SearchLimits(effort=0)
-    return SearchLimits(effort=1.0 if options.search is None else float(options.search))
+    effort = 1.0 if options.search is None else float(options.search)
+    return SearchLimits(effort, keeps_root=options.first_split is not None)
 
 
 def trees_grown(table: Table, options: Options) -> float:

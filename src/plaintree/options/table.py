@@ -14,7 +14,7 @@ from plaintree.options import values
 from plaintree.options.values import SWITCH, Values, choice, is_word, number, number_or, whole
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
-Criterion = Literal["entropy", "gain_ratio", "gini", "squared_error"]
+Criterion = Literal["entropy", "gain_ratio", "gini", "squared_error", "poisson"]
 Pruner = Literal["pessimistic", "cost_complexity", "reduced_error", "early_stopping"]
 Task = Literal["classification", "regression"]
 FileFormat = Literal["csv", "excel", "parquet", "jsonl", "arff"]
@@ -63,7 +63,9 @@ class Threads(TypedDict, total=False):
 
 
 class Sizing(TypedDict, total=False):
-    min_leaf: Annotated[int | None, Option("The fewest rows in a leaf.", whole(1))]
+    min_leaf: Annotated[
+        float | None, Option("The fewest rows in a leaf; 0.05 is 5% of them.", values.size(1))
+    ]
 
 
 class Tuning(Sizing, Threads, total=False):
@@ -74,7 +76,22 @@ class Tuning(Sizing, Threads, total=False):
     ]
     max_depth: Annotated[int | None, Option("The most splits on a path; 1 is one split.", whole(0))]
     max_leaves: Annotated[int | None, Option("The most leaves.", whole(1))]
-    min_split: Annotated[int | None, Option("The fewest rows in a node that is split.", whole(2))]
+    min_split: Annotated[
+        float | None,
+        Option("The fewest rows in a node that is split, or their share.", values.size(2)),
+    ]
+    monotone: Annotated[
+        Mapping[Any, int] | None,
+        Option(
+            "Columns with which the number, or the probability of positive, never falls (1) or "
+            "never rises (-1).",
+            values.DIRECTIONS,
+            learners=("auto", "cart"),
+        ),
+    ]
+    first_split: Annotated[
+        str | int | None, Option("The column that the root must test.", values.COLUMN)
+    ]
     min_gain: Annotated[
         float | None,
         Option("The least fall in impurity that is worth a split.", number("at least 0", 0)),
@@ -180,6 +197,14 @@ class RowRoles(TypedDict, total=False):
 
     weights: Annotated[Any, Option("Each row's weight, or the column of them.", values.COLUMN)]
     counts: Annotated[Any, Option("How many identical rows each row stands for.", values.COLUMN)]
+    exposure: Annotated[
+        Any,
+        Option(
+            "For a count of events: the time or amount at risk. It sets criterion to poisson, "
+            "and the tree predicts events per unit of it.",
+            values.COLUMN,
+        ),
+    ]
     groups: Annotated[
         Any, Option("Each row's group, such as its patient. No fold parts a group.", values.COLUMN)
     ]
@@ -279,8 +304,10 @@ class Options:
     criterion: str | None = None
     max_depth: int | None = None
     max_leaves: int | None = None
-    min_leaf: int | None = None
-    min_split: int | None = None
+    min_leaf: float | None = None  # A share under 1, until a `Pipeline` makes rows of it.
+    min_split: float | None = None
+    monotone: Mapping[Any, int] | None = None
+    first_split: str | None = None
     min_gain: float | None = None
     prune: Pruner | bool | None = None
     confidence: float | None = None

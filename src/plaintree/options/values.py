@@ -49,6 +49,18 @@ def number(wanted: str, low: float, high: float = inf) -> Values:
     return Values("X", wanted, allows, flag_type=float)
 
 
+def size(least: int) -> Values:
+    """A count of rows, or a share of them."""
+    count, share = whole(least), number("", 1e-12, 1 - 1e-12)
+
+    def parse(text: str) -> float:
+        figure = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        return int(figure) if figure % 1 == 0 and not text.endswith("%") else figure
+
+    wanted = f"{count.wanted}, or a share between 0 and 1"
+    return Values("N|SHARE", wanted, lambda v: count.allows(v) or share.allows(v), parse=parse)
+
+
 def number_or(numbers: Values, metavar: str, is_other: Callable[[Any], bool]) -> Values:
     def parse(text: str) -> float | str:
         try:
@@ -162,6 +174,15 @@ CLASS_WEIGHTS = Values(
     lambda value: isinstance(value, Mapping) or is_word(value, "balanced"),
     flag_type=list[str],
     parse=lambda texts: "balanced" if texts == ["balanced"] else parse_numbers_by_name(texts),
+)
+DIRECTIONS = Values(
+    "COL=1|-1,...",
+    "a dict, {column: 1 or -1}",
+    lambda v: (
+        isinstance(v, Mapping) and all(isinstance(s, Real) and s in (1, 0, -1) for s in v.values())
+    ),
+    flag_type=list[str],
+    parse=parse_numbers_by_name,
 )
 COSTS = Values(
     "ACTUAL,PREDICTED=X",

@@ -38,6 +38,8 @@ class Captions:
             lines = []
         elif words.risk is not None:
             lines = words.risk_figures(node)[:2]
+        elif self._model.is_poisson:
+            lines = [phrase("rate {rate}", rate=words.answer(node)), *words.events(node)]
         elif not self._model.schema.classes:
             lines = [phrase("mean {mean}", mean=words.answer(node)), words.rows(node)]
         else:
@@ -47,7 +49,9 @@ class Captions:
     def leaf(self, node: int) -> tuple[str, list[str]]:
         """What the leaf leads with, and the lines that go with it."""
         words = self._words
-        if words.risk is None:
+        if self._model.is_poisson:
+            lead, lines = words.answer(node), [*words.events(node), words.rows(node)]
+        elif words.risk is None:
             lead, lines = words.answer(node), [words.evidence(node)]
         else:
             lead, *lines = words.risk_figures(node)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plaintree.arrays import Floats
 from plaintree.explain.counts import class_name
 from plaintree.explain.node_words import NodeWords
 from plaintree.explain.tabular import visible
@@ -219,7 +220,7 @@ class Cards:
             return Part(width, height, [Box(0, 0, width, height, colour, 2)])
         (low, low_text), (high, high_text) = self._target_axis
         width = max(width, setter.width(f"{low_text}    {high_text}", SMALL_SIZE))
-        mean, spread = float(self.model.values[node, 0]), float(self.model.nodes["spread"][node])
+        mean, spread = float(self.model.values[node, 0]), float(self._spreads[node])
         start, centre, end = (
             (value - low) / (high - low) * width for value in (mean - spread, mean, mean + spread)
         )
@@ -236,10 +237,17 @@ class Cards:
         return Part(width, height + SMALL_LINE, shapes)
 
     @cached_property
+    def _spreads(self) -> Floats:
+        """Single rows' rates of events scatter far too widely to be worth drawing."""
+        spreads: Floats = self.model.nodes["spread"] * (not self.model.is_poisson)
+        return spreads
+
+    @cached_property
     def _target_axis(self) -> list[tuple[float, str]]:
         """Its two ends, which hold the range bar of every question."""
         asks = self.model.nodes["n_children"] > 0
-        means, spreads = self.model.values[asks, 0], self.model.nodes["spread"][asks]
+        asks |= self.model.is_poisson  # With no spread to span, the axis spans the leaves' rates.
+        means, spreads = self.model.values[asks, 0], self._spreads[asks]
         ends = rounded_range(float((means - spreads).min()), float((means + spreads).max()))
         return [(end, to_figures(end, 12)) for end in ends]
 

@@ -78,6 +78,8 @@ def reading_guide(cards: Cards) -> str:
             sentences.append(every if len(cards.captions.leaf_labels) == 1 else others)
     elif cards.classes:
         sentences.append(phrase("A leaf gives its class, and how many of its rows have it."))
+    elif model.is_poisson:
+        sentences.append(cards.words.rate_note())
     elif model.weighted:
         sentences.append(phrase("A leaf gives its weighted mean ± standard deviation, and rows."))
     else:

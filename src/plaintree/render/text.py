@@ -136,7 +136,9 @@ def _weight(weight: float) -> str:
 
 def _figure_notes(words: NodeWords) -> Iterator[str]:
     model = words.model
-    if not model.schema.classes and model.weighted:
+    if model.is_poisson:
+        yield words.rate_note()
+    elif not model.schema.classes and model.weighted:
         yield phrase("A leaf shows its weighted mean ± the weighted standard deviation.")
     elif not model.schema.classes:
         yield phrase("A leaf shows its mean ± the standard deviation of its rows.")

@@ -26,7 +26,7 @@ class Branch:
     condition: str
     rows: float
     counts: dict[Any, float]  # The rows of each class; empty for regression.
-    mean: float | None  # Of a numeric target, if the branch has rows.
+    mean: float | None  # Of a numeric target, or the rate of events; if the branch has rows.
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Candidate:
         return [branch.counts for branch in self.branches]
 
 
-def candidate_of(model: Model, found: Found, tallies: Floats, mean: float) -> Candidate:
-    """tallies: as `NodeSearch.tallies` gives them, about the node's `mean`."""
+def candidate_of(model: Model, found: Found, tallies: Floats, centre: float) -> Candidate:
+    """tallies: as `NodeSearch.tallies` gives them, about its `centre`."""
     split, classes = found.split, model.schema.classes
     test = outline(model, split).split_at(0)
     rows, weights = np.hsplit(tallies[:, :ERRORS], 2)
@@ -59,7 +59,7 @@ def candidate_of(model: Model, found: Found, tallies: Floats, mean: float) -> Ca
         counts = dict(zip(classes, map(_plain_count, rows[branch]), strict=False))
         weight, own_mean = weights[branch].sum(), None
         if weight and not classes:
-            own_mean = float(mean + tallies[branch, ERRORS] / weight)
+            own_mean = float(centre + tallies[branch, ERRORS] / weight)
         branches.append(Branch(str(condition), _plain_count(rows[branch].sum()), counts, own_mean))
     ratio = found.gain / found.information if found.information > 0 else 0.0
     return Candidate(
@@ -114,7 +114,7 @@ class Candidates(Records[Candidate]):
             lines,
             right=(*range(1, len(gains) + 1), len(gains) + 2),
             title=f"The best split of node {self.node:,} on each column",
-            notes=[note if self else "No column can split these rows with a gain to measure."],
+            notes=[note if self else "The learner finds no split of these rows."],
         )
 
     def _branch_lines(self, candidate: Candidate) -> list[list[str]]:
@@ -129,7 +129,8 @@ class Candidates(Records[Candidate]):
 
     @property
     def _evidence_name(self) -> str:
-        return "counts" if self._model.schema.classes else "mean"
+        model = self._model
+        return "counts" if model.schema.classes else "rate" if model.is_poisson else "mean"
 
     def _evidence(self, branch: Branch) -> str:
         model = self._model

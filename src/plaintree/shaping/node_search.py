@@ -13,7 +13,7 @@ from plaintree.kernels import entry, grow, layout
 from plaintree.kernels.search import LOOKUP
 from plaintree.learn import workspace
 from plaintree.learn.freeze import Freezer
-from plaintree.learn.grower import Grower, Growth
+from plaintree.learn.grower import Grower
 from plaintree.learn.presort import Presorted
 from plaintree.learn.recipes import Recipe
 from plaintree.shaping.sample import Sample
@@ -120,7 +120,7 @@ class NodeSearch:
     def tallies(self) -> list[Floats]:
         """For each of `best_splits`, a tally for each branch, then one for the rows left over.
 
-        Errors are about the node's mean.
+        Errors are about `centre`.
         """
 
         def tally_span(span: range) -> list[Floats]:
@@ -139,8 +139,10 @@ class NodeSearch:
         return [tally for part in parts for tally in part]
 
     @property
-    def mean(self) -> float:
-        return float(self._worker.output.nodes["mean"][0])
+    def centre(self) -> float:
+        """What a numeric target's errors are taken about."""
+        is_centred = self._recipe.criterion != "poisson"
+        return float(self._worker.output.nodes["mean"][0]) * is_centred
 
     def tests(self, split: Split, branches: Ints, heaviest: int) -> tuple[Array, Array]:
         """The split as the learner would keep it, then its surrogates; and their lists of levels.
@@ -159,10 +161,10 @@ class NodeSearch:
 
     def _surrogates(self, split: Split, branches: Ints) -> Array:
         opened, state, size = self._opened, self._worker.state, self._size
-        is_placed, weights = branches >= 0, None if state["unweighted"] else opened.weight[:size]
+        is_placed, by_rows = branches >= 0, grow.goes_by_rows(self._recipe.params, state)
+        weights = None if by_rows else opened.weight[:size]
         opened.label[:size] = np.where(is_placed, branches, layout.UNPLACED)
-        if weights is not None:
-            opened.amount[:size] = np.where(is_placed, weights, 1.0)
+        opened.amount[:size] = 1.0 if weights is None else np.where(is_placed, weights, 1.0)
         sides = np.bincount(opened.label[:size], weights, 2)[:2]
         tolerance = state["tolerance"] = grow.AGREEMENT_TOLERANCE * opened.total[layout.WEIGHT]
         self._pass_over_columns(grow.FIND_SURROGATES)
@@ -181,8 +183,7 @@ class NodeSearch:
     def _frozen(self, splits: Array, heaviest: int) -> tuple[Array, Array]:
         splits["first_level"] = self._data.columns["first_level"][splits["column"]]
         cuts, majority = self._freezer.cuts(splits), np.full(len(splits), heaviest)
-        lists = Growth(splits[:0], splits[:0], splits, self._opened.listed)
-        return self._freezer._tests(splits, cuts, majority, lists)
+        return self._freezer.tests(splits, cuts, majority, self._opened.listed)
 
     @cached_property
     def _slots(self) -> list[int]:

@@ -161,7 +161,8 @@ class Recount:
             values = np.array([each[positions] for each in self._columns.values()], np.float64)
             target, weights = self._sample.target[positions], self._weights(positions, fractions)
             labels = target if self._model.schema.classes else np.zeros(len(target))
-            rows = values, labels.astype(np.int64), fractions, weights, target.astype(np.float64)
+            votes = fractions if self._model.is_poisson else weights
+            rows = values, labels.astype(np.int64), fractions, weights, votes, target.astype(float)
             means, nodes = self._model.means, parts.nodes[block]
             entry.walk_rows(routes, *rows, means, nodes, blended[block], passed, agreed)
         return passed, agreed
@@ -196,7 +197,15 @@ class Recount:
         errors = target - means[ends]
         weighted = errors if weights is None else errors * weights
         moments = np.stack([by_node(weighted), by_node(weighted * errors)], axis=1)
-        return recounted(replace(model, values=means[:, None]), counts, moments)
+        model = recounted(replace(model, values=means[:, None]), counts, moments)
+        if model.is_poisson:
+            # Each row's deviance from a node's rate, summed, needs only this sum of its own.
+            own = target * np.log(np.where(target > 0, target, 1))
+            own = subtree_sums(model, by_node(own if weights is None else own * weights))
+            excess = own - totals * np.log(np.where(means > 0, means, 1))
+            varies = model.nodes["spread"] > 0
+            model.nodes["deviance"] = varies * 2 * excess.clip(0) / np.where(varies, weight, 1)
+        return model
 
     def _placed_sums(self, model: Model) -> Floats:
         """(nodes, classes + 2): the sums of the rows that came by the parent's own split."""
@@ -204,7 +213,7 @@ class Recount:
         amounts = np.where(passed < model.weights * (1 - _ROUNDING), model.weights - passed, 0)
         weight = amounts.sum(axis=1)
         if not model.schema.classes:
-            centre = model.means[model.parent]
+            centre = 0 if model.is_poisson else model.means[model.parent]
             errors = self._passed[:, ERRORS] + passed[:, 0] * (self._model.means - centre)
             amounts = (model.weights[:, 0] * (model.means - centre) - errors)[:, None]
         return np.column_stack([amounts, weight, weight])

@@ -1,7 +1,7 @@
 """How a tree weighed its rows and found its splits, so that an edit can do the same."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from plaintree.arrays import Floats
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
-from plaintree.kernels.layout import NO_DEPTH_LIMIT
+from plaintree.kernels.layout import NO_BOUND, NO_DEPTH_LIMIT
 from plaintree.learn.backend import class_weights
 from plaintree.learn.checks import checked
+from plaintree.learn.constraints import with_sizes_in_rows
 from plaintree.learn.losses import row_weights
 from plaintree.learn.recipes import Recipe
 from plaintree.learners.dispatch import RECIPES
@@ -20,7 +21,9 @@ from plaintree.options.keywords import only, options_of
 from plaintree.options.table import Learning
 from plaintree.tree.fit_options import as_given
 from plaintree.tree.model import Model
+from plaintree.tree.monotone import bounds_at, directions
 
+WHOLE_TREE = ("class_weight", "costs", "positive", "monotone")
 _SHARING_BLANKS = ("id3", "c45")
 
 
@@ -53,9 +56,18 @@ def has_row_weights(model: Model) -> bool:
     return not np.allclose(model.rows * factors, model.weights, rtol=1e-6, atol=0)
 
 
-def options_for(model: Model, given: Mapping[str, Any]) -> Options:
+@dataclass(frozen=True)
+class _NodeOptions(Options):
+    """With the bounds of a node in a monotone tree. A recipe takes them by their names."""
+
+    lowest: float = -NO_BOUND
+    highest: float = NO_BOUND
+
+
+def options_for(model: Model, node: int, given: Mapping[str, Any]) -> Options:
     """The tree's own learner and settings, under those given. Rows are weighted already."""
-    for name in ("class_weight", "costs", "positive"):
+    changes_task = "criterion" in given and (given["criterion"] == "poisson") != model.is_poisson
+    for name in (*WHOLE_TREE, *["criterion"] * changes_task):
         if name in given:
             raise PlaintreeError(f"{name} belongs to the whole tree: to change it, fit again.")
     usual = "id3" if model.schema.classes else "cart"  # For a tree that was typed by hand.
@@ -71,17 +83,24 @@ def options_for(model: Model, given: Mapping[str, Any]) -> Options:
         for name, value in only(Learning, as_given(model.fit_options or {}, model.schema)).items()
         if name != "class_weight" and algorithm in options_of(Learning)[name].learners
     }
-    if algorithm == model.algorithm != "auto":  # auto tries its criteria afresh.
+    if node:
+        kept.pop("first_split", None)
+    if directions(model):
+        lowest, highest = np.clip(bounds_at(model, node), -NO_BOUND, NO_BOUND).tolist()
+        positive = None if model.positive is None else model.schema.classes[model.positive]
+        kept |= {"lowest": lowest, "highest": highest, "positive": positive}
+    if model.is_poisson or algorithm == model.algorithm != "auto":  # auto picks its own afresh.
         kept["criterion"] = model.criterion
     if model.costs is not None:
         classes, costs = model.schema.classes, np.ndenumerate(model.costs)
         kept["costs"] = {(classes[i], classes[j]): float(cost) for (i, j), cost in costs}
-    return Options(**(kept | dict(given) | {"algorithm": algorithm}))
+    return _NodeOptions(**(kept | dict(given) | {"algorithm": algorithm}))
 
 
-def recipe_for(model: Model, table: Table, given: Mapping[str, Any]) -> Recipe:
+def recipe_for(model: Model, table: Table, given: Mapping[str, Any], node: int = 0) -> Recipe:
     """The learner's way of splitting, without its reasons to stop: the user has asked."""
-    options = checked(table, options_for(model, given))
+    options = replace(options_for(model, node, given), first_split=None)
+    options = with_sizes_in_rows(checked(table, options), table.n_rows)
     recipe = RECIPES[options.algorithm](options, table.schema, table.n_rows)
     return recipe.with_settings(
         criterion=model.criterion, max_depth=NO_DEPTH_LIMIT, min_split=0, min_risk=0

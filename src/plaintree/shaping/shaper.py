@@ -12,6 +12,7 @@ from plaintree.data.values import is_many, quoted
 from plaintree.data.widen import with_landmarks
 from plaintree.errors import PlaintreeError, suggestion
 from plaintree.kernels.criteria import CRITERIA, uses_entropy
+from plaintree.learn.constraints import with_sizes_in_rows
 from plaintree.learn.presort import Presorted, presort
 from plaintree.learn.recipes import Recipe
 from plaintree.learn.sizing import shrunk
@@ -29,6 +30,7 @@ from plaintree.tree.conditions import branch_conditions, parse_cut
 from plaintree.tree.edit import node_values, tidied
 from plaintree.tree.graft import as_leaf, grafted, nodes_from, subtree, with_schema
 from plaintree.tree.model import Model
+from plaintree.tree.monotone import directions, made_monotone
 
 _SHARE_WORTH_SORTING_ALL = 0.25  # A smaller node is quicker to sort on its own.
 _MOST_BRANCHES_NAMED = 4
@@ -61,9 +63,11 @@ class Shaper:
         above = Recount(as_leaf(model, node), whole, self.threads, agreements=False)
         sample = _filled(above.rows_at(node), node)
         with ThreadPool(self.threads) as pool:
-            search = self._search(sample, settings.recipe_for(model, self.table, options), pool)
+            search = self._search(
+                sample, settings.recipe_for(model, self.table, options, node), pool
+            )
             found = zip(search.best_splits, search.tallies(), strict=True)
-        ranked = [candidate_of(model, each, tallies, search.mean) for each, tallies in found]
+        ranked = [candidate_of(model, each, tallies, search.centre) for each, tallies in found]
         return Candidates(ranked, model, node)
 
     def split(self, model: Model, node: int, column: Any, at: Any = None, **options: Any) -> Model:
@@ -71,7 +75,7 @@ class Shaper:
         index = _column_index(model.schema, column)
         self._make_landmark(index, at)
         site = self._site(model, node)
-        recipe = settings.recipe_for(model, self.table, options)
+        recipe = settings.recipe_for(site.model, self.table, options, node)
         with ThreadPool(self.threads) as pool:
             search = self._search(site.sample, recipe, pool)
             split = _chosen_split(site, index, at, search, recipe)
@@ -86,7 +90,7 @@ class Shaper:
             raise PlaintreeError("move_cut needs at: a cut, or a list of groups of levels.")
         self._make_landmark(model.column_at(node), at)
         site = self._site(model, node)
-        before, recipe = site.before, settings.recipe_for(model, self.table, {})
+        before, recipe = site.before, settings.recipe_for(site.model, self.table, {}, node)
         old, children = before.split_at(node), before.children(node)
         is_cut = old.cut is not None and np.isfinite(old.cut)
         split = split_at(old.index, old.column, at, old.strict if is_cut else recipe.strict)
@@ -110,7 +114,8 @@ class Shaper:
         if not isinstance(options.get("holdout", 0.5), Real):
             raise PlaintreeError("To grow one node, holdout must be a share of its rows.")
         site = self._site(model, node)
-        chosen = settings.options_for(model, {"threads": self.threads} | options)
+        chosen = settings.options_for(site.model, node, {"threads": self.threads} | options)
+        chosen = with_sizes_in_rows(chosen, self.table.n_rows)
         sample = site.sample.apart()
         table = replace(sample.table, weights=sample.weights)
         grown = with_schema(learn(searchable(table), chosen), self.table.schema)
@@ -135,9 +140,7 @@ class Shaper:
 
     @property
     def _recount_note(self) -> str:
-        return (
-            f"Took every count and answer from other data, of {counted(self.table.n_rows, 'row')}"
-        )
+        return f"Took every count and answer afresh from {counted(self.table.n_rows, 'row')}"
 
     def aligned(self, model: Model, node: int = 0) -> Model:
         """The same tree under the table's schema, once it is known to have that node."""
@@ -213,13 +216,16 @@ def _edited(before: Model, model: Model, *edits: str) -> Model:
     positive = before.positive
     if model.positive_class != before.positive_class:  # The other class has become the rarer.
         positive = before.positive_class
-    return tidied(replace(model, positive=positive, notes=(), edits=(*before.edits, *edits)))
+    model = replace(model, positive=positive, notes=(), edits=(*before.edits, *edits))
+    return tidied(made_monotone(_with_answers(model)) if directions(model) else model)
 
 
 def _with_answers(model: Model) -> Model:
-    """Each node's probabilities, as the tree's learner takes them from the counts."""
+    """Each node's probabilities, as the tree's learner takes them from the counts; or its mean."""
     if not model.schema.classes:
-        return model
+        nodes = model.nodes.copy()
+        nodes["adjustment"] = 0
+        return replace(model, nodes=nodes, values=model.means[:, None])
     if model.algorithm != "auto":
         return replace(model, values=node_values(model.parent, model.weights))
     scale = model.weights[0].sum() / model.rows[0].sum()

@@ -15,6 +15,7 @@ from plaintree.shaping.recount import scores_of
 from plaintree.shaping.sample import Sample
 from plaintree.tree.edit import rebuild
 from plaintree.tree.model import BLEND, PASS, TEST, Model
+from plaintree.tree.monotone import directions
 from plaintree.tree.router import Router
 
 _TIED = 1e-10  # As a share of the node's weight.
@@ -40,8 +41,14 @@ def stump_of(
         split = replace(split, blank=-1)
     stump, values = outline(model, split), sample.columns([split.column])
     branches = Router(stump).route(values, sample.size).ends - 1
-    weight = np.bincount(branches + 1, sample.weights, stump.n_nodes)[1:].astype(np.float64)
+    votes = None if model.is_poisson else sample.weights
+    unplaced, *placed = np.bincount(branches + 1, votes, stump.n_nodes).tolist()
+    weight = np.array(placed, np.float64)
     column = model.schema.columns[split.column]
+    if len(split.levels) and column.name in directions(model):
+        raise PlaintreeError(
+            f"The tree is monotone in {quoted(column.name)}, so that takes a cut, not groups."
+        )
     if len(split.levels):
         codes = values[split.column][branches < 0]
         if strays := [column.levels[code] for code in np.unique(codes[codes >= 0]).tolist()]:
@@ -53,13 +60,13 @@ def stump_of(
             f"That split on {quoted(column.name)} does not part the rows of node {node}: "
             f"{'all that have a value go one way' if weight.any() else 'none has a value'}."
         )
-    if recipe.params.blanks == LEARN and split.blank < 0 and (branches < 0).any():
+    if recipe.params.blanks == LEARN and split.blank < 0 and unplaced:
         sums = _sums(model, sample, branches, split.n_branches)
         added = scores_of(sums[1:] + sums[0], model.criterion) - scores_of(
             sums[1:], model.criterion
         )
         split = replace(split, blank=int(added.argmax()))
-        weight[split.blank] += sums[0, -1]
+        weight[split.blank] += unplaced
     heaviest = int(np.argmax(weight >= weight.max() - _TIED * weight.sum()))
     tests, levels = search.tests(split, branches, heaviest)
     stump.nodes["n_tests"][0] = len(tests)
@@ -84,7 +91,9 @@ def _sums(model: Model, sample: Sample, branches: Ints, n_branches: int) -> Floa
         cells = (branches + 1) * width + sample.target
         amounts = np.bincount(cells, weights, (n_branches + 1) * width).reshape(-1, width)
     else:
-        errors = sample.target - np.average(sample.target, weights=weights)
+        errors = sample.target - (
+            0 if model.is_poisson else np.average(sample.target, weights=weights)
+        )
         errors = errors if weights is None else errors * weights
         amounts = np.bincount(branches + 1, errors, n_branches + 1)
     return np.column_stack([amounts, weight, weight]).astype(np.float64)

@@ -47,7 +47,7 @@ def _node(maths: Arithmetic, node: NodeSteps) -> Iterator[Block]:
         first = node.number == 1 and bool(maths.working.schema.classes)
         for place, name in enumerate(name for name in node.candidates if name in worked):
             yield maths.panel(node, node.candidates[name], with_example=first and not place)
-        yield from _columns_left_out(node, len(ranked) - len(worked))
+        yield from _columns_left_out(maths, node, len(ranked) - len(worked))
         yield from _comparison(maths, node, ranked[:_COLUMNS_WORKED])
     if node.winner is not None:
         yield Paragraph(_choice(maths, node, node.candidates[node.winner]), is_result=True)
@@ -93,18 +93,19 @@ def _score(maths: Arithmetic, candidate: WorkedCandidate) -> float:
 def _rank(
     maths: Arithmetic, node: NodeSteps, candidate: WorkedCandidate
 ) -> tuple[bool, bool, float]:
-    leads = candidate.column == node.winner and not node.looked_ahead
+    leads = candidate.column == node.winner and not (node.looked_ahead or node.asked_for)
     return not leads, candidate.column not in node.ties, -float(f"{_score(maths, candidate):.9e}")
 
 
-def _columns_left_out(node: NodeSteps, n_unworked: int) -> Iterator[Block]:
+def _columns_left_out(maths: Arithmetic, node: NodeSteps, n_unworked: int) -> Iterator[Block]:
     sentences = []
     if node.constant:
         has = "has" if len(node.constant) == 1 else "each have"
         sentences.append(f"{enumerated(node.constant, 12)} {has} only one value here")
     if node.too_small:
         names = enumerated(node.too_small, 12)
-        sentences.append(f"every split on {names} would leave too few rows in a branch")
+        order = " or break the monotone order" * bool(maths.working.monotone)
+        sentences.append(f"every split on {names} would leave too few rows in a branch{order}")
     if sentences:
         yield Paragraph(f"Not tried: {'; '.join(sentences)}.")
     if n_unworked:
@@ -155,6 +156,8 @@ def _choice(maths: Arithmetic, node: NodeSteps, winner: WorkedCandidate) -> str:
         score = "net gain"
     figure = maths.rounded(_score(maths, winner))
     opening = f"Split on {winner.column}"
+    if node.asked_for:
+        return f"{opening}, as first_split asks. Its {score} is {figure}."
     if node.looked_ahead:
         return (
             f"{opening}. Another split has a higher {score} than its {figure}, or ties with it, "

@@ -37,6 +37,11 @@ def method(maths: Arithmetic) -> Iterator[Block]:
             if working.sampled
             else f"Held out, to prune the tree with: {rows}."
         )
+    if working.monotone:
+        yield Paragraph(
+            f"The tree must be monotone in {enumerated(working.monotone)}. A split that would "
+            "break that order is passed over, so a column's best split is the best that is allowed."
+        )
     for note in working.notes:
         yield Paragraph(note)
     yield from _impurity(maths)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from plaintree.data.table import Table
+from plaintree.errors import PlaintreeError
 from plaintree.explain.wording import conjunction
 from plaintree.kernels.criteria import GAIN_RATIO
 from plaintree.kernels.layout import MULTIWAY, SHARE, GrowParams
@@ -25,6 +26,8 @@ from plaintree.tree.model import Model
 def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, WorkedFit]:
     """The fitted tree, and the working of its top `depth` levels; None works them all."""
     log = FitLog(None if depth is None else depth - 1)
+    if options.criterion == "poisson":
+        raise PlaintreeError("The steps are not worked for the Poisson criterion: use fit.")
     model = learn(table, options, log=log)
     grown, recipe, options = log.grown, log.recipe, checked(table, options)
     assert grown is not None
@@ -77,6 +80,7 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         measure=log.measure,
         searched=log.searched,
         sampled=log.sampled,
+        monotone=tuple(name for name, _ in recipe.monotone),
     )
 
 
@@ -143,10 +147,12 @@ def _with_winner(
     best = scores.pop(winner)
     ties = (name for name, score in scores.items() if abs(score - best) <= tolerance)
     shared = recipe.params.blanks == SHARE
+    asked_for = node == 0 and recipe.first_split is not None
     return replace(
         steps,
         winner=winner,
-        ties=() if seen.looked_ahead else tuple(ties),
+        ties=() if seen.looked_ahead or asked_for else tuple(ties),
+        asked_for=asked_for,
         looked_ahead=seen.looked_ahead,
         blanks_go="shared" if shared else "surrogates" if surrogates else "default",
         surrogates=tuple(surrogates),

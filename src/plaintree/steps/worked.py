@@ -79,6 +79,7 @@ class NodeSteps:
     average_gain: float | None = None  # What gain ratio holds the candidates to.
     winner: str | None = None
     ties: tuple[str, ...] = ()  # The other columns that scored as the winner did.
+    asked_for: bool = False  # The winner is the column that `first_split` names.
     looked_ahead: bool = False  # The winner was picked for what it does with a second split.
     blanks_go: Literal["shared", "surrogates", "default"] | None = None
     surrogates: tuple[str, ...] = ()
@@ -135,3 +136,4 @@ class WorkedFit:
     measure: str | None = None  # The loss by which it scored the held-out rows.
     searched: bool = False  # Whether auto looked ahead and refined the splits.
     sampled: bool = False  # The steps are of a sample, on which that search ran.
+    monotone: tuple[str, ...] = ()  # The columns that are.

@@ -24,7 +24,7 @@ def _to_version_2(document: Document) -> Document:
     added: Document = {"positive": None, "cutoff": None, "edits": [], "fit_options": None}
     nodes = document.get("nodes")
     if isinstance(nodes, dict) and isinstance(nodes.get("share"), Sized):
-        nodes = nodes | {"adjustment": [0] * len(nodes["share"])}
+        nodes = nodes | dict.fromkeys(("deviance", "adjustment"), [0] * len(nodes["share"]))
     return document | added | {"version": 2, "nodes": nodes}
 
 

@@ -47,6 +47,9 @@ def _check_fit_options(model: Model) -> None:
         check_values(as_given(kept, model.schema))
     except PlaintreeError as error:
         raise DamageError(str(error).rstrip(".")) from None
+    if monotone := kept.get("monotone"):
+        require(set(monotone) <= set(model.schema.names), "a monotone column is not an input")
+        require(bool(model.schema.classes) == (model.positive is not None), "no class is monotone")
 
 
 def _check_schema(schema: Schema) -> None:
@@ -159,6 +162,9 @@ def _check_amounts(model: Model) -> None:
         require(amounts[0].sum() > 0 or is_uncounted, "the root has no rows")
     require(np.isfinite(values), "a prediction is not a number")
     require(np.isfinite(nodes["adjustment"]), "a mean is not a number")
+    require((nodes["deviance"] >= 0) & (nodes["deviance"] < np.inf), "a deviance is out of range")
+    is_rate = not model.schema.classes and (values >= 0).all()
+    require(is_rate or not model.is_poisson, "a Poisson tree does not predict rates")
     require(np.isfinite(nodes["gain"][nodes["n_children"] > 0]), "a gain is not a number")
     require(~(nodes["spread"] < 0), "a spread is negative")
     require((nodes["share"] >= 0) & (nodes["share"] <= 1 + _SLACK), "a share is not from 0 to 1")

@@ -8,8 +8,9 @@ from plaintree.options import Options
 from plaintree.options.keywords import only, options_of
 from plaintree.options.table import RowRoles
 from plaintree.tree.classes import class_index
+from plaintree.tree.model import Model
 
-_LEARNING = ("min_leaf", "surrogates", "class_weight")
+_LEARNING = ("min_leaf", "surrogates", "class_weight", "monotone", "first_split")
 KEPT = frozenset((*_LEARNING, *options_of(RowRoles)))
 
 
@@ -33,6 +34,11 @@ def kept_roles(given: Mapping[str, Any]) -> dict[str, str | None]:
         role: str(source) if isinstance(source, str | int) else None
         for role, source in only(RowRoles, given).items()
     }
+
+
+def keeps_root(model: Model) -> bool:
+    """Whether the root's split was asked for, so that no pruner may remove it."""
+    return "first_split" in (model.fit_options or {})
 
 
 def as_given(kept: Mapping[str, Any], schema: Schema) -> dict[str, Any]:

@@ -29,6 +29,7 @@ NODE = np.dtype(
         ("fallback", "i4"),  # When every test passes: a branch, STOP or BLEND. STOP at a leaf.
         ("share", "f8"),  # This node's part of a row that its parent blends.
         ("spread", "f8"),  # Regression: the weighted standard deviation of the target.
+        ("deviance", "f8"),  # Counts of events: the Poisson deviance for each unit of exposure.
         ("adjustment", "f8"),  # Regression: the prediction less the rows' own mean.
         ("gain", "f8"),  # The split's fall in impurity per unit of weight, as it was chosen.
         # The best splits that lost, best first. The column is -1 where there is none.
@@ -202,7 +203,19 @@ class Model:
 
     @cached_property
     def weighted(self) -> bool:
-        return not np.allclose(self.rows, self.weights, rtol=1e-9, atol=0)
+        return not self.is_poisson and not np.allclose(self.rows, self.weights, rtol=1e-9, atol=0)
+
+    @property
+    def is_poisson(self) -> bool:
+        """Whether it predicts a rate of events. Its `weights` are then exposures."""
+        return self.criterion == "poisson"
+
+    @cached_property
+    def events(self) -> Floats:
+        """(nodes,), for a Poisson tree. A whole count is freed of rounding error."""
+        events = self.means * self.weights[:, 0]
+        whole = np.round(events)
+        return np.where(np.abs(events - whole) <= 1e-9 * np.maximum(whole, 1), whole, events)
 
     @cached_property
     def used_columns(self) -> list[int]:

@@ -25,11 +25,18 @@ TABLES = {  # Rows, classes (none for regression), and the share of blank cells.
     "number": (150, 0, 0.0),
     "number-blanks": (150, 0, 0.1),
 }
+EVENT_TABLES = {  # Rows, the mean of events for a unit of exposure, and the share of blank cells.
+    "events-rare": (600, 0.1, 0.0),
+    "events-common": (200, 3.0, 0.0),
+    "events-blanks": (300, 1.0, 0.1),
+}
 J48_FLAGS = {"default": [], "unpruned": ["-U"], "strict": ["-C", "0.05", "-M", "5"]}
 RPART_CONTROLS = {"default": "cp=0.01", "coarse": "cp=0.04, minbucket=12"}
+# By default rpart draws each rate toward the overall one. A huge `shrink` all but stops that.
+POISSON = 'cbind(years, y) ~ ., method="poisson", parms=list(shrink=1e6)'
 RPART = """
 data <- read.csv(commandArgs(TRUE)[1], na.strings="", stringsAsFactors=TRUE)
-tree <- rpart::rpart(y ~ ., data, control=rpart::rpart.control(xval=0, {control}))
+tree <- rpart::rpart({model}, data=data, control=rpart::rpart.control(xval=0, {control}))
 cat(as.character(tree$frame$var), "\\n")
 cat(tree$frame$n, "\\n")
 cat(sprintf("%.10g", t(predict(tree, data))), "\\n")
@@ -53,6 +60,12 @@ def random_table(seed, n_rows, n_classes, blanks):
         return table.assign(y=signal.round(3))
     edges = np.quantile(signal, np.arange(1, n_classes) / n_classes)
     return table.assign(y=[f"c{each}" for each in np.searchsorted(edges, signal)])
+
+
+def event_table(seed, n_rows, rate, blanks):
+    rng, table = np.random.default_rng(seed), random_table(seed, n_rows, 0, blanks)
+    risk, years = np.exp(table.pop("y") / 2), rng.uniform(0.1, 2, n_rows).round(3)
+    return table.assign(years=years, y=rng.poisson(rate * years * risk / risk.mean()))
 
 
 def run(*command):
@@ -84,8 +97,8 @@ def j48(weka, table, flags):
     }
 
 
-def rpart(path, control):
-    printed = run("Rscript", "-e", RPART.format(control=control), path)
+def rpart(path, control, model="y ~ ."):
+    printed = run("Rscript", "-e", RPART.format(control=control, model=model), path)
     columns, rows, predictions = map(str.split, printed.splitlines())
     return {
         "nodes": list(zip(columns, map(int, rows), strict=True)),
@@ -106,6 +119,10 @@ def main(jar="/usr/share/java/weka.jar"):
             answers[f"{name} rpart {setting}"] = rpart(path, control)
         for setting, flags in J48_FLAGS.items() if shape[1] else ():
             answers[f"{name} j48 {setting}"] = j48(weka, table, flags)
+    for seed, (name, shape) in enumerate(EVENT_TABLES.items(), len(TABLES)):
+        event_table(seed, *shape).to_csv(path := HERE / f"{name}.csv", index=False)
+        for setting, control in RPART_CONTROLS.items():
+            answers[f"{name} rpart {setting}"] = rpart(path, control, POISSON)
     lines = (f"{json.dumps(key)}: {json.dumps(answer)}" for key, answer in answers.items())
     (HERE / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
