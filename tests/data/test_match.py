@@ -62,6 +62,8 @@ def test_columns_and_single_values_encode_alike(column, values, expected):
         ("number", "ten", "'c' needs a number, not 'ten'"),
         ("number", dt.date(2024, 1, 1), "'c' needs a number"),
         ("date", "03/04/2024", "'c' could have the day or the month first"),
+        ("date", "03/04/2024", "In a frame or a dict, write the date year first"),
+        ("number", "1,500", "In a frame or a dict, pass a number"),
         ("date", 20240101, "'c' needs a date such as"),
     ],
 )

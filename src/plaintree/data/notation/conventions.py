@@ -66,7 +66,7 @@ class Conventions:
         raise Unsettled(
             text,
             "could have a decimal mark or a thousands separator. Name the decimal mark with the "
-            "option decimal (--decimal . or --decimal ,).",
+            "option decimal (--decimal . or --decimal ,). In a frame or a dict, pass a number.",
         )
 
     def order_for(self, text: str) -> bool:
@@ -76,5 +76,6 @@ class Conventions:
         raise Unsettled(
             text,
             "could have the day or the month first, and no other date settles it. Say which with "
-            "the option day_first (--day-first or --month-first).",
+            "the option day_first (--day-first or --month-first). In a frame or a dict, write the "
+            "date year first, as 2024-12-31.",
         )
