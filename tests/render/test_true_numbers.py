@@ -195,3 +195,10 @@ def test_a_group_of_thousands_is_cut_short_but_the_rules_have_it_all():
     names, _, tree = towns(2000)
     assert len(str(tree).splitlines()) < 80 and "The rules list every value" in str(tree)
     assert names[-1] in str(tree.rules())
+
+
+def test_a_leaf_gives_its_probability_where_its_counts_suggest_another_answer():
+    model = unpruned({"x": list("llllllllrr"), "y": list("aaaaaaabbb")})._model
+    tree = pt.Tree(replace(model, values=0.2 * model.values + 0.8 * model.values[0]))
+    assert "a, 0 of 2 (0%), smoothed probability 56%" in str(tree)
+    assert all(views(tree)[view].count("smoothed probability") == 1 for view in ("text", "dot"))

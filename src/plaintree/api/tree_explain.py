@@ -37,7 +37,12 @@ class ExplainMethods:
         def _row_encoder(self) -> RowEncoder: ...
 
     def to_text(self, *, node_numbers: bool = False) -> str:
-        """The tree as `print` shows it. `node_numbers` adds the numbers that `apply` gives."""
+        """The tree as `print` shows it. `node_numbers` adds the numbers that `apply` gives.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> print(tree.to_text(node_numbers=True).splitlines()[3])
+        #1  ├─ outlook = overcast    →  yes, 4 of 4
+        """
         from plaintree.render.text import tree_text
 
         return tree_text(self._model, SWITCH.checked("node_numbers", node_numbers))
@@ -117,6 +122,11 @@ class ExplainMethods:
         whole(1).check_if_given("top", top)
         whole(0).checked("first_row", first_row)
         model, schema = self._model, self._model.schema
+        if "exposure" in (model.fit_options or {}):
+            raise PlaintreeError(
+                "outliers does not apply to a tree with exposure: one event in a short exposure "
+                "is a huge rate, but no outlier."
+            )
         frame = open_data(data, options, schema)
         if not frame.n_rows:
             raise PlaintreeError("The data has no rows.")

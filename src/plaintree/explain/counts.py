@@ -17,6 +17,12 @@ def class_name(model: Model, label: int) -> str:
     return visible(format_level(model.schema.classes[label]))
 
 
+def class_noun(model: Model, label: int) -> str:
+    """A class's name for use beside figures, where a number needs its word: `bad`, `class 1`."""
+    name = class_name(model, label)
+    return phrase("class {name}", name=name) if name.lstrip("-")[:1].isdigit() else name
+
+
 def rates(model: Model, label: int) -> Floats:
     """The share of each node's rows that are of that class; NaN for a node with no rows."""
     totals = model.rows.sum(axis=1)
@@ -43,10 +49,8 @@ def count_text(model: Model, node: int, label: int, count: CountText = format_co
 def rate_text(model: Model, node: int, label: int) -> str:
     """`12.7% bad`, for a node that has rows."""
     rows = model.rows[node].tolist()
-    rate, name = format_share(rows[label] / sum(rows), aligned=True), class_name(model, label)
-    if name.lstrip("-")[:1].isdigit():  # It would run into the figure before it.
-        return phrase("{rate} class {name}", rate=rate, name=name)
-    return phrase("{rate} {name}", rate=rate, name=name)
+    rate = format_share(rows[label] / sum(rows), aligned=True)
+    return phrase("{rate} {name}", rate=rate, name=class_noun(model, label))
 
 
 def risk_text(model: Model, node: int, label: int, count: CountText = format_count) -> str:

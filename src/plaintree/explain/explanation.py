@@ -294,4 +294,4 @@ def _rows_behind(words: NodeWords, node: int) -> Iterator[str]:
     if words.risk is not None:
         yield f"That is {risk_text(model, node, words.risk)}."
     if not np.allclose(model.values[node] * weights.sum(), weights, atol=5e-4 * weights.sum()):
-        yield "Its probability is smoothed: drawn toward the nodes above, which rest on more rows."
+        yield "Its probability is smoothed: drawn toward other nodes, to rest on more rows."

@@ -8,9 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from plaintree.arrays import Mask
 from plaintree.explain.counts import (
     CountText,
     class_name,
+    class_noun,
     count_text,
     format_lift,
     lift,
@@ -57,16 +59,15 @@ class NodeWords:
         return self.named(phrase("probability"))
 
     @cached_property
-    def shows_probability(self) -> bool:
-        """Whether the counts alone would not explain the leaves' answers."""
+    def needs_probability(self) -> Mask:
+        """(nodes,): the leaves whose counts alone would not explain their answers."""
         model = self.model
-        if not model.schema.classes or not (model.weighted or self.smoothed):
-            return False
-        if model.weighted or model.cutoff is not None or model.costs is not None:
-            return True
-        leaves = np.flatnonzero(model.nodes["n_children"] == 0)
-        rows = model.rows[leaves]
-        return bool((rows[np.arange(len(leaves)), model.labels[leaves]] < rows.max(axis=1)).any())
+        needs: Mask = (model.nodes["n_children"] == 0) & bool(model.schema.classes)
+        if model.schema.classes and not model.weighted:
+            totals = model.rows.sum(axis=1, keepdims=True)
+            by_counts = model.choose_labels(model.rows / np.where(totals > 0, totals, 1))
+            needs &= (by_counts != model.labels) & (totals[:, 0] > 0)
+        return needs
 
     def answer(self, node: int) -> str:
         """The class that a node predicts, or its mean."""
@@ -125,18 +126,15 @@ class NodeWords:
             phrase("lift {lift}", lift=format_lift(lift(model, node, self.risk))),
         ]
 
-    def probability(self, node: int, brief: bool = False) -> list[str]:
-        """`weighted probability 69%`, of the class that leads; nothing where counts say enough.
-
-        With `brief`, a footer must say that a weighted probability is also smoothed.
-        """
-        if not self.shows_probability:
+    def probability(self, node: int) -> list[str]:
+        """`weighted probability 69%`, of the class that leads; nothing where counts say enough."""
+        if not self.needs_probability[node]:
             return []
         label = self.model.labels[node] if self.risk is None else self.risk
         share = format_share(float(self.model.values[node, label]))
-        if brief and self.model.weighted:
+        if self.model.weighted:  # It may be smoothed too, which matters far less.
             return [phrase("weighted probability {value}", value=share)]
-        return [phrase("{figure} {value}", figure=self.probability_name, value=share)]
+        return [phrase("smoothed probability {value}", value=share)]
 
     def summary(self, node: int) -> str:
         """A leaf in one line: `yes, 4 of 4`, or `12.7% bad, 52 of 410, lift 2.54`."""
@@ -152,7 +150,7 @@ class NodeWords:
         assert self.risk is not None
         return phrase(
             "Lift is the rate of {name} over its rate in all training rows.",
-            name=class_name(self.model, self.risk),
+            name=class_noun(self.model, self.risk),
         )
 
     def decision_notes(self) -> Iterator[str]:
@@ -162,7 +160,7 @@ class NodeWords:
             assert model.positive is not None
             yield phrase(
                 "Cut-off: the tree predicts {name} where its {probability} is at least {cutoff}.",
-                name=class_name(model, model.positive),
+                name=class_noun(model, model.positive),
                 probability=self.probability_name,
                 cutoff=f"{100 * model.cutoff:.4g}%",
             )

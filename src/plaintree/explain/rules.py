@@ -10,7 +10,7 @@ import numpy as np
 from plaintree.arrays import Array, Floats, Ints, Mask
 from plaintree.data.schema import Level
 from plaintree.errors import PlaintreeError
-from plaintree.explain.counts import class_name, count_text, format_lift, rates
+from plaintree.explain.counts import class_noun, format_lift, rates
 from plaintree.explain.node_words import NodeWords
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import TextTable, visible
@@ -138,7 +138,7 @@ class Rules(Records[Rule]):
                 kept = [rule for rule in kept if rule.prediction == schema.classes[wanted]]
             else:
                 kept = [rule for rule in kept if (rule.rate_lift or 0) > 1]
-                name = class_name(model, wanted)
+                name = class_noun(model, wanted)
                 choice = (f"No leaf predicts {name}, so these are the rules that raise its rate.",)
         if min_confidence is not None:
             if not schema.classes:
@@ -171,12 +171,12 @@ class Rules(Records[Rule]):
         return Rules(self._model, items, self._node_numbers, self._choice)
 
     def _figures(self, rule: Rule) -> str:
-        model, words = self._model, self._words
+        words = self._words
         if words.risk is not None:
             return words.summary(rule.node)
         figures = [words.rows(rule.node)]
-        if model.schema.classes and rule.rows not in (0, 1):
-            figures = [f"{count_text(model, rule.node, model.labels[rule.node])} rows"]
+        if rule.correct is not None and rule.rows:
+            figures = [f"{format_count(rule.correct)} of {figures[0]}"]
         for name, (heading, show) in _shown_figures(words).items():
             if name not in ("rows", "correct"):
                 figures.append(f"{heading} {show(getattr(rule, name))}")
@@ -225,7 +225,7 @@ def _shown_figures(words: NodeWords) -> dict[str, tuple[str, Callable[[Any], str
     model = words.model
     shown: dict[str, tuple[str, Callable[[Any], str]]] = {"rows": ("rows", format_count)}
     if words.risk is not None:
-        name = class_name(model, words.risk)
+        name = class_noun(model, words.risk)
         shown["events"] = f"{name} rows", format_count
         shown["rate"] = f"{name} rate", _format_rate
         shown["rate_lift"] = "lift", format_lift
@@ -240,7 +240,7 @@ def _shown_figures(words: NodeWords) -> dict[str, tuple[str, Callable[[Any], str
     elif words.risk is None:
         shown["confidence"] = words.named("confidence"), format_share
         shown["lift"] = words.named("lift"), format_lift
-    elif words.shows_probability:
+    elif words.needs_probability.any():
         shown["probability"] = words.probability_name, format_share
     return shown
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plaintree.errors import warn
-from plaintree.explain.counts import class_name
+from plaintree.explain.counts import class_noun
 from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.tabular import visible
 from plaintree.explain.wording import wrapped
@@ -114,7 +114,9 @@ def _answer_lines(words: NodeWords, node: int) -> list[str]:
     if words.risk is not None:
         rate, *figures = words.risk_figures(node)
         counts = [_with_weight(model, node, ", ".join(figures))] if figures else []
-        return [rate, *counts, *words.probability(node), answer]
+        # A folded question has no one answer: the leaves below it may differ.
+        answers = [] if model.children(node) else [answer]
+        return [rate, *counts, *words.probability(node), *answers]
     evidence = (
         words.evidence(node) if model.schema.classes or model.is_poisson else words.rows(node)
     )
@@ -131,7 +133,7 @@ def _with_weight(model: Model, node: int, rows: str) -> str:
 def _notes(model: Model) -> list[str]:
     words, notes = NodeWords(model), []
     if words.risk is not None:
-        name = class_name(model, words.risk)
+        name = class_noun(model, words.risk)
         notes.append(phrase("A darker leaf has a higher rate of {name}.", name=name))
     if model.is_poisson:
         notes.append(words.rate_note())

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from plaintree.arrays import Floats
-from plaintree.explain.counts import class_name
+from plaintree.explain.counts import class_name, class_noun
 from plaintree.explain.importances import impurities, measure_name, split_falls
 from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.wording import class_count
@@ -13,9 +13,10 @@ from plaintree.render.style import SMALL_SIZE, Style
 from plaintree.text import fill_lines, phrase, to_figures
 
 JOINER = " · "
+WIDEST_LINE = 176.0  # Of captions that are joined.
 
 _CLASSES_WORTH_COUNTING = 3
-_WIDEST_COUNTS, _WIDEST_COMPACT_COUNTS = 176.0, 104.0
+_WIDEST_COMPACT_COUNTS = 104.0
 
 
 class Captions:
@@ -32,7 +33,8 @@ class Captions:
         self._words, self._model, self._typesetter = words, words.model, typesetter
         self._style, self._node_numbers, self._shows_impurity = style, node_numbers, impurity
 
-    def question(self, node: int) -> list[str]:
+    def question(self, node: int, wide: bool = False) -> list[str]:
+        """With `wide`, figures that belong together share a line."""
         words = self._words
         if self._style.bare_questions:
             lines = []
@@ -44,7 +46,10 @@ class Captions:
             lines = [phrase("mean {mean}", mean=words.answer(node)), words.rows(node)]
         else:
             lines = self._class_counts(node) or [words.rows(node)]
-        return self._numbered(node, [*lines, *self._weight(node), *self._impurity(node)])
+        groups = [lines + self._weight(node), self._impurity(node)]
+        if wide:
+            groups = [self.joined(group, WIDEST_LINE) for group in groups]
+        return self._numbered(node, [line for group in groups for line in group])
 
     def leaf(self, node: int) -> tuple[str, list[str]]:
         """What the leaf leads with, and the lines that go with it."""
@@ -55,14 +60,14 @@ class Captions:
             lead, lines = words.answer(node), [words.evidence(node)]
         else:
             lead, *lines = words.risk_figures(node)
-        lines += [*words.probability(node, brief=True), *self._weight(node), *self._impurity(node)]
+        lines += [*words.probability(node), *self._weight(node), *self._impurity(node)]
         return lead, self._numbered(node, lines)
 
     def verdict(self, node: int) -> str | None:
         """The answer of a leaf that leads with a rate, unless the footer gives it."""
         if self._words.risk is None or self._model.labels[node] == self.unsaid_label:
             return None
-        return phrase("predicts {name}", name=self._words.answer(node))
+        return phrase("predicts {name}", name=class_noun(self._model, self._model.labels[node]))
 
     @cached_property
     def leaf_labels(self) -> set[int]:
@@ -76,6 +81,11 @@ class Captions:
             labels = labels - {self._words.risk}
         return min(labels) if len(labels) == 1 else None
 
+    def joined(self, texts: list[str], limit: float, bold: bool = False) -> list[str]:
+        """As many captions to a line as fit."""
+        lines = fill_lines(texts, lambda text: self._width(text, bold), limit)
+        return list(map(JOINER.join, lines))
+
     def _numbered(self, node: int, lines: list[str]) -> list[str]:
         if not self._node_numbers:
             return lines
@@ -83,10 +93,7 @@ class Captions:
 
     def _class_counts(self, node: int) -> list[str]:
         """Each count with the name of its class, or nothing if they would crowd the card."""
-        if not self._names_fit:
-            return []
-        lines = fill_lines(self._named_counts(node), self._width, _WIDEST_COUNTS)
-        return list(map(JOINER.join, lines))
+        return self.joined(self._named_counts(node), WIDEST_LINE) if self._names_fit else []
 
     @cached_property
     def _names_fit(self) -> bool:
@@ -95,14 +102,14 @@ class Captions:
         widths = list(map(self._width, self._named_counts(0)))
         if self._style.compact:
             return sum(widths) <= _WIDEST_COMPACT_COUNTS
-        return max(widths) <= _WIDEST_COUNTS
+        return max(widths) <= WIDEST_LINE
 
     def _named_counts(self, node: int) -> list[str]:
         counts = enumerate(self._model.rows[node].tolist())
         return [class_count(class_name(self._model, each), amount(n)) for each, n in counts if n]
 
-    def _width(self, piece: str) -> float:
-        return self._typesetter.width(piece + JOINER, SMALL_SIZE)
+    def _width(self, piece: str, bold: bool = False) -> float:
+        return self._typesetter.width(piece + JOINER, SMALL_SIZE, bold)
 
     def _weight(self, node: int) -> list[str]:
         model = self._model

@@ -11,20 +11,20 @@ from plaintree.explain.counts import class_name
 from plaintree.explain.node_words import NodeWords
 from plaintree.explain.tabular import visible
 from plaintree.render import palette
-from plaintree.render.captions import JOINER, Captions
+from plaintree.render.captions import WIDEST_LINE, Captions
 from plaintree.render.fonts import Typesetter
 from plaintree.render.labels import amount, answer_text, rounded_range
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH
 from plaintree.render.scene import Box, Part, Shape
 from plaintree.render.shading import Shading
 from plaintree.render.style import ROOMY, SMALL_LINE, SMALL_SIZE, Style
-from plaintree.text import fill_lines, phrase, plural_phrase, to_figures
+from plaintree.text import phrase, plural_phrase, to_figures
 from plaintree.tree.conditions import Condition
 from plaintree.tree.model import Model
 
 _LEADING = 3.0  # A line is this much higher than its letters.
 _CHART_WIDTH, _LEAF_WIDTH = 8.0, 6.5  # The least, in paddings.
-_WIDEST_LINE, _WIDEST_COMPACT_LINE = 176.0, 340.0  # Of captions that are joined.
+_WIDEST_COMPACT_LINE = 340.0  # Of the captions of a leaf that lies sideways.
 _WIDEST_NOTE = 220.0  # One caption is wrapped beyond this.
 _STACK_STEP = 4.0
 _BORDER = "#97a2b1"
@@ -93,10 +93,9 @@ class Cards:
         """A split. Unless it is given a chart, it shows the target among its training rows."""
         model, style = self.model, self.style
         name = model.schema.columns[model.column_at(node)].name
-        captions = self.captions.question(node)
         # Growing down, a slide runs out of height first.
-        lines = captions if self.sideways or style.compact else self._joined(captions, _WIDEST_LINE)
-        names, notes = self._name(name), self._notes(lines, _WIDEST_NOTE)
+        captions = self.captions.question(node, wide=not (self.sideways or style.compact))
+        names, notes = self._name(name), self._notes(captions, _WIDEST_NOTE)
         (name_width, name_height), (note_width, note_height) = self._size(names), self._size(notes)
         inner = max(
             name_width,
@@ -185,19 +184,14 @@ class Cards:
         verdicts = [] if verdict is None else [verdict]
         is_flagged = bool(verdicts) and int(self.model.labels[node]) == self.words.risk
         if not self.sideways:
-            limit = self._wrap_at + 10
-            return self._notes(captions, limit) + self._notes(verdicts, limit, is_flagged)
+            return self._notes(captions, WIDEST_LINE) + self._notes(
+                verdicts, WIDEST_LINE, is_flagged
+            )
         if self.style.compact:
-            lines = self._joined(captions + verdicts, _WIDEST_COMPACT_LINE)
+            lines = self.captions.joined(captions + verdicts, _WIDEST_COMPACT_LINE, is_flagged)
             return self._notes(lines, _WIDEST_COMPACT_LINE, is_flagged)
-        notes = self._notes(self._joined(captions, _WIDEST_LINE), _WIDEST_NOTE)
+        notes = self._notes(self.captions.joined(captions, WIDEST_LINE), _WIDEST_NOTE)
         return notes + self._notes(verdicts, _WIDEST_NOTE, is_flagged)
-
-    def _joined(self, texts: list[str], limit: float) -> list[str]:
-        def width(text: str) -> float:
-            return self.typesetter.width(text + JOINER, SMALL_SIZE)
-
-        return list(map(JOINER.join, fill_lines(texts, width, limit)))
 
     def _leaves(self, count: int) -> str:
         return plural_phrase("{count} leaf", "{count} leaves", count)

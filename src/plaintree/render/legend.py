@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plaintree.explain.counts import rates
+from plaintree.explain.counts import class_noun, rates
 from plaintree.render.cards import Cards
 from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, RULE
@@ -66,14 +66,14 @@ def reading_guide(cards: Cards) -> str:
             phrase(
                 "A leaf gives its rate and count of {name}. Lift is that rate over the {rate} "
                 "of all rows.",
-                name=cards.classes[risk],
+                name=class_noun(model, risk),
                 rate=format_share(float(rates(model, risk)[0]), aligned=True),
             )
         )
         if (label := cards.captions.unsaid_label) is not None:
-            every = phrase("Every leaf predicts {name}.", name=cards.classes[label])
+            every = phrase("Every leaf predicts {name}.", name=class_noun(model, label))
             others = phrase(
-                "A leaf with no prediction shown predicts {name}.", name=cards.classes[label]
+                "A leaf with no prediction shown predicts {name}.", name=class_noun(model, label)
             )
             sentences.append(every if len(cards.captions.leaf_labels) == 1 else others)
     elif cards.classes:
@@ -138,7 +138,9 @@ def _scale(cards: Cards, limit: float) -> Part:
     shapes: list[Shape] = []
     start, height = 0.0, 2 * middle
     if shading.risk is not None:
-        name = _label(cards, phrase("Rate of {name}:", name=cards.classes[shading.risk]), limit / 2)
+        name = _label(
+            cards, phrase("Rate of {name}:", name=class_noun(cards.model, shading.risk)), limit / 2
+        )
         shapes, start, height = list(name.shapes), name.width + 8, max(height, name.height)
     low = setter.line(shading.number(shading.lowest), start, middle, _KEY_SIZE, INK)
     start, step = start + low.width + 6, _RAMP_WIDTH / _RAMP_STEPS

@@ -1,6 +1,7 @@
 """The tree as indented text."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -96,13 +97,15 @@ def _answers(words: NodeWords) -> list[str]:
 def _risks(words: NodeWords) -> list[str]:
     """For each node, in columns: the rate, the count and the lift; then a leaf's answer."""
     nodes = range(words.model.n_nodes)
-    cells = [[*words.risk_figures(node), "", ""][:3] + words.probability(node) for node in nodes]
-    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
+    cells = [words.risk_figures(node) + words.probability(node) for node in nodes]
+    widths = [max(map(display_width, each)) for each in zip_longest(*cells, fillvalue="")]
     ends = []
     for node, row in enumerate(cells):
-        aligned = (pad(cell, widths[place], right=place < 2) for place, cell in enumerate(row))
-        answer = "" if words.model.children(node) else f"  →  {words.answer(node)}"
-        ends.append("  ".join(aligned) + answer)
+        figures = enumerate(row + [""] * (len(widths) - len(row)))
+        end = "  ".join(pad(cell, widths[place], right=place < 2) for place, cell in figures)
+        if not words.model.children(node):
+            end += f"  →  {words.answer(node)}"
+        ends.append(end)
     return ends
 
 
@@ -147,7 +150,9 @@ def _figure_notes(words: NodeWords) -> Iterator[str]:
     if words.risk is not None:
         yield words.lift_note()
     if words.smoothed:
-        yield phrase("Predicted probabilities are smoothed: drawn toward those of the nodes above.")
+        yield phrase(
+            "Predicted probabilities are smoothed, so they can differ from the rows' shares."
+        )
 
 
 def _routing_notes(model: Model) -> Iterator[str]:
