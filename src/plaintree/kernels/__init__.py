@@ -1,1 +1,1 @@
-"""Loops over unweighted arrays, run as Python on tiny tables and compiled on the rest."""
+"""Loops over plain arrays, compiled when the package is built. `layout` has their glossary."""

@@ -36,7 +36,7 @@ def fill_histograms(
 
     codes: (table rows, coded). first_cell: (columns to fill,).
     rows, label: (positions,). weight, amount, fractions: the same, or empty for all 1.
-    cells: (levels, width). A unweighted node fills only the amounts: `close_sums` derives the rest.
+    cells: (levels, width). An unweighted node fills only the amounts: `close_sums` does the rest.
     """
     if len(first_cell) == 0:
         return

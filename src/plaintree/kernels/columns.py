@@ -57,7 +57,7 @@ def search_columns(
     )
     weight = opened.weight[: 0 if unweighted else len(rows)]
     amount = opened.amount[: len(weight)] if for_surrogates or len(data.targets) else weight
-    # Runs read these out of order, so spare them weights that are all 1.
+    # Runs read these out of order, so weights that are all 1 are left out.
     own_weight = weight[: len(weight) if len(data.weights) + len(fractions) else 0]
     logs, blanks = (
         data.logs[: len(data.logs) if unweighted else 0],

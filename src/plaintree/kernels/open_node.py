@@ -1,4 +1,4 @@
-"""Open a node: gather its rows, log its counts, and see whether it must be a leaf."""
+"""Open a node: gather its rows, record its counts, and see whether it must be a leaf."""
 
 from math import log, sqrt
 from typing import Any

@@ -47,7 +47,7 @@ class PruneStats(NamedTuple):
 
     counts: Float64s2D  # (nodes, 2 * classes): rows, then weights
     estimate: Float64s  # (nodes,) of the errors below the node, once it is pruned
-    spans: Int64s2D  # (nodes, 4): its rows in a stack, the stack's top, the next child to opened
+    spans: Int64s2D  # (nodes, 4): its rows in a stack, the stack's top, the next child to visit
     trial_share: Float64s  # (nodes,)
     done: Bools  # (nodes,): pruned already, by another thread
     slack: float  # A raised subtree this much worse than the present one need not be exact.

@@ -61,7 +61,7 @@ def route_block(
     ends: Int64s,
     moving: UInt32s,
 ) -> None:
-    """Move a group of rows one step at a time, so that their reads overlap, until all stand.
+    """Move a group of rows one step at a time, so that their reads overlap, until all stop.
 
     A row's value in a slot is `memory[first[slot] + row * step[slot]]`.
     ends: (rows,), filled in. moving: (2 * GROUP_SIZE,).

@@ -37,12 +37,13 @@ from plaintree.kernels.layout import (
 from plaintree.kernels.marks import kernel
 from plaintree.kernels.monotone import Limits, allows, allows_between
 
-# A block of this many root-rows moves a cut's z-score by about as much, so few pass the floor.
+# A block holds this share of the square root of the rows. It then moves a cut's z-score by about
+# that share, so few blocks can reach the best score.
 BLOCK_SHARE, _SMALLEST_BLOCK = 0.3, 8
 _Z_OF_NOISE, _LARGEST_SHARE = 3.0, 3.0
 MARK_EXTRAS = 3
 _END, _SCORE, _CEILING = range(-MARK_EXTRAS, 0)  # Indices into a mark, after its sums.
-_TIES_IN_A_ROW = 32  # A holder must be beaten by the tolerance, so near misses can chain.
+_TIES_IN_A_ROW = 32  # A cut must beat the best so far by the tolerance, so near ties can chain.
 
 
 @kernel

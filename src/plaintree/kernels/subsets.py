@@ -66,7 +66,7 @@ def try_every_subset(
 
 
 @kernel
-def aim(direction: Floats, attempt: int, whole: Floats, best_left: Floats) -> None:
+def set_direction(direction: Floats, attempt: int, whole: Floats, best_left: Floats) -> None:
     """First one class at a time; then whatever tells the best two groups so far apart."""
     for label in range(len(whole) + WEIGHT):
         if attempt < len(whole) + WEIGHT:
@@ -115,7 +115,7 @@ def search_subsets(
             continue
         if attempt >= n_classes and best == NO_SCORE:
             break
-        aim(sums[DIRECTION], attempt, whole, best_left)
+        set_direction(sums[DIRECTION], attempt, whole, best_left)
         if (
             criterion == POISSON
         ):  # Many levels tie at no events, and this orders them as rpart does.

@@ -1,4 +1,4 @@
-"""Find the splits that best for_surrogates a two-way split, to place the rows where it is blank.
+"""Find the splits that best mimic a two-way split, to place the rows where it is blank.
 
 Buckets hold the weight sent to each branch, then the count of rows that the split cannot place.
 A surrogate's "gain" is the weight on which it agrees with the split.

@@ -35,7 +35,7 @@ class Recipe:
         """Change fields of the recipe or of its `params`. A criterion is given by its name."""
         if "criterion" in settings:
             settings["criterion"] = CRITERIA[settings["criterion"]]
-        # Each parameter keeps the type of its default: another mix would be another compile.
+        # Each parameter keeps the type of its default, which the engine is built for.
         params = {
             name: type(default)(settings.pop(name))
             for name, default in GrowParams._field_defaults.items()
