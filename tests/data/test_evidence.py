@@ -239,3 +239,10 @@ def test_no_way_of_holding_rows_out_parts_a_group(n_groups):
     ):
         assert len(set(sides)) == 2
         assert pd.Series(sides).groupby(groups).nunique().max() == 1
+
+
+@pytest.mark.parametrize("n_rows", [1000, 2717])
+def test_rounded_numbers_with_a_rare_class_repeat_by_chance(n_rows):
+    rows = pd.read_csv(pt.example("applications"))[-n_rows:]
+    tree = pt.fit(rows, "outcome", features=["credit_score", "debt_ratio"], max_depth=1)
+    assert not any("repeat" in note for note in tree.notes)

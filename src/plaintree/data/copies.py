@@ -134,12 +134,19 @@ def _chance_matches(distinct: Table) -> float:
     columns = sorted(zip(inputs, distinct.columns, strict=True), key=lambda each: -each[0])
     columns.append((_match_chance(distinct.target, bool(schema.classes)), distinct.target))
     keys, pairs, n_left = np.zeros(n_rows, np.uint64), n_rows * (n_rows - 1) / 2, 1
+    rest_match = 1.0
     for chance, column in columns:
         if n_left:
             keys = hashed(keys, column)
             n_left = _count_pairs(keys)
-        pairs = n_left or pairs * chance
-    return pairs
+        if n_left:
+            pairs = n_left
+        else:
+            rest_match *= chance
+    if n_left:  # Equal rows of different groups.
+        return pairs
+    # Those pairs are only the ones that differ in the rest, which with a rare class are few.
+    return pairs * rest_match / max(1 - rest_match, 1 / n_rows)
 
 
 def _count_pairs(values: Array) -> int:
