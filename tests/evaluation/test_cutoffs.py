@@ -1,4 +1,5 @@
 import pickle
+import sqlite3
 
 import numpy as np
 import pytest
@@ -74,6 +75,29 @@ def test_a_printed_cutoff_flags_the_same_rows_when_typed(tree):
     for each, line in zip(listed, str(listed).splitlines()[3:], strict=True):
         typed = tree.with_cutoff(float(line.split()[0]))
         assert (typed.predict(rows) == "bad").mean() == pytest.approx(each.share)
+
+
+@pytest.mark.parametrize("costs", [False, True])
+@pytest.mark.parametrize(("table", "positive"), [(loans, "bad"), (loans, "good"), (grades, "mid")])
+def test_exports_follow_the_cutoff_on_blended_rows_and_ties(table, positive, costs):
+    old, new = table(blanks=0.15), table(120, 1, blanks=0.3).drop(columns="y")
+    prices = {(old.y.min(), old.y.max()): 3} if costs else None
+    tree = pt.fit(old, "y", costs=prices, **C45)
+    risks = tree.predict_proba(new)[:, tree.classes.index(positive)]
+    assert len(np.unique(risks)) > tree.n_leaves
+    records = new.astype(object).where(new.notna(), None).to_dict("records")
+    database = sqlite3.connect(":memory:")
+    new.to_sql("new", database)
+    for cutoff in [0, 1, *np.minimum(np.unique(risks), 1)[::3]]:
+        policy = tree.with_cutoff(cutoff, positive=positive)
+        expected = policy.predict(new).tolist()
+        assert [each == positive for each in expected] == (risks >= cutoff - 1e-12).tolist()
+        query = f"SELECT {policy.to_sql()} FROM new"
+        assert [row[0] for row in database.execute(query)] == expected
+        exec(policy.to_python(), module := {})
+        assert [module["predict"](row) for row in records] == expected
+        assert [policy.predict(row) for row in records] == expected
+    database.close()
 
 
 def test_views_follow_the_cutoff(tree):

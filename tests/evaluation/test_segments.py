@@ -183,6 +183,27 @@ def test_a_number_has_its_mean_and_quartiles(n_rows):
     assert "median" not in tree.segments().to_frame("pandas")
 
 
+def test_counts_of_events_have_a_rate_per_unit_of_exposure():
+    rng = np.random.default_rng(0)
+    rows = loans().assign(years=rng.uniform(0.1, 2, 1500))
+    rows["y"] = rng.poisson(rows.years * np.exp(rows.debt))
+    tree, new = pt.fit(rows[:900], "y", exposure="years", **CART), rows[900:]
+    frame, sums = by_node(tree.segments(new)), new.groupby(tree.apply(new))[["y", "years"]].sum()
+    assert frame.events.tolist() == sums.y.tolist()
+    np.testing.assert_allclose(frame.rate, sums.y / sums.years)
+    # At either end, the events that were counted are 1.96 deviations from those expected.
+    for expected in (frame.rate_low * sums.years, frame.rate_high * sums.years):
+        np.testing.assert_allclose(abs(sums.y - expected) / expected**0.5, 1.959964, rtol=1e-6)
+    assert "Rate of y" in texts(tree.segments(new).plot())
+
+
+def test_a_long_rule_is_wrapped_but_whole():
+    rows = pd.DataFrame({"town": [f"town number {n % 60}" for n in range(600)]})
+    found = pt.fit(rows.assign(y=np.arange(600) % 2), "y", **CART).segments()
+    assert max(map(len, str(found).splitlines())) <= 100
+    assert found[0].rule in " ".join(str(found).split())
+
+
 def test_weighted_quartiles():
     tree = pt.fit(amounts(), "y", **CART)
     new = amounts(seed=1).assign(w=np.random.default_rng(0).integers(1, 4, 800))

@@ -89,6 +89,12 @@ def share_interval(share: float, n_rows: float) -> Interval:
     return float(low[0]), float(high[0])
 
 
+def rate_intervals(events: Floats, exposure: Floats) -> tuple[Floats, Floats]:
+    """Wilson's 95% intervals as they are for a Poisson count, per unit of exposure."""
+    centre, half = events + _Z**2 / 2, _Z * np.sqrt(events + _Z**2 / 4)
+    return ratios(np.where(events > 0, centre - half, 0), exposure), ratios(centre + half, exposure)
+
+
 def auc_interval(auc: float, variance: float) -> Interval:
     """A normal 95% interval. A perfect order gives no variance to go by, and so no interval."""
     if np.isnan(variance) or min(auc, 1 - auc) < 1e-12:

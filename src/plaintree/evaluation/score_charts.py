@@ -129,6 +129,6 @@ def overfitting_chart(
 def _legend(axes: Axes, place: Literal["best", "lower right"]) -> None:
     """Given outright, a class whose name starts with an underscore is not left out."""
     lines = list(axes.lines)
-    legend = axes.legend(lines, ["-"] * len(lines), loc=place)
+    legend = axes.legend(lines, ["-"] * len(lines), loc=place, frameon=True)
     for text, line in zip(legend.get_texts(), lines, strict=True):
         text.set_text(str(line.get_label()))

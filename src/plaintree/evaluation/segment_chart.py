@@ -27,6 +27,14 @@ def segment_chart(figures: SegmentFigures) -> Chart:
     return Chart("the segments", partial(_draw, figures), (width, height))
 
 
+def _ending(rule: str) -> str:
+    """A long rule keeps its last conditions, which are what sets it apart from its neighbours."""
+    conditions, room = rule.split(" and "), (_RULE_WIDTH - 8) * _RULE_LINES
+    while len(rule) > room and len(conditions := conditions[1:]):
+        rule = " and ".join(["…", *conditions])
+    return rule
+
+
 def _has_gains(figures: SegmentFigures) -> bool:
     totals = figures.totals
     return totals.total is not None and totals.lowest >= 0 and bool(totals.total.any())
@@ -45,13 +53,17 @@ def _draw(figures: SegmentFigures, figure: Figure) -> None:
     (_draw_rates if figures.has_target else _draw_shares)(figures, axes)
     nodes = figures.nodes.tolist()
     rules = [
-        fitted(f"{node_number(node)}  {figures.rules[node]}", _RULE_WIDTH, _RULE_LINES)
+        fitted(f"{node_number(node)}  {_ending(figures.rules[node])}", _RULE_WIDTH, _RULE_LINES)
         for node in nodes
     ]
     axes.set_yticks(range(len(nodes)), rules, fontsize=8.5)
     axes.set_ylim(len(nodes) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
-    axes.legend(loc="best")
+    # Rates fall from the top, which leaves the lower right free.
+    axes.legend(
+        loc="lower right" if figures.has_target and figures.totals.lowest >= 0 else "best",
+        frameon=True,
+    )
 
 
 def _draw_gains(figures: SegmentFigures, axes: Axes) -> None:
@@ -89,6 +101,7 @@ def _draw_rates(figures: SegmentFigures, axes: Axes) -> None:
     axes.set_title(title)
     if name == "rate":
         axes.set_xlim(left=0)
+    if figures.positive is not None:
         as_percentages(axes.xaxis)
 
 
@@ -116,7 +129,7 @@ def _draw_points(figures: SegmentFigures, axes: Axes) -> None:
     axes.scatter(across, columns[name], sizes, ACCENT, alpha=0.5, linewidths=0)
     title = _rate_title(figures) if figures.has_target else "Share of rows"
     axes.set(title=f"{title}, by segment", xlabel=label, ylabel=f"In {_rows_name(figures)}")
-    is_share = name in ("rate", "share")
+    is_share = name == "share" or figures.positive is not None
     if is_share:
         as_percentages(axes.yaxis)
     if is_share or not figures.has_data:

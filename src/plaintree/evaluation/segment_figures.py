@@ -9,7 +9,7 @@ import numpy as np
 from plaintree.arrays import Array, Floats
 from plaintree.data.schema import Level
 from plaintree.evaluation.drift import Drift
-from plaintree.evaluation.metrics import share_intervals
+from plaintree.evaluation.metrics import rate_intervals, share_intervals
 from plaintree.evaluation.node_totals import NodeTotals, shared_in_training
 from plaintree.explain.wording import conjunction
 from plaintree.tree.conditions import format_level, walk_conditions
@@ -38,9 +38,7 @@ class SegmentFigures:
         self.positive_is_guessed = positive_is_guessed
         self.totals, self.training = totals, training
         self.has_data, self.has_target = totals is not training, totals.total is not None
-        self.rate_name = (
-            "event_rate" if model.is_poisson else "mean" if positive is None else "rate"
-        )
+        self.rate_name = "mean" if positive is None and not model.is_poisson else "rate"
         is_leaf = model.nodes["n_children"] == 0
         nodes = np.flatnonzero(is_leaf | (totals.rows > 0) | (training.rows > 0))
         rates = (totals if self.has_target else training).rate[nodes]
@@ -110,7 +108,9 @@ class SegmentFigures:
             events = _whole_if_whole(totals.by_class[nodes, self.positive])
             figures = {"events": events, "rate": rate, "rate_low": low, "rate_high": high}
         elif self.model.is_poisson:
-            figures = {"events": _whole_if_whole(total.round(6)), **figures}
+            low, high = rate_intervals(total, totals.weight[nodes])
+            events = _whole_if_whole(total.round(6))
+            figures = {"events": events, "rate": rate, "rate_low": low, "rate_high": high}
         elif totals.quartiles is not None:
             figures |= dict(zip(_QUARTILES, totals.quartiles[nodes].T, strict=True))
         if totals.lowest >= 0:  # A share of a sum means nothing if its terms can cancel.

@@ -22,7 +22,7 @@ _MOST_CLASSES_PRINTED = 8
 
 def text_table(figures: SegmentFigures) -> TextTable:
     columns, name = figures.columns, figures.rate_name
-    rate, heading = rate_format(figures), name.removeprefix("event_")
+    rate = rate_format(figures)
     # Each printed column: its heading, how it is written, and the columns that it shows.
     layout: list[tuple[str, Callable[[Any], str], list[str]]] = [
         ("node", str, ["node"]),
@@ -32,8 +32,8 @@ def text_table(figures: SegmentFigures) -> TextTable:
         ("exposure", format_count, ["exposure"]),
         ("share", percent, ["share"]),
         ("events", format_count, ["events"]),
-        (heading, rate, [name]),
-        ("95% interval", percent, ["rate_low", "rate_high"]),
+        (name, rate, [name]),
+        ("95% interval", rate, ["rate_low", "rate_high"]),
         ("median", rate, ["median"]),
         ("quartiles", rate, ["lower_quartile", "upper_quartile"]),
         ("lift", format_lift, ["lift"]),
@@ -43,7 +43,7 @@ def text_table(figures: SegmentFigures) -> TextTable:
         layout += [(each, format_count, [key]) for key, each in figures.class_columns.items()]
     if figures.has_data:
         layout.append(("share was", percent, ["training_share"]))
-        layout.append((f"{heading} was", rate, [f"training_{name}"]))
+        layout.append((f"{name} was", rate, [f"training_{name}"]))
     if not figures.has_target:
         layout.append(("psi", "{:.3f}".format, ["psi"]))
     if figures.positive is not None:

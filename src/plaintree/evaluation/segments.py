@@ -13,10 +13,11 @@ from plaintree.evaluation.node_totals import table_totals, training_totals
 from plaintree.evaluation.segment_figures import SegmentFigures
 from plaintree.explain.node_words import NodeWords
 from plaintree.explain.records import Records
-from plaintree.explain.tabular import TextTable, sheet_of
+from plaintree.explain.tabular import TextTable, display_width, sheet_of
 from plaintree.explain.wording import wrapped
 from plaintree.explain.workbook import COUNT, Sheet
 from plaintree.output import PathLike
+from plaintree.text import fill_lines
 from plaintree.tree.router import Router
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class Segments(Records[SimpleNamespace]):
         lines = [
             ("" if place else node, line)
             for node, rule, *_ in table.rows
-            for place, line in enumerate(wrapped(rule, _RULE_WIDTH))
+            for place, line in enumerate(_rule_lines(rule))
         ]
         rules = TextTable(table.headers[:2], lines, [0], notes=table.notes)
         return f"{figures.to_text()}\n\n{rules.to_text()}"
@@ -125,8 +126,18 @@ class Segments(Records[SimpleNamespace]):
 
     def _sheets(self) -> list[Sheet]:
         formats = dict.fromkeys(self._figures.class_columns, COUNT)
+        if self._figures.model.is_poisson:  # Events for a unit of exposure are no share.
+            formats |= dict.fromkeys(["rate", "rate_low", "rate_high", "training_rate"], "General")
         sheets = [sheet_of("Segments", self._columns(), **formats)]
         if self._figures.has_data:
             parts = self.psi_by_column
             sheets.append(sheet_of("Drift", {"column": list(parts), "psi": list(parts.values())}))
         return sheets
+
+
+def _rule_lines(rule: str) -> list[str]:
+    """Broken between its conditions, and within one only if that is a long list of levels."""
+    first, *others = rule.split(" and ")
+    conditions = [first, *(f"and {each}" for each in others)]
+    lines = fill_lines(conditions, lambda each: display_width(each) + 1, _RULE_WIDTH)
+    return [part for line in lines for part in wrapped(" ".join(line), _RULE_WIDTH)]

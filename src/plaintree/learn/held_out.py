@@ -43,8 +43,8 @@ _DROWNED = 0.05  # A heavy tail is suspected where the tree removes less of the 
 
 _RISK_ONLY = (
     "Every leaf predicts {label!r}: no group is more likely to be anything else. The splits are "
-    "kept because they separate the risk, so read the probabilities, or set costs or "
-    "class_weight to change the labels."
+    "kept because they separate the risk, so read the rates, or set a cut-off to flag the "
+    "riskiest."
 )
 
 
