@@ -40,6 +40,12 @@ def test_the_cutoff_decides_and_the_old_tree_is_left(tree, tmp_path):
     assert (policy.with_cutoff(None).predict(new) == before).all()
 
 
+def test_a_cutoff_drops_the_note_that_it_makes_false():
+    tree = pt.fit(pt.example("applications"), max_leaves=2)
+    assert "Every leaf predicts" in str(tree)
+    assert "Every leaf predicts" not in str(tree.with_cutoff(sensitivity=0.3))
+
+
 def test_below_the_cutoff_the_best_other_class_wins():
     tree, new = pt.fit(grades(), "y", **CART), grades(seed=1)
     low, mid, top = tree.predict_proba(new).T
@@ -106,6 +112,9 @@ def test_views_follow_the_cutoff(tree):
     assert answers != dict(zip(tree.apply(new).tolist(), tree.predict(new), strict=True))
     for view in (policy.rules(), policy.segments()):
         assert answers.items() <= {each.node: each.prediction for each in view}.items()
+    leaves = [line for line in str(policy).splitlines() if "→" in line]
+    assert [line.split()[-1] for line in leaves] == [rule.prediction for rule in policy.rules()]
+    assert "is at least 8%" in str(policy)
     for row in new[:30].to_dict("records"):
         assert policy.explain(row).prediction == policy.predict(row)
     assert policy.score(new).predictions.tolist() == policy.predict(new).tolist()
