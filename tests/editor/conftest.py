@@ -30,9 +30,9 @@ def serve(tmp_path):
 
 
 @pytest.fixture
-def browse(chromium):
+def browse(browser):
     """Open a tab on an editor. The test fails on a script's error or a request to elsewhere."""
-    context, troubles = chromium.new_context(viewport={"width": 1366, "height": 768}), []
+    context, troubles = browser.new_context(viewport={"width": 1366, "height": 768}), []
 
     def open_tab(editor):
         page = context.new_page()

@@ -4,8 +4,9 @@ _IN_VIEW = """(all) => {
     const stage = document.querySelector("#stage").getBoundingClientRect();
     return all.filter((card) => {
         const box = card.getBoundingClientRect();
-        return box.left >= stage.left && box.right <= stage.right
-            && box.top >= stage.top && box.bottom <= stage.bottom;
+        const past = [stage.left - box.left, box.right - stage.right,
+            stage.top - box.top, box.bottom - stage.bottom];
+        return Math.max(...past) <= 1;  // Firefox rounds a tiny card's box outward.
     }).map((card) => +card.dataset.node);
 }"""
 

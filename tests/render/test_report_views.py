@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import plaintree as pt
+from tests.browser import chromium_only
 from tests.corpus import EXAMPLES
 from tests.render.pages import clipped, drag, nodes, nodes_in_view
 from tests.render.trees import tennis, unpruned
@@ -142,6 +143,7 @@ def test_the_form_follows_the_cut_off(open_report):
         assert page.inner_text("#answer .named") == label == tree.predict({"x": level})
 
 
+@chromium_only
 def test_paper_holds_the_whole_matrix_and_the_filled_form(open_report):
     names = [f"a-long-name-of-a-disease-{each:02}" for each in range(19)]
     data = {"x": names, "y": names}
@@ -169,7 +171,8 @@ def test_on_a_phone_no_card_is_cut_off(open_report, algorithm):
     assert clipped(page, "html, .scroller") == []
 
 
-def test_a_swipe_on_the_tree_scrolls_the_page(open_report, chromium):
+@chromium_only
+def test_a_swipe_on_the_tree_scrolls_the_page(open_report):
     page = open_report(tennis(), width=390, has_touch=True)
     touch = page.context.new_cdp_session(page)
     for kind, y in (("Start", 500), ("Move", 450), ("Move", 400), ("Move", 300), ("End", None)):

@@ -3,6 +3,7 @@
 import pytest
 
 import plaintree as pt
+from tests.browser import chromium_only
 from tests.corpus import EXAMPLES
 from tests.render.pages import clipped
 
@@ -22,6 +23,7 @@ def test_no_table_is_clipped(visit, tmp_path, data, algorithm, width):
     assert clipped(page, "html, .table") == []
 
 
+@chromium_only
 def test_paper_keeps_the_bars_and_clips_nothing(visit, tmp_path):
     pt.steps(WORDY).save(tmp_path / "steps.html")
     page = visit(tmp_path / "steps.html", 700)
