@@ -6,6 +6,7 @@ import pytest
 
 import plaintree as pt
 from plaintree.kernels import engine
+from plaintree.learn import monotone
 from tests.mixed import mixed_table
 from tests.shaping.by_hand import assert_counts_are_true, assert_monotone, gain_of
 
@@ -44,7 +45,8 @@ def task_options(task):
         (1500, {}),
         (600, {"prune": False}),
         (600, {"max_leaves": 6}),
-        (600, {"algorithm": "cart", "cp": 0, "min_leaf": 2}),
+        (600, {"algorithm": "cart", "cp": 0, "min_leaf": 2, "surrogates": 5}),
+        (600, {"algorithm": "cart", "cp": 0.002, "surrogates": 2}),
         (600, {"algorithm": "cart", "cp": "cv"}),
         (600, {"algorithm": "cart", "prune": "reduced_error", "weights": np.arange(600) % 3 + 0.5}),
     ],
@@ -77,14 +79,15 @@ def test_the_search_alone_keeps_the_order_on_any_count_of_threads(task):
 
 @pytest.mark.parametrize("interpreted", [False, True])
 @pytest.mark.parametrize("task", ["number", "two", "events"])
-def test_each_cut_is_the_best_that_the_bounds_allow(task, interpreted):
+def test_each_cut_is_the_best_that_the_bounds_allow(task, interpreted, monkeypatch):
     """Against trying every cut, with each node's bounds worked out here."""
     frame = wavy_table(150, task, blanks=0)[["a", "b", "c", "y"]]
     signs, options = {"a": 1, "b": 1}, {"prune": False, "min_leaf": 4, "max_depth": 3}
+    monkeypatch.setattr(monotone, "_MOST_LEAVES_GROWN_TWICE", 0)
     with engine.interpreted(interpreted):
         tree = pt.fit(frame, algorithm="cart", monotone=signs, **options, **task_options(task))
     model, waiting = tree._model, [(0, frame, -np.inf, np.inf)]
-    while waiting and not interpreted:
+    while waiting:
         node, rows, lowest, highest = waiting.pop()
         if not model.children(node):
             continue
@@ -104,6 +107,26 @@ def test_each_cut_is_the_best_that_the_bounds_allow(task, interpreted):
         waiting.append((first, rows[~is_high], lowest, between if is_monotone else highest))
         waiting.append((first + 1, rows[is_high], between if is_monotone else lowest, highest))
     assert tree.n_leaves > 3
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "auto"])
+def test_a_grid_of_two_columns_is_monotone_as_it_stands(algorithm):
+    """Where a is low and b high, y is above where a is high and b low. No order is broken."""
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 10, (400, 2)), columns=["a", "b"])
+    frame["y"] = 3.5 * (frame.a > 4) + 3 * (frame.b > 4) + 4 * ((frame.a > 4) & (frame.b > 4))
+    tree = pt.fit(frame, algorithm=algorithm, monotone={"a": 1, "b": 1}, first_split="b")
+    by_hand = tree.split(0, "b", frame).split(1, "a", frame).split(2, "a", frame)
+    for each in (tree, by_hand):
+        np.testing.assert_allclose(each.predict(frame), frame.y, atol=1e-9)
+        assert "pooled" not in str(each)
+
+
+def test_a_large_tree_is_put_in_order_too():
+    frame = wavy_table(7000, "number")
+    tree = pt.fit(frame, algorithm="cart", prune=False, min_leaf=1, monotone=SIGNS)
+    again = tree.refit(wavy_table(2000, "number", seed=1))
+    assert again.n_leaves > 256 and "pooled" in again.notes[-1]
+    assert_monotone(again, frame, SIGNS, np.random.default_rng(0))
 
 
 def test_leaves_out_of_order_are_pooled_and_keep_their_counts():

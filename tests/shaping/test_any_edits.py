@@ -25,7 +25,7 @@ FITS = [
     ("label", {"algorithm": "auto", "class_weight": FACTORS}),
     ("amount", {"algorithm": "cart", "weights": "w"}),
     ("amount", {"algorithm": "auto", "max_leaves": 8}),
-    ("amount", {"algorithm": "cart", "monotone": {"size": 1, "grade": 1}}),
+    ("amount", {"algorithm": "cart", "monotone": {"size": 1, "grade": 1}, "surrogates": 2}),
     ("label", {"algorithm": "auto", "monotone": {"size": 1, "day": -1}, "positive": "large"}),
     ("amount", {"algorithm": "cart", "exposure": "years", "weights": "w"}),
     ("amount", {"algorithm": "auto", "exposure": "years", "monotone": {"size": 1}}),

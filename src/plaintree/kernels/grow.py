@@ -258,6 +258,7 @@ def lay_out_children(state: Any, starts: Array, shares: Array) -> None:
 
 @kernel
 def place_children(
+    params: GrowParams,
     data: CodedTable,
     guide: Guide,
     buffers: RowBuffers,
@@ -270,7 +271,8 @@ def place_children(
     state = opened.state[0]
     node, start, n_branches = output.nodes[state["node"]], state["start"], state["n_branches"]
     split, between = output.splits[node["first_split"]], 0.0
-    direction = data.columns[split["column"]]["direction"] if split["above"] >= 0 else 0
+    is_limit = params.sets_bounds and split["above"] >= 0
+    direction = data.columns[split["column"]]["direction"] if is_limit else 0
     if direction:
         between = mean_between(data, buffers.rows[start:], opened)
         between = min(max(between, node["lowest"]), node["highest"])
@@ -341,7 +343,7 @@ def advance(
             phase = ROWS_FULL if state["room_needed"] > len(buffers.rows) else PLACE
         elif phase == PLACE:
             place_children(
-                data, guide, buffers, opened, scratch.spare_rows, scratch.cursors, output
+                params, data, guide, buffers, opened, scratch.spare_rows, scratch.cursors, output
             )
             phase = MOVE if len(buffers.runs) and state["depth"] + 1 < params.max_depth else OPEN
         else:

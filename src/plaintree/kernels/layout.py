@@ -173,8 +173,7 @@ class GrowParams(NamedTuple):
     surrogates: int = 0
     # From this depth, a competitor must gain half of what the winner does.
     close_competitors_depth: int = NO_DEPTH_LIMIT
-    lowest: float = -NO_BOUND  # The root's bounds in a monotone tree.
-    highest: float = NO_BOUND
+    sets_bounds: bool = True  # Whether a split on a monotone column limits the splits below it.
 
 
 class Guide(NamedTuple):

@@ -99,11 +99,7 @@ class _Worker:
             self.output = workspace.larger_node_buffers(self.output, self.state)
         self.buffers = buffers
         root = self.output.nodes[node]
-        root["share"], root["lowest"], root["highest"] = (
-            share,
-            self.params.lowest,
-            self.params.highest,
-        )
+        root["share"], root["lowest"], root["highest"] = share, -layout.NO_BOUND, layout.NO_BOUND
         root["guide"] = 0 if len(self.guide.nodes) else layout.UNGUIDED
         self.output.waiting[0] = (node, start, size, depth)
         self.state["n_nodes"], self.state["n_waiting"] = node + 1, 1

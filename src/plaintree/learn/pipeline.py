@@ -16,6 +16,7 @@ from plaintree.learn.fit_log import FitLog
 from plaintree.learn.folds import held_share
 from plaintree.learn.losses import HeldOutCounts, held_out_counts, row_weights
 from plaintree.learn.memory import MemoryBackend
+from plaintree.learn.monotone import UnboundedOptions, pruned_into_order
 from plaintree.learn.pessimistic import CONFIDENCE
 from plaintree.learn.pruning_state import PruningState
 from plaintree.learn.recipes import Recipe
@@ -58,6 +59,8 @@ class Pipeline:
             check_first_split(model, self.options.first_split, self.options.max_leaves and size)
             weights = model.weights * scale
             model = replace(model, weights=weights, positive=positive, fit_options=self._kept)
+            if isinstance(self.options, UnboundedOptions):
+                model = pruned_into_order(model)
             models.append(made_monotone(model))
         return models
 

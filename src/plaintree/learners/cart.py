@@ -15,6 +15,7 @@ def cart_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
     # As in rpart, either limit sets the other at one to three.
     min_split = options.min_split or (3 * options.min_leaf if options.min_leaf else 20)
     min_leaf = options.min_leaf or max(round(min_split / 3), 1)
+    # Surrogates let a row with a blank reach any leaf, so fewer trees would be monotone.
     return new_recipe(
         "cart",
         options,
@@ -32,7 +33,7 @@ def cart_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
         #   best = the split that lowers impurity most                choose.choose_column
         criterion="gini" if schema.classes else "squared_error",
         #   keep the other columns' splits that agree most with it    surrogates.surrogate_cut
-        surrogates=5,
+        surrogates=0 if options.monotone else 5,
         #   a row with a blank follows the first that can place it    grow.route_blanks
         blanks=SURROGATE,
         #   attach CART(rows) to each side                            grow.place_children

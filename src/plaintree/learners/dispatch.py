@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from plaintree.arrays import Mask
+from plaintree.arrays import Ints, Mask
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.learn.checks import checked
@@ -14,6 +15,7 @@ from plaintree.learn.fit_log import FitLog
 from plaintree.learn.giveaway import with_giveaway_note
 from plaintree.learn.grower import CELLS_WORTH_A_THREAD
 from plaintree.learn.memory import MemoryBackend
+from plaintree.learn.monotone import best_monotone
 from plaintree.learn.pipeline import CP_FOLDS, Learner, Pipeline, finds_cp
 from plaintree.learn.pruning import ROUNDING
 from plaintree.learners.auto import auto, auto_recipe, trees_grown
@@ -78,14 +80,24 @@ def _learn(
         Progress("Growing", total, options.progress) as progress,
     ):
         whole, learner = MemoryBackend(table, options, pool, progress), LEARNERS[options.algorithm]
+
+        def fit(rows: Ints | None, options: Options, log: FitLog | None) -> list[Model]:
+            # A fit of the whole table uses up its sorted runs.
+            backend = replace(
+                whole, options=options, presorted={} if rows is None else whole.presorted
+            )
+            if options.sizes_itself and table.copies is not None:
+                return learn_without_copies(backend, rows, learner, sizes, log)
+            return Pipeline(backend.training_on(rows), options, sizes, log).run(learner)
+
         try:
             for mask in training_masks:
-                rows = None if mask is None else np.flatnonzero(mask)
-                if options.sizes_itself and table.copies is not None:
-                    models.append(learn_without_copies(whole, rows, learner, sizes, log))
-                else:
-                    pipeline = Pipeline(whole.training_on(rows), options, sizes, log)
-                    models.append(pipeline.run(learner))
+                on_rows = partial(fit, None if mask is None else np.flatnonzero(mask))
+                models.append(
+                    best_monotone(on_rows, options, log)
+                    if options.monotone
+                    else on_rows(options, log)
+                )
         except MemoryError:
             raise PlaintreeError(
                 "There is not enough memory to grow this tree. Set max_depth or min_leaf, "

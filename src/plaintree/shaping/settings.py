@@ -1,7 +1,7 @@
 """How a tree weighed its rows and found its splits, so that an edit can do the same."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from plaintree.arrays import Floats
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
-from plaintree.kernels.layout import NO_BOUND, NO_DEPTH_LIMIT
+from plaintree.kernels.layout import NO_DEPTH_LIMIT
 from plaintree.learn.backend import class_weights
 from plaintree.learn.checks import checked
 from plaintree.learn.constraints import with_sizes_in_rows
@@ -21,7 +21,7 @@ from plaintree.options.keywords import only, options_of
 from plaintree.options.table import Learning
 from plaintree.tree.fit_options import as_given
 from plaintree.tree.model import Model
-from plaintree.tree.monotone import bounds_at, directions
+from plaintree.tree.monotone import directions
 
 WHOLE_TREE = ("class_weight", "costs", "positive", "monotone")
 _SHARING_BLANKS = ("id3", "c45")
@@ -56,14 +56,6 @@ def has_row_weights(model: Model) -> bool:
     return not np.allclose(model.rows * factors, model.weights, rtol=1e-6, atol=0)
 
 
-@dataclass(frozen=True)
-class _NodeOptions(Options):
-    """With the bounds of a node in a monotone tree. A recipe takes them by their names."""
-
-    lowest: float = -NO_BOUND
-    highest: float = NO_BOUND
-
-
 def options_for(model: Model, node: int, given: Mapping[str, Any]) -> Options:
     """The tree's own learner and settings, under those given. Rows are weighted already."""
     changes_task = "criterion" in given and (given["criterion"] == "poisson") != model.is_poisson
@@ -85,21 +77,19 @@ def options_for(model: Model, node: int, given: Mapping[str, Any]) -> Options:
     }
     if node:
         kept.pop("first_split", None)
-    if directions(model):
-        lowest, highest = np.clip(bounds_at(model, node), -NO_BOUND, NO_BOUND).tolist()
-        positive = None if model.positive is None else model.schema.classes[model.positive]
-        kept |= {"lowest": lowest, "highest": highest, "positive": positive}
+    if directions(model) and model.positive is not None:
+        kept["positive"] = model.schema.classes[model.positive]
     if model.is_poisson or algorithm == model.algorithm != "auto":  # auto picks its own afresh.
         kept["criterion"] = model.criterion
     if model.costs is not None:
         classes, costs = model.schema.classes, np.ndenumerate(model.costs)
         kept["costs"] = {(classes[i], classes[j]): float(cost) for (i, j), cost in costs}
-    return _NodeOptions(**(kept | dict(given) | {"algorithm": algorithm}))
+    return Options(**(kept | dict(given) | {"algorithm": algorithm}))
 
 
-def recipe_for(model: Model, table: Table, given: Mapping[str, Any], node: int = 0) -> Recipe:
+def recipe_for(model: Model, table: Table, given: Mapping[str, Any]) -> Recipe:
     """The learner's way of splitting, without its reasons to stop: the user has asked."""
-    options = replace(options_for(model, node, given), first_split=None)
+    options = replace(options_for(model, 0, given), first_split=None)
     options = with_sizes_in_rows(checked(table, options), table.n_rows)
     recipe = RECIPES[options.algorithm](options, table.schema, table.n_rows)
     return recipe.with_settings(

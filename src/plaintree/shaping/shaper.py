@@ -63,9 +63,7 @@ class Shaper:
         above = Recount(as_leaf(model, node), whole, self.threads, agreements=False)
         sample = _filled(above.rows_at(node), node)
         with ThreadPool(self.threads) as pool:
-            search = self._search(
-                sample, settings.recipe_for(model, self.table, options, node), pool
-            )
+            search = self._search(sample, settings.recipe_for(model, self.table, options), pool)
             found = zip(search.best_splits, search.tallies(), strict=True)
         ranked = [candidate_of(model, each, tallies, search.centre) for each, tallies in found]
         return Candidates(ranked, model, node)
@@ -75,7 +73,7 @@ class Shaper:
         index = _column_index(model.schema, column)
         self._make_landmark(index, at)
         site = self._site(model, node)
-        recipe = settings.recipe_for(site.model, self.table, options, node)
+        recipe = settings.recipe_for(site.model, self.table, options)
         with ThreadPool(self.threads) as pool:
             search = self._search(site.sample, recipe, pool)
             split = _chosen_split(site, index, at, search, recipe)
@@ -90,7 +88,7 @@ class Shaper:
             raise PlaintreeError("move_cut needs at: a cut, or a list of groups of levels.")
         self._make_landmark(model.column_at(node), at)
         site = self._site(model, node)
-        before, recipe = site.before, settings.recipe_for(site.model, self.table, {}, node)
+        before, recipe = site.before, settings.recipe_for(site.model, self.table, {})
         old, children = before.split_at(node), before.children(node)
         is_cut = old.cut is not None and np.isfinite(old.cut)
         split = split_at(old.index, old.column, at, old.strict if is_cut else recipe.strict)
@@ -106,7 +104,7 @@ class Shaper:
             stump = stump_of(site.model, split, site.sample, search, recipe, node)
         kept = [(place, subtree(before, child)) for place, child in enumerate(children, 1)]
         moved = self._counted(grafted(stump, kept), site, search)
-        edit = f"Changed node {node} from {_branches(before, node)} to {_branches(moved, 0)}"
+        edit = f"Changed node {node} from ({_branches(before, node)}) to ({_branches(moved, 0)})"
         return self._finished(site, moved, edit)
 
     def grow(self, model: Model, node: int, **options: Any) -> Model:

@@ -1,8 +1,8 @@
 """Hold a finished tree to its monotone columns.
 
-The rule: at each split on such a column, no leaf on the side that must be lower answers more than
-any leaf on the other side. Two rows that differ only in that column take one path until such a
-split parts them, so this makes the whole tree monotone, whatever else is blank or new.
+Two rows that differ only in such a column take one path until a split on it parts them. So it is
+enough that, at each such split, no leaf on the side that must be lower answers more than a leaf
+on the other side that the same row could reach. A large tree is held to that for any two leaves.
 """
 
 from dataclasses import replace
@@ -14,7 +14,9 @@ from plaintree.text import enumerated, format_mean, format_share
 from plaintree.tree.conditions import format_level
 from plaintree.tree.graft import nodes_from
 from plaintree.tree.model import Model
+from plaintree.tree.overlaps import neighbouring_leaves
 
+_MOST_LEAVES_PAIRED = 256
 _HALVINGS = 64
 _WEIGHT_OF_NO_ROWS = 1e-12  # As a share of the root's: an empty leaf gives way to any other.
 _ROUNDING = 1e-9
@@ -30,30 +32,49 @@ def made_monotone(model: Model) -> Model:
     """Pool the answers of leaves that are out of order. Counts stay, and a note says all this."""
     if not directions(model):
         return model
-    answers, weight = _answers(model).copy(), model.weights.sum(axis=1)
-    is_leaf = model.nodes["n_children"] == 0
+    answers, weight = _answers(model), model.weights.sum(axis=1)
     weight = np.maximum(weight, _WEIGHT_OF_NO_ROWS * weight[0])
-    # Pooling only narrows a subtree's range, so from the leaves up it undoes nothing.
-    for lower, higher in _disordered(model, answers)[::-1].tolist():
-        low, high = (
-            nodes[is_leaf[nodes]] for nodes in (nodes_from(model, lower), nodes_from(model, higher))
-        )
-        if answers[low].max() > answers[high].min():
-            level = _meeting_point(answers[low], weight[low], answers[high], weight[high])
-            answers[low] = np.minimum(answers[low], level)
-            answers[high] = np.maximum(answers[high], level)
+    if len(_disordered(model, answers)):
+        answers = (_pooled_in_pairs if is_small(model) else _pooled_by_sides)(model, weight)
     notes = (*model.notes, _rule_note(model), *_pooling_note(model, answers))
     return replace(_answering(model, answers), notes=notes)
 
 
-def bounds_at(model: Model, node: int) -> tuple[float, float]:
-    """The answers that leaves below a node may have, if no other leaf is to change."""
-    lowest, highest = _extremes(model, _answers(model))
-    pairs, path = _ordered_pairs(model), model.path(node)
-    floor = highest[pairs[np.isin(pairs[:, 1], path), 0]].max(initial=-np.inf)
-    ceiling = lowest[pairs[np.isin(pairs[:, 0], path), 1]].min(initial=np.inf)
-    own = _answers(model)[node]
-    return float(min(floor, own)), float(max(ceiling, own))
+def is_small(model: Model) -> bool:
+    """Whether its leaves are few enough to be compared in pairs."""
+    return model.n_leaves <= _MOST_LEAVES_PAIRED
+
+
+def leaves_out_of_order(model: Model, answers: Floats | None = None, slack: float = 0.0) -> Ints:
+    """(pairs, 2), for a small tree."""
+    answers = _answers(model) if answers is None else answers
+    pairs = neighbouring_leaves(model, _disordered(model, answers, slack))
+    disordered: Ints = pairs[answers[pairs[:, 0]] > answers[pairs[:, 1]] + slack]
+    return disordered
+
+
+def _pooled_in_pairs(model: Model, weight: Floats) -> Floats:
+    """Pool the two leaves that are furthest out of order, with their pools, until none are."""
+    answers, pool = _answers(model).copy(), np.arange(model.n_nodes)
+    lower, higher = neighbouring_leaves(model, _ordered_pairs(model)).T
+    while (excess := answers[lower] - answers[higher]).max(initial=0) > 0:
+        low, high = pool[lower[excess.argmax()]], pool[higher[excess.argmax()]]
+        joined = (pool == low) | (pool == high)
+        answers[joined], pool[joined] = np.average(answers[joined], weights=weight[joined]), low
+    return answers
+
+
+def _pooled_by_sides(model: Model, weight: Floats) -> Floats:
+    """Pooling only narrows a subtree's range, so from the leaves up it undoes nothing."""
+    answers, is_leaf = _answers(model).copy(), model.nodes["n_children"] == 0
+    for sides in _disordered(model, answers)[::-1].tolist():
+        below = (nodes_from(model, side) for side in sides)
+        low, high = (nodes[is_leaf[nodes]] for nodes in below)
+        if answers[low].max() > answers[high].min():
+            level = _meeting_point(answers[low], weight[low], answers[high], weight[high])
+            answers[low] = np.minimum(answers[low], level)
+            answers[high] = np.maximum(answers[high], level)
+    return answers
 
 
 def _answers(model: Model) -> Floats:
@@ -135,7 +156,8 @@ def _pooling_note(model: Model, answers: Floats) -> list[str]:
         )
     slack = _ROUNDING * (spread or 1.0)
     pooled = np.flatnonzero((np.abs(answers - before) > slack) & (weight > 0))
-    if not len(pooled) or not len(_disordered(model, own, slack)):
+    disordered = leaves_out_of_order if is_small(model) else _disordered
+    if not len(pooled) or not len(disordered(model, own, slack)):
         return []
 
     def shown(value: float) -> str:
