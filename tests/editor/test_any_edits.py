@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+import plaintree as pt
+
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
 
 
@@ -105,3 +107,31 @@ def test_values_for_each_row_are_asked_for_by_name(serve):
     editor = serve(**given)
     editor.edit("split", node=1, column=1, at="0.5")
     editor.assert_script_rebuilds(**given)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"exposure": "years"}, {"task": "regression", "monotone": {"age": -1}, "first_split": "age"}],
+)
+def test_the_options_of_the_whole_tree_last_through_edits_and_a_restart(serve, options):
+    chance = np.random.default_rng(0)
+    age, years = chance.integers(18, 80, 600), chance.uniform(0.2, 1, 600)
+    claims = chance.poisson(years * (0.3 + 2.0 * (age < 30) + (age < 50)))
+    data = {"age": age, "kind": chance.choice(["a", "b"], 600), "years": years, "claims": claims}
+    editor = serve(data, start="leaf", **options)
+    editor.edit("split", node=0, column=0, at="49")
+    editor.edit("grow", node=1, leaves="2")
+    editor.ask("column", node=2, column=1)
+    held_out = editor.assert_script_rebuilds(data=data)["held_out"]
+    by_node = {each.node: each for each in editor.tree.segments(held_out)}
+    name, rows, figure = editor.ask("node", node=2)["figures"]["rows"][1]
+    assert (name, int(rows)) == ("Held out", by_node[2].rows)
+    assert float(figure) == pytest.approx(getattr(by_node[2], "rate" if "exposure" in options else "mean"), rel=1e-3)
+    assert serve(data, start="leaf", **options).ask("segments") == editor.ask("segments")
+
+
+def test_a_tree_that_was_typed_takes_its_counts_from_the_data(serve):
+    typed = pt.from_dict({"outlook": {"sunny": "no", "overcast": "yes", "rain": "yes"}})
+    editor = serve(pt.example("play-tennis"), "play", model=typed)
+    assert sorted(rule.rows for rule in editor.tree.rules()) == [4, 5, 5]
+    editor.assert_script_rebuilds()

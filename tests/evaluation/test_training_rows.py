@@ -57,3 +57,10 @@ def test_a_table_is_known_though_a_part_of_it_was_held_out(numeric, share):
         for seed in range(4)
     ]
     assert found == [True, False, False, False]
+
+
+def test_a_score_says_when_it_takes_in_the_training_rows():
+    training, held_out = pt.hold_out(table(0))
+    tree = pt.fit(training)
+    assert "among them its own training rows" in str(tree.score(table(0)))
+    assert "flatter" not in str(tree.score(held_out))

@@ -210,3 +210,11 @@ def test_no_box_is_left_to_the_default_fill_which_is_black(open_report):
 
 def test_the_cards_can_show_their_numbers(open_report):
     assert "#3" in open_report(tennis(), node_numbers=True).text_content(".node[data-node='3']")
+
+
+def test_a_poisson_node_gives_its_events_exposure_and_rate(open_report):
+    data = {"x": list("aabb"), "years": [0.5, 1.5, 2.5, 1.5], "claims": [1, 0, 5, 3]}
+    page = open_report(unpruned(data, "cart", exposure="years"))
+    page.click("[data-node='2']")
+    lines = [line.split("\t") for line in page.locator("#details tbody tr").all_inner_texts()]
+    assert lines == [["Rows", "2"], ["Events", "8"], ["Exposure", "4"], ["Predicted rate", "2"]]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plaintree.api.editing import load_for_editing
-from plaintree.api.fit import fit
+from plaintree.api.fit import fit, settled
 from plaintree.api.hold_out import SHARE, USUAL_SHARE, Source, open_source, parted
 from plaintree.api.inputs import is_path, load_held_out
 from plaintree.api.tree import Tree, load
@@ -30,7 +30,7 @@ from plaintree.text import format_share
 from plaintree.tree.file import model_bytes
 from plaintree.tree.graft import with_schema
 
-_OF_THE_WHOLE_TREE = ("class_weight", "costs", "positive")
+_OF_THE_WHOLE_TREE = ("class_weight", "costs", "positive", "monotone", "first_split")
 _FROM_TEXT = "pt.load(io.StringIO("
 _DEFAULT, _LEAF = "The learner's tree", "A single leaf"
 
@@ -66,12 +66,11 @@ def open_session(
         refuse_overwriting(output, [data, test, options.get("holdout")])
     file = None if output is None else ModelFile(Path(output).expanduser())
     saved = _saved_tree(model, file, start, options)
-    reading = only(TableOptions, options)
+    reading = only(TableOptions, settled(options))
     if saved is not None:
         target = saved.tree.target if target is None else target
         reading = _beside(_kept_roles(saved.tree), only(RowRoles, options)) | reading
-    elif options.get("algorithm") in ("id3", "c45"):
-        reading = {"task": "classification"} | reading
+        reading |= {"task": "regression"} if saved.tree._model.is_poisson else {}
     source, seed = open_source(data, target, reading), options.get("seed", 0)
     if saved is None:
         data_options: dict[str, Any] = {}
@@ -225,7 +224,7 @@ def _fitted_starts(source: Source, training: Frame, options: Mapping[str, Any]) 
 
     return {
         "default": Start(_DEFAULT, cache(partial(fitted, _DEFAULT))),
-        "leaf": Start(_LEAF, cache(partial(fitted, _LEAF, max_depth=0))),
+        "leaf": Start(_LEAF, cache(partial(fitted, _LEAF, max_depth=0, first_split=None))),
     }
 
 

@@ -54,7 +54,7 @@ class ColumnChart:
 
     @property
     def figure_name(self) -> str:
-        return f"% {self._subject}" if self._model.schema.classes else "Mean"
+        return f"% {self._subject}" if self._model.schema.classes else self._figures.name.title()
 
     def place(self, cut: float) -> float:
         """Where a cut stands. For levels, it is the place of the last one that goes left."""
@@ -207,7 +207,8 @@ class ColumnChart:
             base, what = 0.0, f"rate of {self._subject}"
             colour = Shading(model).class_colours[self._figures.labels[self._node]]
         else:
-            base, what, colour = own, f"mean {visible(model.schema.target)}", palette.ACCENT
+            base, colour = own, palette.ACCENT
+            what = f"{self._figures.name} of {visible(model.schema.target)}"
         span = [float(extreme([base, own, *figures])) for extreme in (np.nanmin, np.nanmax)]
         parts = [[[*sorted((base, each)), colour]] for each in figures.tolist()]
         return parts, {

@@ -44,7 +44,8 @@ class NodeFigures:
             self.name = "right" if positive is None else class_name(model, positive)
             self.figures = ratios(model.rows[nodes, self.labels], self.rows)
         else:
-            self.name, self.figures = "mean", np.where(self.rows > 0, model.means, np.nan)
+            self.name = "rate" if model.is_poisson else "mean"
+            self.figures = np.where(self.rows > 0, model.means, np.nan)
         if held_out is None:
             return
         totals = table_totals(
@@ -62,7 +63,7 @@ class NodeFigures:
 
     @property
     def headers(self) -> list[str]:
-        figure = f"% {self.name}" if self.model.schema.classes else "Mean"
+        figure = f"% {self.name}" if self.model.schema.classes else self.name.title()
         return ["Training rows", figure, *(["Held-out rows", figure] if self.has_held_out else [])]
 
     def cells(self, node: int) -> list[Cell]:

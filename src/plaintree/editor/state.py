@@ -22,7 +22,7 @@ from plaintree.tree.router import Router
 
 _MOST_SEGMENTS = 300
 _NODES_OPENED = 31
-_LOWER_IS_BETTER = ("log_loss", "rmse", "mae", "cost")
+_LOWER_IS_BETTER = ("log_loss", "rmse", "mae", "cost", "deviance")
 _APART = '"!" means that the training figure is outside the held-out 95% interval.'
 
 
@@ -80,6 +80,8 @@ def _headline(session: Session) -> dict[str, Any]:
 
 
 def _main_scores(model: Model) -> tuple[str, ...]:
+    if model.is_poisson:
+        return "deviance", "deviance_explained"
     if not model.schema.classes:
         return "rmse", "mae", "r2"
     if model.cutoff is not None:
@@ -135,7 +137,7 @@ def _segment_cells(figures: NodeFigures, segment: Any) -> list[Cell]:
     if not figures.model.children(segment.node):
         return figures.cells(segment.node)
     # Of a question's rows, only those that take no single branch are in its segment.
-    figure = segment.rate if figures.model.schema.classes else segment.mean
+    figure = segment.rate if hasattr(segment, "rate") else segment.mean
     own: list[Cell] = [
         amount(segment.rows),
         figures.text(figure) if figures.has_one_subject else "-",

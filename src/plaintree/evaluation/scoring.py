@@ -7,7 +7,7 @@ from plaintree.evaluation.class_results import ClassificationEvaluation
 from plaintree.evaluation.cross_validation import HeldOutPredictions
 from plaintree.evaluation.node_totals import training_weights
 from plaintree.evaluation.results import Evaluation, numeric_evaluation
-from plaintree.evaluation.training_rows import is_training_data
+from plaintree.evaluation.training_rows import includes_training_data, is_training_data
 from plaintree.text import counted
 from plaintree.tree.model import Model
 
@@ -18,6 +18,8 @@ def score(model: Model, table: Table, threads: int | None = None) -> Evaluation:
     method = f"scored on {counted(table.n_rows, 'row')}"
     if is_training_data(model, table):
         method = f"scored on its own {counted(table.n_rows, 'training row')}, which flatter it"
+    elif includes_training_data(model, table):
+        method += ", among them its own training rows, which flatter it"
     # The baseline needs only the training target's shares or mean, which the root has kept.
     if classes := model.schema.classes:
         shares = model.rows[0] if table.weights is None else training_weights(model)[0]

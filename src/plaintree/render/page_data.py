@@ -57,8 +57,10 @@ def _details(cards: Cards, node: int, tests: list[dict[str, Any]]) -> dict[str, 
         entry["weights"] = model.weights[node].tolist()
     if cards.classes:
         entry["evidence"] = _evidence(model, node)
+    elif model.is_poisson:
+        entry |= {"events": float(model.events[node]), "exposure": float(model.weights[node, 0])}
     else:
-        entry["spread"] = float(record["spread"])
+        entry["mean"], entry["spread"] = float(model.means[node]), float(record["spread"])
     if model.children(node):
         entry["splits"] = _splits(model, node)
     else:

@@ -42,12 +42,16 @@ function classTable(model, node) {
 }
 
 function numberTable(model, node) {
-  const rows = [
-    ["Rows", amount(node.rows[0])],
-    ...(node.weights ? [["Weight", amount(node.weights[0])]] : []),
-    ["Mean", node.answer ?? figure(node.values[0], 6)],
-    ["Standard deviation", figure(node.spread, 3)],
-  ];
+  const prediction = node.answer ?? figure(node.values[0], 6);
+  const rows = [["Rows", amount(node.rows[0])], ...(node.weights ? [["Weight", amount(node.weights[0])]] : [])];
+  if ("events" in node) {
+    rows.push(["Events", amount(node.events)], ["Exposure", amount(node.exposure)]);
+    rows.push(["Predicted rate", prediction]);
+  } else {
+    // A monotone tree may predict something other than a node's own mean.
+    const means = node.mean === node.values[0] ? [["Mean", prediction]] : [["Mean", figure(node.mean, 6)], ["Prediction", prediction]];
+    rows.push(...means, ["Standard deviation", figure(node.spread, 3)]);
+  }
   return table([model.target, "In training"], rows);
 }
 
