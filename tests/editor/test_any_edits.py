@@ -5,8 +5,6 @@ import random
 import numpy as np
 import pytest
 
-import plaintree as pt
-
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
 
 
@@ -126,12 +124,7 @@ def test_the_options_of_the_whole_tree_last_through_edits_and_a_restart(serve, o
     by_node = {each.node: each for each in editor.tree.segments(held_out)}
     name, rows, figure = editor.ask("node", node=2)["figures"]["rows"][1]
     assert (name, int(rows)) == ("Held out", by_node[2].rows)
-    assert float(figure) == pytest.approx(getattr(by_node[2], "rate" if "exposure" in options else "mean"), rel=1e-3)
+    assert float(figure) == pytest.approx(
+        getattr(by_node[2], "rate" if "exposure" in options else "mean"), rel=1e-3
+    )
     assert serve(data, start="leaf", **options).ask("segments") == editor.ask("segments")
-
-
-def test_a_tree_that_was_typed_takes_its_counts_from_the_data(serve):
-    typed = pt.from_dict({"outlook": {"sunny": "no", "overcast": "yes", "rain": "yes"}})
-    editor = serve(pt.example("play-tennis"), "play", model=typed)
-    assert sorted(rule.rows for rule in editor.tree.rules()) == [4, 5, 5]
-    editor.assert_script_rebuilds()

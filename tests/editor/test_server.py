@@ -9,11 +9,18 @@ from urllib.parse import urlsplit
 import pytest
 
 import plaintree as pt
+from plaintree.cli import main
 from tests.editor.driving import Editor, loans
 
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
 
 COLLAPSE = '{"version": 0, "action": "collapse", "node": 0}'
+
+
+def collapse_and_finish(address):
+    editor = Editor(SimpleNamespace(address=address), None)
+    editor.request("POST", "edit", COLLAPSE)
+    editor.request("POST", "finish", "{}")
 
 
 def test_requests_without_the_token_or_from_elsewhere_are_refused(serve, data):
@@ -82,11 +89,13 @@ def test_the_same_command_goes_on_from_its_output_with_the_same_rows_held_out(se
 def test_an_output_that_holds_something_else_is_left_alone(serve, data, tmp_path):
     (tmp_path / "notes.json").write_text("{}")
     pt.fit(data, max_depth=0).save(tmp_path / "edited.json")
+    pt.fit(loans(250)).save(tmp_path / "other.json")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for options, message in (
         ({"output": "notes.json"}, "left alone"),
         ({"output": "loans.csv"}, "also an input"),
         ({"model": pt.fit(data)}, "holds another tree"),
+        ({"output": "other.json"}, "fitted on other rows"),
     ):
         with pytest.raises(pt.PlaintreeError, match=message):
             serve(data, **options)
@@ -130,14 +139,17 @@ def test_the_command_prints_its_address_first_and_ctrl_c_loses_nothing(data, tmp
 
 def test_the_function_returns_the_tree_when_the_page_finishes(data, monkeypatch):
     pytest.importorskip("uvicorn")
-
-    def as_a_user(address):
-        editor = Editor(SimpleNamespace(address=address), None)
-        editor.request("POST", "edit", COLLAPSE)
-        editor.request("POST", "finish", "{}")
-
-    monkeypatch.setattr("webbrowser.open", as_a_user)
+    monkeypatch.setattr("webbrowser.open", collapse_and_finish)
     assert pt.edit(data).edits[0].startswith("Collapsed node 0")
+
+
+def test_the_command_can_edit_a_model_in_place(data, tmp_path, monkeypatch):
+    pytest.importorskip("uvicorn")
+    pt.fit(data).save(model := tmp_path / "model.json")
+    monkeypatch.setattr("webbrowser.open", collapse_and_finish)
+    with pytest.raises(SystemExit) as ended:
+        main(["edit", str(data), "--model", str(model), "--test", str(data), "-o", str(model)])
+    assert not ended.value.code and [rule.rows for rule in pt.load(model).rules()] == [400]
 
 
 def test_a_port_in_use_is_named(serve, data):

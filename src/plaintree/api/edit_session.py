@@ -1,48 +1,40 @@
-"""Read the editor's rows and find its first tree, noting the Python that does the same."""
+"""Read the editor's rows and hold some out, noting the Python that does the same."""
 
-import os
 import warnings
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plaintree.api.edit_starts import (
+    Saved,
+    by_name,
+    fitted_starts,
+    grow_options,
+    saved_starts,
+    saved_tree,
+)
 from plaintree.api.editing import load_for_editing
-from plaintree.api.fit import fit, settled
+from plaintree.api.fit import _settled
 from plaintree.api.hold_out import SHARE, USUAL_SHARE, Source, open_source, parted
 from plaintree.api.inputs import is_path, load_held_out
-from plaintree.api.tree import Tree, load
+from plaintree.api.tree import Tree
 from plaintree.data.frames import Frame
 from plaintree.data.roles import is_vector
 from plaintree.data.schema import Schema
 from plaintree.data.table import Table
-from plaintree.editor.history import History, ModelFile, Step
-from plaintree.editor.script import TRAINING, Code, call
-from plaintree.editor.session import Material, Session, Start
+from plaintree.editor.history import History, ModelFile
+from plaintree.editor.script import Code, call
+from plaintree.editor.session import Material, Session
 from plaintree.errors import PlaintreeError, PlaintreeWarning, warn
 from plaintree.evaluation.training_rows import is_training_data
 from plaintree.learn.folds import FEW_ROWS
-from plaintree.options.keywords import only, options_of
-from plaintree.options.table import Learning, Reading, RowRoles, TableOptions
+from plaintree.options.keywords import only
+from plaintree.options.table import Reading, RowRoles, TableOptions
 from plaintree.output import PathLike, refuse_binary_name, refuse_overwriting
 from plaintree.text import format_share
-from plaintree.tree.file import model_bytes
 from plaintree.tree.graft import with_schema
-
-_OF_THE_WHOLE_TREE = ("class_weight", "costs", "positive", "monotone", "first_split")
-_FROM_TEXT = "pt.load(io.StringIO("
-_DEFAULT, _LEAF = "The learner's tree", "A single leaf"
-
-
-class _Saved(NamedTuple):
-    tree: Tree
-    code: str  # An expression that gives it.
-    notes: tuple[str, ...] = ()
-
-    @property
-    def is_embedded(self) -> bool:
-        return self.code.startswith(_FROM_TEXT)
 
 
 class _Rows(NamedTuple):
@@ -65,8 +57,8 @@ def open_session(
         refuse_binary_name(output, "JSON")
         refuse_overwriting(output, [data, test, options.get("holdout")])
     file = None if output is None else ModelFile(Path(output).expanduser())
-    saved = _saved_tree(model, file, start, options)
-    reading = only(TableOptions, settled(options))
+    saved = saved_tree(model, file, start, options)
+    reading = only(TableOptions, _settled(options))
     if saved is not None:
         target = saved.tree.target if target is None else target
         reading = _beside(_kept_roles(saved.tree), only(RowRoles, options)) | reading
@@ -75,14 +67,20 @@ def open_session(
     if saved is None:
         data_options: dict[str, Any] = {}
         rows = _rows(source, test, seed, has_seen_all=False)
-        starts = _fitted_starts(source, rows.training, options)
+        starts = fitted_starts(source, rows.training, options)
     else:
         data_options = _data_options(saved.tree, source, options)
         rows = _rows(source, test, seed, _was_fitted_on(saved.tree, source.frame, data_options))
-        start, starts = "saved", _saved_starts(saved, rows.training, data_options, options)
+        start, starts = "saved", saved_starts(saved, rows.training, data_options, options)
     first = starts[start].make()
     notes = [*(saved.notes if saved else ()), *rows.notes]
     if saved is not None and first.model.edits != saved.tree._model.edits:
+        if saved.is_unasked:
+            raise PlaintreeError(
+                f"{output} holds a tree that was fitted on other rows, or with other rows held "
+                "out. To carry it over to these, give it as the model too. To start afresh, give "
+                "the output another name."
+            )
         notes.append(
             "The saved tree was not fitted on these training rows, so its counts were taken "
             "afresh. If it has seen the held-out rows, their figures flatter it."
@@ -101,7 +99,7 @@ def open_session(
         opening=_opening(data, target, source, rows, reading, seed, saved),
         notes=notes,
         data_options=data_options,
-        grow_options=_grow_options(options),
+        grow_options=grow_options(options),
         threads=options.get("threads"),
     )
     session = Session(material, History(first, file))
@@ -109,46 +107,6 @@ def open_session(
     if file is not None and not file.path.exists():
         file.save(first.model)
     return session
-
-
-def _saved_tree(
-    model: Tree | PathLike | None, file: ModelFile | None, start: str, options: Mapping[str, Any]
-) -> _Saved | None:
-    if file is not None and file.path.exists():
-        path = file.path
-        try:
-            tree = load(path)
-        except PlaintreeError as error:
-            raise PlaintreeError(
-                f"{error} It is left alone: give the output another name."
-            ) from None
-        if model is not None and _content(_tree_of(model)) != _content(tree):
-            raise PlaintreeError(
-                f"{path} holds another tree already. To go on with that one, leave out model. "
-                "To start afresh, give the output another name."
-            )
-        return _Saved(tree, _embedded(tree), (f"Going on from the tree in {path}.",))
-    if model is None:
-        return None
-    unused = [name for name in _OF_THE_WHOLE_TREE if name in options]
-    for name in unused + ["start"] * (start != "default"):
-        raise PlaintreeError(f"{name} applies only to a new tree, and a model is given.")
-    tree = _tree_of(model)
-    return _Saved(tree, _embedded(tree) if isinstance(model, Tree) else call("pt.load", model))
-
-
-def _tree_of(model: Tree | PathLike) -> Tree:
-    return model if isinstance(model, Tree) else load(model)
-
-
-def _content(tree: Tree) -> str:
-    return model_bytes(tree._model).decode()
-
-
-def _embedded(tree: Tree) -> str:
-    """For a tree that has no file, or whose file the edits will write over."""
-    lines = "".join(f"    {line!r}\n" for line in _content(tree).split("\n") if line)
-    return f"{_FROM_TEXT}\n{lines}))"
 
 
 def _kept_roles(tree: Tree) -> dict[str, Any]:
@@ -207,56 +165,6 @@ def _held_out_name(rows: _Rows) -> str:
     return f"Held out, {Path(rows.held_out).name}" if is_path(rows.held_out) else "Held out"
 
 
-def _grow_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: value
-        for name, value in only(Learning, options).items()
-        if name not in _OF_THE_WHOLE_TREE and (name != "holdout" or isinstance(value, Real))
-    }
-
-
-def _fitted_starts(source: Source, training: Frame, options: Mapping[str, Any]) -> dict[str, Start]:
-    def fitted(label: str, **changes: Any) -> Step:
-        given = source.options | only(Learning, options) | changes
-        tree = fit(training, source.target, **given)
-        code = call("pt.fit", TRAINING, source.target, **_by_name(given))
-        return Step(tree._model, f"Started from: {label.lower()}.", (f"tree = {code}",), 0)
-
-    return {
-        "default": Start(_DEFAULT, cache(partial(fitted, _DEFAULT))),
-        "leaf": Start(_LEAF, cache(partial(fitted, _LEAF, max_depth=0, first_split=None))),
-    }
-
-
-def _saved_starts(
-    saved: _Saved, training: Frame, data_options: Mapping[str, Any], options: Mapping[str, Any]
-) -> dict[str, Start]:
-    tree, code = saved.tree.refit(training, **data_options), [f"tree = {saved.code}"]
-    if _content(tree) != _content(saved.tree):
-        code.append("tree = " + call("tree.refit", TRAINING, **data_options))
-
-    def step(label: str, changed: Tree, *more: str) -> Step:
-        lines = (*code, *(f"tree = {line}" for line in more))
-        return Step(changed._model, f"Started from: {label.lower()}.", lines, 0)
-
-    def grown() -> Step:
-        given = _grow_options(options) | dict(data_options)
-        return step(
-            _DEFAULT, tree.grow(0, training, **given), call("tree.grow", 0, TRAINING, **given)
-        )
-
-    def leaf() -> Step:
-        if tree.n_nodes == 1:
-            return step(_LEAF, tree)
-        return step(_LEAF, tree.collapse(0), call("tree.collapse", 0))
-
-    return {
-        "saved": Start("The saved tree", partial(step, "The saved tree", tree)),
-        "default": Start(_DEFAULT, cache(grown)),
-        "leaf": Start(_LEAF, leaf),
-    }
-
-
 def _opening(
     data: Any,
     target: Any,
@@ -264,11 +172,11 @@ def _opening(
     rows: _Rows,
     reading: Mapping[str, Any],
     seed: int,
-    saved: _Saved | None,
+    saved: Saved | None,
 ) -> list[str]:
     """The script's first lines. What was given in memory, it can only ask for by name."""
-    given = _by_name({"data": data, "target": target if is_vector(target) else source.target})
-    keywords = {"share": rows.share, "seed": seed if rows.share else None, **_by_name(reading)}
+    given = by_name({"data": data, "target": target if is_vector(target) else source.target})
+    keywords = {"share": rows.share, "seed": seed if rows.share else None, **by_name(reading)}
     lines = ['"""Rebuilds a tree that was edited by hand."""', ""]
     lines += ["import io", ""] * (saved is not None and saved.is_embedded)
     lines += ["import plaintree as pt", ""]
@@ -276,14 +184,3 @@ def _opening(
         lines.append(f"# First define, as they were given to the editor: {', '.join(names)}.")
     parts = "training, held_out" if rows.share else "training, _"
     return [*lines, f"{parts} = {call('pt.hold_out', *given.values(), **keywords)}"]
-
-
-def _by_name(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables, and values for each row, become variables."""
-
-    def is_in_memory(name: str, value: Any) -> bool:
-        if name in ("data", "holdout"):
-            return not isinstance(value, Real | str | os.PathLike) or value == "-"
-        return name in ("target", *options_of(RowRoles)) and is_vector(value)
-
-    return {name: Code(name) if is_in_memory(name, each) else each for name, each in given.items()}

@@ -17,7 +17,6 @@ _TEST = number_or(number("", 0, 1), "SHARE|FILE", lambda _: True)
 
 @with_options(
     own(
-        model=Option("Start from this saved tree.", Values("FILE")),
         start=Option("default, or leaf to start from a single leaf.", Values("NAME")),
         test=Option("The share of the rows to hold out, or a file of rows. Default: 0.25.", _TEST),
         port=Option("Default: any that is free.", whole(0, 65_535)),
@@ -36,6 +35,10 @@ def edit(
             help="Every edit is saved to this model file. If it exists, editing goes on from it.",
         ),
     ],
+    # Not named `model`, which may never be the output: here a tree can be edited in place.
+    saved: Annotated[
+        Path | None, typer.Option("--model", metavar="FILE", help="Start from this saved tree.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Grow or change a tree by hand, in the browser."""
@@ -43,5 +46,5 @@ def edit(
         raise PlaintreeError("The address goes to standard output, so -o needs a file's name.")
     if data == options.get("test") == "-":
         raise PlaintreeError("Standard input can hold the data or the test rows, not both.")
-    pt.edit(data, output=output, **options)
+    pt.edit(data, model=saved, output=output, **options)
     note(f"The tree is saved in {output}.")
