@@ -10,7 +10,7 @@ import re
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from benchmarks import deciding, editor, fits, uses
+from benchmarks import deciding, editor, fits, shaping, uses
 
 FITS = {"trees": fits.one_tree, "defaults": fits.classics}
 USES = {
@@ -18,6 +18,8 @@ USES = {
     "threads": uses.scaling,
     "predict": uses.prediction,
     "segments": deciding.segments,
+    "edits": shaping.edits,
+    "monotone": shaping.monotone,
     "editor": editor.editor,
     "small": uses.small,
     "start": uses.start_up,

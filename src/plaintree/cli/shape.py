@@ -21,6 +21,7 @@ from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import options_of
 from plaintree.options.table import RowRoles
 from plaintree.options.values import COLUMNS
+from plaintree.tree.fit_options import WHOLE_TREE
 
 NodeArgument: TypeAlias = Annotated[
     int, typer.Argument(metavar="NODE", help="The node's number. The root is 0.")
@@ -39,8 +40,7 @@ GroupOption: TypeAlias = Annotated[
 
 _ROWS = TABLE.only("target", *options_of(RowRoles))
 _SIZE = LEARNING.only("min_leaf")
-_WHOLE_TREE = ("class_weight", "costs", "positive", "monotone")
-_GROWING = LEARNING.only(*(name for name in LEARNING.options if name not in _WHOLE_TREE))
+_GROWING = LEARNING.only(*(name for name in LEARNING.options if name not in WHOLE_TREE))
 
 
 @with_options(FORMAT, _SIZE, _ROWS, READING)

@@ -19,11 +19,10 @@ from plaintree.learners.dispatch import RECIPES
 from plaintree.options import Options
 from plaintree.options.keywords import only, options_of
 from plaintree.options.table import Learning
-from plaintree.tree.fit_options import as_given
+from plaintree.tree.fit_options import WHOLE_TREE, as_given
 from plaintree.tree.model import Model
 from plaintree.tree.monotone import directions
 
-WHOLE_TREE = ("class_weight", "costs", "positive", "monotone")
 _SHARING_BLANKS = ("id3", "c45")
 
 

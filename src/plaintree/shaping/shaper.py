@@ -196,10 +196,12 @@ class Shaper:
         model = _with_answers(joined)
         if site.is_recounted:
             return _edited(site.before, model, edit, self._recount_note)
+        # Other nodes keep their answers to the last digit.
         is_new = np.zeros(model.n_nodes, np.bool_)
         is_new[nodes_from(model, site.node)] = True
         values = np.where(is_new[:, None], model.values, joined.values)
-        return _edited(site.before, replace(model, values=values), edit)
+        joined.nodes["adjustment"][is_new] = 0
+        return _edited(site.before, replace(joined, values=values), edit)
 
 
 def collapse(model: Model, node: int) -> Model:

@@ -11,6 +11,7 @@ from plaintree.tree.classes import class_index
 from plaintree.tree.model import Model
 
 _LEARNING = ("min_leaf", "surrogates", "class_weight", "monotone", "first_split")
+WHOLE_TREE = ("class_weight", "costs", "positive", "monotone")  # No subtree may differ in these.
 KEPT = frozenset((*_LEARNING, *options_of(RowRoles)))
 
 
