@@ -8,8 +8,10 @@ from plaintree.errors import PlaintreeError, PlaintreeWarning
 if TYPE_CHECKING:
     from plaintree.api.edit import edit
     from plaintree.api.evaluate import evaluate, size_curve
-    from plaintree.api.fit import entropy, fit, gains
+    from plaintree.api.fit import fit
     from plaintree.api.hold_out import hold_out
+    from plaintree.api.homework import check, from_dict
+    from plaintree.api.measures import entropy, gains, gini
     from plaintree.api.stability import stability
     from plaintree.api.steps import steps
     from plaintree.api.tree import Tree, load
@@ -24,12 +26,15 @@ __all__ = [
     "PlaintreeError",
     "PlaintreeWarning",
     "Tree",
+    "check",
     "edit",
     "entropy",
     "evaluate",
     "example",
     "fit",
+    "from_dict",
     "gains",
+    "gini",
     "hold_out",
     "load",
     "size_curve",
@@ -43,11 +48,14 @@ _HOMES = {
     "TreeClassifier": "estimators",
     "TreeRegressor": "estimators",
     "edit": "api.edit",
-    "entropy": "api.fit",
+    "check": "api.homework",
+    "entropy": "api.measures",
     "evaluate": "api.evaluate",
     "example": "read.examples",
     "fit": "api.fit",
-    "gains": "api.fit",
+    "from_dict": "api.homework",
+    "gains": "api.measures",
+    "gini": "api.measures",
     "hold_out": "api.hold_out",
     "load": "api.tree",
     "size_curve": "api.evaluate",

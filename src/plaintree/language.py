@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal, cast, get_args
 
 from plaintree.errors import PlaintreeError
 
@@ -27,13 +27,17 @@ def current_language() -> str:
     return _current.get()
 
 
-@contextmanager
-def in_language(language: str | None) -> Iterator[None]:
-    """Word every phrase in this language. None keeps the present one."""
-    spelling = str(language or _current.get()).lower().replace("_", "-")
+def checked_language(language: object) -> Language:
+    spelling = str(language or "en").lower().replace("_", "-")
     if (name := _ALIASES.get(spelling, spelling)) not in get_args(Language):
         raise PlaintreeError(f"language must be 'en' or 'zh', not {language!r}.")
-    token = _current.set(name)
+    return cast(Language, name)
+
+
+@contextmanager
+def in_language(language: object) -> Iterator[None]:
+    """Word every phrase in this language."""
+    token = _current.set(checked_language(language))
     try:
         yield
     finally:
@@ -43,6 +47,11 @@ def in_language(language: str | None) -> Iterator[None]:
 def translated(message: str) -> str:
     language = _current.get()
     return message if language == "en" else _catalogue(language).gettext(message)
+
+
+def translated_for(context: str, message: str) -> str:
+    language = _current.get()
+    return message if language == "en" else _catalogue(language).pgettext(context, message)
 
 
 def translated_plural(one: str, many: str, is_one: bool) -> str:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from plaintree.language import translated, translated_plural
+from plaintree.language import translated, translated_for, translated_plural
 
 Piece = TypeVar("Piece")
 
@@ -14,6 +14,11 @@ Piece = TypeVar("Piece")
 def phrase(template: str, /, **values: object) -> str:
     """Wording that a tree's text or picture shows: one whole string, with named places."""
     return translated(template).format(**values)
+
+
+def phrase_for(context: str, word: str, /) -> str:
+    """A word that another language may translate differently in this context."""
+    return translated_for(context, word)
 
 
 def plural_phrase(one: str, many: str, count: float, /, **values: object) -> str:

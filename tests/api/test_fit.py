@@ -75,14 +75,6 @@ def test_watermelons():
     assert pt.fit(SHARED / "textbook/watermelon-3.0.csv", algorithm="id3").n_leaves == 5
 
 
-def test_entropy():
-    assert repr(pt.entropy(["a", "a", None])) == "0.0"
-    assert pt.entropy(np.array([0.5, 1.5, 2.5, 3.5])) == 2
-    for bad in ([], "ab", {"a": 9, "b": 5}):
-        with pytest.raises(pt.PlaintreeError, match="labels"):
-            pt.entropy(bad)
-
-
 def test_codes_declared_categorical_are_not_numbers():
     data = {"c": [0, 1, 2], "y": list("aba")}
     assert grow(data, categorical=["c"]).to_dict() == {"c": {0: "a", 1: "b", 2: "a"}}

@@ -96,7 +96,7 @@ def test_the_working_adds_up_and_the_tree_is_the_one_that_fit_gives(options, see
     assert str(steps.tree) == str(pt.fit(table, **options))
     assert [node.number for node in steps] == list(range(1, len(steps) + 1))
     assert all((node.winner is None) != (node.reason is None) for node in steps)
-    check_arithmetic(steps, steps._working.criterion == "gain_ratio")
+    check_arithmetic(steps, steps._lesson.working.criterion == "gain_ratio")
     assert steps.to_text() and steps.to_markdown() and steps.to_html()
 
 
@@ -104,7 +104,7 @@ def test_the_working_adds_up_and_the_tree_is_the_one_that_fit_gives(options, see
 def test_the_working_adds_up_on_real_tables(name):
     for algorithm in ALGORITHMS[2 * (name in corpus.REGRESSION) :]:
         steps = pt.steps(corpus.load(name), algorithm=algorithm, depth=3)
-        check_arithmetic(steps, steps._working.criterion == "gain_ratio")
+        check_arithmetic(steps, steps._lesson.working.criterion == "gain_ratio")
 
 
 def test_every_cut_matches_a_naive_count():
@@ -147,7 +147,9 @@ def test_ordered_levels_dates_and_huge_integers():
         "y": list("aaaabb"),
     }
     for options in ({"algorithm": "id3"}, {"algorithm": "cart", "min_split": 2}):
-        steps = pt.steps(table, ordered={"size": ["low", "mid", "top"]}, **options)
+        steps = pt.steps(
+            table, features=list(table)[:3], ordered={"size": ["low", "mid", "top"]}, **options
+        )
         check_arithmetic(steps, by_ratio=False)
         best = {n: next(c for c in each.cuts if c.best) for n, each in steps[0].candidates.items()}
         assert [cut.below for cut in best.values()] == ["mid", "2024-01-04", str(2**60 + 3)]
@@ -185,5 +187,5 @@ CELLS = st.tuples(
 def test_any_small_table_can_be_worked(rows, algorithm, weighted):
     options = {"weights": "w"} if weighted else {"ignore": "w"}
     steps = pt.steps(rows, "y", algorithm, columns=list("xcwy"), min_split=2, **options)
-    check_arithmetic(steps, steps._working.criterion == "gain_ratio")
+    check_arithmetic(steps, steps._lesson.working.criterion == "gain_ratio")
     assert not re.search(r"\bnan\b|None", steps.to_text() + steps.to_html())

@@ -158,7 +158,7 @@ def test_the_page_draws_its_formulas_and_charts_on_a_narrow_screen(visit, tmp_pa
     on_curve = """svg => { const dot = svg.querySelector('circle');
         return svg.querySelector('polyline').isPointInStroke(
             new DOMPoint(dot.cx.baseVal.value, dot.cy.baseVal.value)) }"""
-    assert [svg.evaluate(on_curve) for svg in page.locator("svg").all()] == [True] * 3
+    assert [svg.evaluate(on_curve) for svg in page.locator("figure svg").all()] == [True] * 3
 
 
 def test_the_page_keeps_labels_as_text(visit, tmp_path):
@@ -170,7 +170,9 @@ def test_the_page_keeps_labels_as_text(visit, tmp_path):
 
 def test_auto_on_few_rows_tells_of_its_branches_and_its_pruner():
     text = words(pt.steps(TENNIS, algorithm="auto"))
-    assert "for each value and goes by gain. Blanks go to a category's largest branch" in text
+    assert (
+        "for each value and goes by gain. Missing values go to a category's largest branch" in text
+    )
     assert "splits in two" not in text
     assert "Cross-validation" not in text
     mixed = {"x": range(12), "y": [*"aaaaabbbbbab"]}

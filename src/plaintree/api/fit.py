@@ -1,4 +1,4 @@
-"""Fit a tree, and measure a table as the textbooks do."""
+"""Fit a tree."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -10,11 +10,8 @@ import numpy as np
 from plaintree.api import batches
 from plaintree.api.inputs import load_held_out, load_table
 from plaintree.api.tree import Tree
-from plaintree.data.codes import as_labels
 from plaintree.data.counts import roles_as_taken
-from plaintree.data.frames import read_series
 from plaintree.data.table import Table
-from plaintree.data.values import is_many
 from plaintree.errors import PlaintreeError, warn
 from plaintree.options import Options
 from plaintree.options.keywords import check_values, only, takes_options
@@ -47,16 +44,16 @@ def fit_and_announce(
     announce: Callable[["Table | BatchEncoder"], None],
 ) -> Tree:
     """`announce` hears what was read, before any note on it and before the tree is grown."""
-    given = _settled(given)
+    given = settled(given)
     if not batches.needs_batches(data, given):
         table = load_table(data, target, **only(TableOptions, given))
         announce(table)
-        model = fit_table(table, _options_for(table, given))._model
+        model = fit_table(table, options_for(table, given))._model
         return _remembering(model, roles_as_taken(given, table))
 
     def surveyed(encoder: "BatchEncoder", _: Options) -> Options:
         announce(encoder)
-        return _options_for(encoder.outline, given)
+        return options_for(encoder.outline, given)
 
     options = Options(**only(Learning, given))
     return _remembering(batches.fit_in_batches(data, target, options, given, surveyed), given)
@@ -77,12 +74,12 @@ def prepare(
     data: Any, target: Any = None, *, quiet_on: str | None = None, **given: Any
 ) -> tuple[Table, Options]:
     """The table in memory and the learner's options. Notes that end in `quiet_on` do not warn."""
-    given = _settled(given)
+    given = settled(given)
     table = load_table(data, target, **only(TableOptions, given))
-    return table, _options_for(table, given, quiet_on)
+    return table, options_for(table, given, quiet_on)
 
 
-def _settled(given: Mapping[str, Any]) -> dict[str, Any]:
+def settled(given: Mapping[str, Any]) -> dict[str, Any]:
     given = check_values(given)
     if "exposure" in given and given.setdefault("criterion", "poisson") != "poisson":
         raise PlaintreeError("exposure applies only with criterion='poisson'.")
@@ -91,7 +88,7 @@ def _settled(given: Mapping[str, Any]) -> dict[str, Any]:
     return ({"task": "classification"} if given.get("algorithm") in _CLASSIFIERS else {}) | given
 
 
-def _options_for(table: Table, given: Mapping[str, Any], quiet_on: str | None = None) -> Options:
+def options_for(table: Table, given: Mapping[str, Any], quiet_on: str | None = None) -> Options:
     """Warn of the table's notes, then read any holdout data as the table was read."""
     for note in table.notes:
         if not (quiet_on and note.endswith(quiet_on)):
@@ -106,28 +103,3 @@ def _options_for(table: Table, given: Mapping[str, Any], quiet_on: str | None = 
             holdout = replace(holdout.take(known), schema=schema)
         options = replace(options, holdout=holdout)
     return options
-
-
-def entropy(labels: Any) -> float:
-    """The entropy of a list or a column of labels, in bits. Blanks are left out."""
-    if not is_many(labels) or isinstance(labels, Mapping):
-        raise PlaintreeError("entropy takes a list or a column of labels, one for each row.")
-    codes = as_labels(read_series(labels, "the labels")).codes
-    counts = np.bincount(codes[codes >= 0])
-    if not counts.size:
-        raise PlaintreeError("There are no labels to measure.")
-    shares = counts[counts > 0] / counts.sum()
-    return float(shares @ np.log2(1 / shares))
-
-
-@takes_options
-def gains(data: Any, target: Any = None, **options: Unpack[TableOptions]) -> dict[str, float]:
-    """Each column's information gain in bits, best first. A number is cut at its best point."""
-    from plaintree.learners.dispatch import root_gains
-
-    if options.get("task") == "regression":
-        raise PlaintreeError("task: information gain is defined only for classification.")
-    table, _ = prepare(data, target, algorithm="id3", **options)
-    found = zip(table.schema.names, map(float, root_gains(table, "entropy")), strict=True)
-    # Gains that differ only by rounding error keep the order of their columns.
-    return dict(sorted(found, key=lambda pair: -round(pair[1], 12)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from plaintree.api.fit_roles import exposure_for
 from plaintree.batch.lazy import is_dask_frame
-from plaintree.data.frames import Frame, open_frame
+from plaintree.data.frames import Frame, open_frame, with_label_named
 from plaintree.data.load import encode_table
 from plaintree.data.new_rows import Rows, encode_known, encode_rows
 from plaintree.data.roles import names_in
@@ -56,16 +56,24 @@ def open_data(data: Any, options: Mapping[str, Any], schema: Schema | None = Non
 
 @takes_options
 def load_table(data: Any, target: Any = None, **options: Unpack[TableOptions]) -> Table:
+    return encode_table(open_training_data(data, target, options), target, options)
+
+
+def open_training_data(data: Any, target: Any, options: Mapping[str, Any]) -> Frame:
     if is_dask_frame(data):
         raise PlaintreeError(
             "Only fit takes a Dask frame, and only in batches. To load one, call its compute()."
         )
-    return encode_table(open_data(data, options), target, options)
+    if (columns := options.get("columns")) is not None:
+        options = {**options, "columns": with_label_named(data, columns, target)}
+    return open_data(data, options)
 
 
 def open_rows(model: Model, data: Any, options: Mapping[str, Any]) -> Frame:
-    row = as_one_row(data)
+    row = as_one_row(data, model.schema, options.get("columns"))
     if row is not None:
+        if type(data) in (list, tuple):  # Its cells have been named.
+            options = {**options, "columns": None}
         data = [PathEncoder(Router(model)).completed(row)]
     return open_data(data, options, model.schema)
 

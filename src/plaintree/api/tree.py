@@ -24,7 +24,7 @@ from plaintree.options.keywords import takes_options
 from plaintree.options.table import DataOptions
 from plaintree.tree.document import Document
 from plaintree.tree.file import from_document, load_model, save_model, to_document, upgraded
-from plaintree.tree.model import Model
+from plaintree.tree.model import Model, require_counts
 from plaintree.tree.one_row import PathEncoder
 from plaintree.tree.router import Routed, Router
 
@@ -33,13 +33,21 @@ if TYPE_CHECKING:
 
 
 class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethods):
-    """One decision tree, from `plaintree.fit` or `plaintree.load`.
+    """One decision tree, from `plaintree.fit`, `plaintree.load` or `plaintree.from_dict`.
 
     The methods that take `data` take anything that `fit` does, and match columns by name.
     Given one row as a dict or a list, they answer for that row alone; given a Dask frame, lazily.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model | Mapping[Any, Any]) -> None:
+        if isinstance(model, Mapping):
+            from plaintree.api.typed_model import typed_model
+
+            model = typed_model(model, None, None, {})
+        elif not isinstance(model, Model):
+            raise PlaintreeError(
+                f"A Tree comes from fit, load or from_dict, not from a {type(model).__name__}."
+            )
         self._model = upgraded(model)  # A pickle from release 0.1.0 calls this with its own model.
 
     def __getstate__(self) -> Document:
@@ -165,6 +173,7 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
         """The smaller trees that cost-complexity pruning passes through, each with its `cp`."""
         from plaintree.learn.pruning import pruning_path
 
+        require_counts(self._model, "pruning_path")
         return pruning_path(self._model)
 
     @cached_property

@@ -8,11 +8,12 @@ from plaintree.api.inputs import load_known, load_rows
 from plaintree.api.tree_regions import RegionMethods
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
+from plaintree.language import Language, in_language
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import DataOptions, ScoringOptions
 from plaintree.options.values import SWITCH, whole
 from plaintree.output import PathLike, refuse_overwriting, write_atomically
-from plaintree.tree.model import Model
+from plaintree.tree.model import Model, require_counts
 from plaintree.tree.router import Router
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class PlotMethods(RegionMethods):
         node_numbers: bool = False,
         impurity: bool = False,
         footer: bool = True,
+        language: Language = "en",
         ax: "Axes | None" = None,
         dpi: float | None = None,
         target: Any = None,
@@ -57,6 +59,7 @@ class PlotMethods(RegionMethods):
         node_numbers: show each node's number, as `apply` gives it.
         impurity: show each node's entropy, or the tree's own impurity, and each question's gain.
         footer: False leaves out the legend and the notes.
+        language: "en", or "zh" for Chinese.
         target: its column, or a label for each row. It and the options are for `data`.
 
         >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
@@ -82,7 +85,8 @@ class PlotMethods(RegionMethods):
             view = replace(view, answering=_answering(model, highlight))
         if (table := load_known(model, data, target, options)) is not None:
             view = replace(view, given_rows=_routed_rows(model, table))
-        picture = Picture(model, view)
+        with in_language(language):
+            picture = Picture(model, view)
         if ax is not None:
             picture.draw(ax)
         if path is not None:
@@ -109,6 +113,7 @@ class PlotMethods(RegionMethods):
         from plaintree.evaluation.scorecard import scorecard
         from plaintree.render.report import report_html
 
+        require_counts(self._model, "A report")
         model = self._model
         numbered = SWITCH.checked("node_numbers", node_numbers)
         view = replace(_view(model, direction, max_depth, title), node_numbers=numbered)

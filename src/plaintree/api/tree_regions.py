@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from plaintree.api.inputs import load_known
 from plaintree.errors import PlaintreeError, suggestion
+from plaintree.language import Language, in_language
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import DataOptions
 from plaintree.options.values import SWITCH
@@ -28,6 +29,7 @@ class RegionMethods:
         title: str | None = None,
         node_numbers: bool = False,
         footer: bool = True,
+        language: Language = "en",
         dpi: float | None = None,
         target: Any = None,
         **options: Unpack[DataOptions],
@@ -40,6 +42,7 @@ class RegionMethods:
         x, y: the columns across and up. Default: the root's and the most important other.
         node_numbers: label each region with the number that `apply` gives for it.
         footer: False leaves out the notes.
+        language: "en", or "zh" for Chinese.
         target: its column, or a label for each row. It and the options are for `data`.
 
         >>> table = pt.example("play-tennis")
@@ -59,7 +62,9 @@ class RegionMethods:
         switches = SWITCH.checked("node_numbers", node_numbers), SWITCH.checked("footer", footer)
         table = load_known(model, data, target, options, add_classes=False, also=pair)
         assert table is not None
-        chart = region_chart(model, table, pair, None if title is None else str(title), *switches)
+        heading = None if title is None else str(title)
+        with in_language(language):
+            chart = region_chart(model, table, pair, heading, *switches)
         return chart.saved_if_asked(path, dpi)
 
 

@@ -19,6 +19,7 @@ from plaintree.errors import PlaintreeError, PlaintreeWarning
 _COMMANDS = {
     "fit": ("fit", "show", "evaluate", "steps"),
     "stability": ("stability",),
+    "homework": ("gains", "from_dict", "check"),
     "predict": ("predict",),
     "explain": ("explain", "importances", "interactions", "outliers"),
     "decide": ("score", "segments", "cutoffs", "with_cutoff"),

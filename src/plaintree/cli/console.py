@@ -26,7 +26,7 @@ def note(text: str) -> None:
 
 def choose_format(name: str | None, output: Path | None, formats: tuple[str, ...]) -> str:
     """The format that was named, or else the one that the output's name implies, or text."""
-    spellings = {"md": "markdown", "htm": "html", "txt": "text"}
+    spellings = {"md": "markdown", "htm": "html", "txt": "text", "tex": "latex"}
     given = (name or (output.suffix[1:] if output else "")).lower()
     chosen = spellings.get(given, given)
     if name is not None and chosen not in formats:

@@ -12,6 +12,7 @@ from plaintree.cli.options import (
     BATCHES,
     FITTING,
     FORMAT,
+    LANGUAGE,
     NODE_NUMBERS,
     DataArgument,
     ModelArgument,
@@ -21,7 +22,7 @@ from plaintree.cli.options import (
 )
 from plaintree.errors import PlaintreeError
 from plaintree.options.table import Option
-from plaintree.options.values import Values, whole
+from plaintree.options.values import SWITCH, Values, whole
 from plaintree.output import refuse_binary_name
 
 
@@ -88,13 +89,16 @@ def evaluate(
 
 @with_options(
     own(
-        format=Option("text, markdown or html. Default: by -o, or text.", Values("NAME")),
+        format=Option("text, markdown, html or latex. Default: by -o, or text.", Values("NAME")),
+        brief=Option("Show just one table of gains for each node.", SWITCH),
         depth=Option("Levels to work. Default: all; 2 for over 200 rows.", whole(1)),
         digits=Option("Decimal places. Default: 3.", whole(1)),
     ),
+    LANGUAGE,
     *FITTING,
 )
 def steps(data: DataArgument, output: OutputOption = None, **options: Any) -> None:
     """Show the calculation that grows a tree, node by node. The default algorithm is id3."""
-    chosen = choose_format(options.pop("format", None), output, ("text", "markdown", "html"))
+    formats = ("text", "markdown", "html", "latex")
+    chosen = choose_format(options.pop("format", None), output, formats)
     emit(getattr(pt.steps(data, **options), f"to_{chosen}")(), output)

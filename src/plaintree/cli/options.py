@@ -138,4 +138,5 @@ FITTING = (TABLE, LEARNING, READING)
 FORMAT = own(
     format=Option("text, markdown, html, csv or xlsx. Default: by -o, or text.", Values("NAME"))
 )
+LANGUAGE = own(language=Option("en, or zh for Chinese. Default: en.", Values("NAME")))
 NODE_NUMBERS = own(node_numbers=Option("Show each node's number, as apply gives it.", SWITCH))

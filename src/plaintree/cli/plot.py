@@ -10,6 +10,7 @@ import typer
 import plaintree
 from plaintree.cli.console import emit, note
 from plaintree.cli.options import (
+    LANGUAGE,
     NODE_NUMBERS,
     READING,
     TABLE,
@@ -55,7 +56,7 @@ _PictureFile = Annotated[
 _PageFile = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file.")]
 
 
-@with_options(_VIEW, NODE_NUMBERS, _IMPURITY, _PICTURE, TABLE.only("target"), READING)
+@with_options(_VIEW, NODE_NUMBERS, _IMPURITY, _PICTURE, LANGUAGE, TABLE.only("target"), READING)
 def plot(
     model: ModelArgument,
     data: OptionalDataArgument = None,
@@ -76,7 +77,9 @@ def plot(
     _deliver(partial(tree.plot, data=data, highlight=highlight, **options), output)
 
 
-@with_options(_AXES, _VIEW.only("title"), NODE_NUMBERS, _PICTURE, TABLE.only("target"), READING)
+@with_options(
+    _AXES, _VIEW.only("title"), NODE_NUMBERS, _PICTURE, LANGUAGE, TABLE.only("target"), READING
+)
 def regions(
     model: ModelArgument, data: DataArgument, output: _PictureFile = None, **options: Any
 ) -> None:

@@ -240,6 +240,11 @@ def column_names(
         return columns
     if schema is None:
         return [f"x{position + 1}" for position in range(width)]
+    if schema.header == (schema.target,) and len(schema.columns) > 1:
+        raise PlaintreeError(
+            "The tree was typed without data, so the order of its columns is not known. Give a "
+            "row as a dict, or name its cells with columns."
+        )
     inputs = [name for name in schema.header if name != schema.target]
     for names in (schema.names, inputs, schema.header):
         if len(names) == width:

@@ -14,9 +14,7 @@ from plaintree.errors import warn
 _SCALARS = frozenset({str, float, int, bool, type(None)})
 
 
-def as_one_row(
-    data: Any, schema: Schema | None = None, columns: Any = None
-) -> Mapping[Any, Any] | None:
+def as_one_row(data: Any, schema: Schema, columns: Any = None) -> Mapping[Any, Any] | None:
     """`data` as a mapping, if it is one row: a dict or a list of single values, or a frame's row.
 
     A list has the order of the training columns, unless `columns` names its cells.
@@ -30,7 +28,7 @@ def as_one_row(
         return as_one_row(data._asdict(), schema)
     if library_of(data) == "pandas" and data.ndim == 1 and hasattr(data, "to_dict"):
         return as_one_row(data.to_dict(), schema)
-    if schema and isinstance(data, list | tuple) and data and not any(map(is_many, data)):
+    if isinstance(data, list | tuple) and data and not any(map(is_many, data)):
         return dict(zip(column_names(len(data), columns, schema), data, strict=True))
     return None
 

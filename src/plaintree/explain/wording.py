@@ -10,6 +10,7 @@ from plaintree.text import (
     format_count,
     format_mean,
     phrase,
+    phrase_for,
 )
 from plaintree.tree.conditions import Condition, format_level
 from plaintree.tree.model import Model
@@ -21,10 +22,18 @@ def impurity_name(criterion: str) -> str:
     return names.get(criterion, phrase("entropy"))
 
 
+def gain_name(criterion: str) -> str:
+    """In Chinese, a fall in entropy has a name of its own."""
+    return (
+        phrase_for("entropy", "gain") if criterion in ("entropy", "gain_ratio") else phrase("gain")
+    )
+
+
 def by_class(classes: Iterable[Level], counts: Iterable[float]) -> str:
     """`5 no, 9 yes`, less the classes with no rows. A number is called a class."""
     pairs = zip(map(format_level, classes), counts, strict=True)
-    return ", ".join(class_count(name, format_count(count)) for name, count in pairs if count)
+    comma = phrase_for("list of figures", ", ")
+    return comma.join(class_count(name, format_count(count)) for name, count in pairs if count)
 
 
 def class_count(name: str, count: str) -> str:
@@ -54,7 +63,7 @@ def wrapped(text: str, width: int) -> list[str]:
 def conjunction(conditions: Iterable[Condition]) -> str:
     """The conditions joined by "and", with brackets round one that holds an "or"."""
     every = list(conditions)
-    return " and ".join(
+    return phrase(" and ").join(
         f"({each})" if len(every) > 1 and each.mentions_blank and each.has_values else str(each)
         for each in every
     )

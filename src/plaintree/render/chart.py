@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter
 
 from plaintree.errors import PlaintreeError, warn
 from plaintree.explain.tabular import visible
+from plaintree.language import current_language, in_language
 from plaintree.output import PathLike, write_atomically
 from plaintree.render.fonts import Typesetter, nearest_weights
 from plaintree.render.palette import INK, MUTED, PAPER, RULE, WASH, mix
@@ -60,6 +61,7 @@ class Chart:
         self, subject: str, draw: Callable[[Figure], None], inches: tuple[float, float] = (7, 4.5)
     ) -> None:
         self._subject, self._draw, self._inches = subject, draw, inches
+        self._language = current_language()
 
     def to_svg(self) -> str:
         return self._content("svg").decode()
@@ -87,7 +89,8 @@ class Chart:
         style = _STYLE | {"font.family": list(typesetter.families)}
         with matplotlib.style.context(["default", style]), nearest_weights():
             figure = Figure(figsize=self._inches, layout="constrained")
-            self._draw(figure)
+            with in_language(self._language):
+                self._draw(figure)
             _choose_fonts(figure, typesetter)
             if typesetter.missing and kind != "svg":
                 raise PlaintreeError(typesetter.font_advice())

@@ -170,7 +170,7 @@ def _guide(cards: Cards, view: View, is_folded: bool) -> list[str]:
         notes.append(phrase("Each chart shows the question's column among the given rows."))
     elif view.given_rows is not None:
         notes.append(phrase("Each chart shows the target against the question's column."))
-    elif not cards.classes and not cards.style.compact and model.n_nodes > 1:
+    elif not (cards.classes or cards.style.compact) and model.n_nodes > 1 and model.has_counts:
         notes.append(phrase("A question's bar spans its mean ± standard deviation."))
     return notes
 
@@ -179,7 +179,9 @@ def _highlight_note(cards: Cards, answering: Sequence[tuple[int, float]]) -> str
     model, words = cards.model, cards.words
     values = model.blended(answering)[None]
     answer = cards.shading.number(values[0, 0])
-    if cards.classes:
+    if cards.classes and not model.has_counts:
+        answer = cards.classes[model.choose_labels(values)[0]]
+    elif cards.classes:
         label = model.choose_labels(values)[0]
         shown = label if words.risk is None else words.risk
         answer = phrase(

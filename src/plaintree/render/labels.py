@@ -1,16 +1,14 @@
 """The short labels on a picture's branches and cards."""
 
-import re
 from dataclasses import replace
 from math import ceil, floor, log10
 
 from plaintree.explain.wording import shortened
-from plaintree.text import format_count
+from plaintree.text import format_count, phrase
 from plaintree.tree.conditions import Condition
 
 _NAMES_WORTH_LISTING = 16
-_SET = re.compile(r"in \{(.*)\}( or missing)?", re.DOTALL)
-_SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "= ": "", "!= ": "not "}
+_SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "= ": ""}
 
 
 def answer_text(condition: Condition, characters: int | None = None) -> str:
@@ -19,14 +17,17 @@ def answer_text(condition: Condition, characters: int | None = None) -> str:
     A list of levels is cut short at about so many `characters`.
     """
     kind = condition.column.kind
-    if kind == "category" and len(condition.codes or ()) <= _NAMES_WORTH_LISTING:
+    can_list = kind == "category" and not condition.column.partial
+    if can_list and len(condition.codes or ()) <= _NAMES_WORTH_LISTING:
         # Naming the levels spares the reader a look at the other branch.
         condition = replace(condition, possible=frozenset())
     text = (condition if characters is None else shortened(condition, characters)).predicate
-    if listed := _SET.fullmatch(text):
-        return listed[1] + (listed[2] or "")
+    if text.startswith(opening := phrase("in {levels}", levels="{")):
+        return "".join(text.removeprefix(opening).rsplit("}", 1))
+    if text.startswith("!= "):
+        return phrase("not {level}", level=text.removeprefix("!= "))
     if kind == "ordered" and text.startswith(">= "):
-        text = text.replace(" and <= ", " and ≤ ", 1)
+        text = text.replace(phrase(" and ") + "<= ", phrase(" and ") + "≤ ", 1)
     for sign, shown in _SIGNS.items():
         if text.startswith(sign):
             return shown + text.removeprefix(sign)

@@ -31,7 +31,7 @@ class Ribbons:
         self._cards = cards
         self._tints = [palette.tint(colour, _STRENGTH) for colour in cards.colours]
         widest = cards.style.widest_ribbon[cards.sideways]
-        self._per_row = widest / float(cards.model.rows[0].sum())
+        self._per_row = widest / (float(cards.model.rows[0].sum()) or 1)
 
     def breadth(self, node: int) -> float:
         return self._breadth(self._cards.model.rows[node])
@@ -51,6 +51,8 @@ class Ribbons:
         return breadth, [(tints[each], float(breadth * counts[each] / total)) for each in present]
 
     def draw(self, breadth: float, stripes: list[tuple[str, float]], course: Course) -> list[Curve]:
+        if not self._cards.model.has_counts:
+            return [self.centre_line(breadth, course, palette.MUTED, _THINNEST)]
         if not stripes:
             return [self.centre_line(breadth, course, palette.RULE, 1.2)._replace(dashed=True)]
         curves = []

@@ -8,14 +8,14 @@ from plaintree.explain.tabular import TextTable
 from plaintree.steps import formula as f
 from plaintree.steps.blocks import Block, Equation, Panel, Paragraph
 from plaintree.steps.formula import Math
+from plaintree.steps.terms import capitalised, rows_text, terms_of
 from plaintree.steps.worked import Cut, Group, NodeSteps, WorkedCandidate, WorkedFit
-from plaintree.text import counted, enumerated, format_count, format_mean
+from plaintree.text import enumerated, format_count, format_mean, phrase, plural_phrase, sentences
 from plaintree.tree.conditions import format_level
 
 _CLASS_COLUMNS = 8  # More classes than this share one column of a table.
 _VALUES_SHOWN = 30
 _CUTS_SHOWN = 16
-_NAMES = {"gini": "Gini", "squared_error": "MSE"}
 
 
 class Arithmetic:
@@ -25,9 +25,11 @@ class Arithmetic:
         self.working = working
         self.digits = self.places = digits
         self.by_ratio = working.criterion == "gain_ratio"
-        self.name = _NAMES.get(working.criterion, "Entropy")
-        self.measure = self.name.replace("Entropy", "entropy")  # Inside a sentence.
-        self.size = "weight" if working.weighted else "rows"
+        self.by_entropy = self.by_ratio or working.criterion == "entropy"
+        self.by_gini = working.criterion == "gini"
+        self.terms = terms_of(working.criterion)
+        self.score_name = phrase("gain ratio") if self.by_ratio else self.terms.gain
+        self.size = phrase("weight") if working.weighted else phrase("rows")
         root = working.nodes[0].impurity
         if not working.schema.classes and root > 0:
             # A squared error is in the target's units, which may be far from 1.
@@ -38,18 +40,22 @@ class Arithmetic:
             return f"{value:.{self.digits}e}"
         return f"{value:z,.{self.places}f}"
 
+    def score(self, candidate: WorkedCandidate) -> float:
+        """What the columns are compared by."""
+        return candidate.gain_ratio if self.by_ratio else candidate.net_gain
+
     def impurity(self, group: Group) -> Equation:
         """A group's impurity, from its counts."""
         parts = [count for count in group.counts.values() if count]
-        if self.name == "Entropy":
+        if self.by_entropy:
             terms = _entropy_terms(parts, group.weight)
-        elif self.name == "Gini":
+        elif self.by_gini:
             shares = (f.squared(f.bracketed(_share(part, group.weight))) for part in parts)
             terms = f.chained(f.MINUS, [f.number("1"), *shares])
         else:
             squares = self._number(group.impurity * group.weight)
             terms = [f.fraction(squares, _count(group.weight))]
-        return Equation(f.word(self.name), [terms, [self._number(group.impurity)]])
+        return Equation(named(self.terms.impurity), [terms, [self._number(group.impurity)]])
 
     def panel(self, node: NodeSteps, candidate: WorkedCandidate, with_example: bool) -> Panel:
         blocks = [
@@ -71,17 +77,23 @@ class Arithmetic:
             yield Paragraph("The search chose this split of it:")
         elif candidate.n_cuts > 1:
             cuts = spread_out(candidate.cuts, _CUTS_SHOWN)
-            some = f"; here are {len(cuts)}" if len(cuts) < candidate.n_cuts else ""
-            text = f"There are {candidate.n_cuts:,} places to cut{some}."
+            said = [phrase("There are {count} places to cut.", count=f"{candidate.n_cuts:,}")]
+            if len(cuts) < candidate.n_cuts:
+                said.append(phrase("Here are {count} of them.", count=len(cuts)))
             if candidate.blank_branch is not None:
-                side = "above" if candidate.blank_branch else "below"
-                text += f" Each is tried with the blanks on either side; they do best {side}."
-            yield Paragraph(text)
+                said.append(
+                    phrase(
+                        "Each is tried with the missing values on either side; they do best "
+                        "{side}.",
+                        side=phrase("above") if candidate.blank_branch else phrase("below"),
+                    )
+                )
+            yield Paragraph(sentences(*said))
             yield self._cuts(node, cuts)
-            yield Paragraph("The best cut gives:")
+            yield Paragraph(phrase("The best cut gives:"))
         elif len(candidate.values) > 2:
             yield self._table(node, candidate.column, candidate.values)
-            yield Paragraph("The best way to put these in two groups is:")
+            yield Paragraph(phrase("The best way to put these in two groups is:"))
 
     def _cuts(self, node: NodeSteps, cuts: Sequence[Cut]) -> TextTable:
         classes = _classes_at(node)
@@ -97,13 +109,14 @@ class Arithmetic:
                 side(cut.low),
                 side(cut.high),
                 self.rounded(cut.gain),
-                "best" if cut.best else "",
+                phrase("best") if cut.best else "",
             ]
             for cut in cuts
         ]
-        sides = ["below", "above"] if split_up else [f"{self.size} below", f"{self.size} above"]
-        notes = [f"Each side shows {' : '.join(map(format_level, classes))}."] if split_up else []
-        return TextTable(["cut between", *sides, "gain", ""], rows, (1, 2, 3), notes=notes)
+        shown = " : ".join(map(format_level, classes)) if split_up else self.size
+        headers = [phrase("cut between"), phrase("below"), phrase("above"), self.terms.gain, ""]
+        notes = [phrase("Each side shows {figures}.", figures=shown)]
+        return TextTable(headers, rows, (1, 2, 3), notes=notes)
 
     def _table(self, node: NodeSteps, column: str, groups: Sequence[Group]) -> TextTable:
         classes = _classes_at(node)
@@ -128,25 +141,32 @@ class Arithmetic:
             ]
             for group in groups[:_VALUES_SHOWN]
         ]
-        names = [format_level(each) for each in classes if apart] if classes else ["mean"]
-        headers = [column, *names, self.size, self.measure, *([] if apart else ["class counts"])]
+        names = [format_level(each) for each in classes if apart] if classes else [phrase("mean")]
+        headers = [column, *names, self.size, self.terms.impurity]
+        headers += [] if apart else [phrase("class counts")]
         more = len(groups) - len(rows)
-        notes = [f"And {counted(more, 'more value')}."] if more else []
+        note = plural_phrase("And {count} more value.", "And {count} more values.", more)
+        notes = [note] if more else []
         return TextTable(headers, rows, range(1, len(names) + 3), notes=notes)
 
     def _example(self, candidate: WorkedCandidate) -> Iterator[Block]:
         for group in [each for each in candidate.branches if each.impurity > 0][:1]:
-            yield Paragraph(f"Each line is worked as the node was. For {group.label}:")
+            yield Paragraph(
+                phrase("Each line is worked as the node was. For {label}:", label=group.label)
+            )
             yield self.impurity(group)
             if candidate.blanks is None:
-                yield Paragraph("Weigh each line by its size, and see how much has gone:")
+                yield Paragraph(phrase("Weigh each line by its size, and see how much has gone:"))
 
     def _gain(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         known = candidate.known
         if candidate.blanks is not None:
             yield Paragraph(
-                f"The value is blank in {counted(candidate.blanks.rows, 'row')}. The split is "
-                "scored on the others, and its gain is scaled down to their share. For them:"
+                phrase(
+                    "The value is missing in {rows}. The split is scored on the others, and its "
+                    "gain is scaled down to their share. For them:",
+                    rows=rows_text(candidate.blanks.rows),
+                )
             )
             yield self.impurity(known)
         terms = [
@@ -154,11 +174,13 @@ class Arithmetic:
             for each in candidate.branches
         ]
         remainder = self._number(candidate.remainder)
-        yield Equation(f.word("Remainder"), [f.chained(f.PLUS, _abridged(terms)), [remainder]])
+        yield Equation(
+            named(self.terms.remainder), [f.chained(f.PLUS, _abridged(terms)), [remainder]]
+        )
         fall = self._number(known.impurity) + f.MINUS + remainder
         if candidate.blanks is not None:
             fall = f.factor(_share(known.weight, node.group.weight)) + f.TIMES + f.bracketed(fall)
-        yield Equation(f.word("Gain"), [[fall], [self._number(candidate.gain)]])
+        yield Equation(named(self.terms.gain), [[fall], [self._number(candidate.gain)]])
 
     def _charge(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         if candidate.charge > 0:
@@ -168,20 +190,24 @@ class Arithmetic:
             # With weights, or in regression, the charge is scaled and has no such short form.
             if 1 < choices < 1e9 and isclose(log2(choices) / weight, candidate.charge):
                 sides.insert(0, [f.fraction(f.log2(_count(choices)), _count(weight))])
-            yield Equation(f.word("Charge"), sides)
+            yield Equation(named(phrase("penalty")), sides)
             net = self._number(candidate.gain) + f.MINUS + charge
-            yield Equation(f.word("Net gain"), [[net], [self._number(candidate.net_gain)]])
+            yield Equation(named(phrase("net gain")), [[net], [self._number(candidate.net_gain)]])
 
     def _ratio(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         if candidate.charge and candidate.net_gain <= 0:
-            yield Paragraph("The gain does not cover the charge.")
+            yield Paragraph(phrase("The gain is no more than the penalty."))
             return
         sizes = [each.weight for each in (*candidate.branches, candidate.blanks) if each]
         information = self._number(candidate.split_information)
         terms = _entropy_terms(sizes, node.group.weight)
-        yield Equation(f.word("Split info"), [terms, [information]])
+        yield Equation(named(phrase("split info")), [terms, [information]])
         ratio = f.fraction(self._number(candidate.net_gain), information)
-        yield Equation(f.word("Gain ratio"), [[ratio], [self._number(candidate.gain_ratio)]])
+        yield Equation(named(phrase("gain ratio")), [[ratio], [self._number(candidate.gain_ratio)]])
+
+
+def named(term: str) -> Math:
+    return f.word(capitalised(term))
 
 
 def _entropy_terms(parts: Sequence[float], whole: float) -> list[Math]:

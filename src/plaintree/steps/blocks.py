@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from plaintree.explain.tabular import TextTable
 from plaintree.steps.formula import Math
+from plaintree.tree.model import Model
+
+if TYPE_CHECKING:
+    from plaintree.render.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Plot:
     """The impurity of two classes against the share of one, with a node marked on it."""
 
     measure: str
-    label: str
+    axis: str
     heights: Sequence[float]  # At evenly spaced shares, from 0 to 1.
     share: float
     height: float
@@ -50,8 +54,16 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Listing:
-    text: str
+class DrawnTree:
+    """The finished tree. Each writer draws it in its own way."""
+
+    model: Model
+
+    def scene(self) -> "Scene":
+        from plaintree.render.compose import View, compose  # Text needs no font measured.
+        from plaintree.render.fonts import Typesetter
+
+        return compose(self.model, View(fits_slide=True), Typesetter())
 
 
 @dataclass(frozen=True)
@@ -63,4 +75,4 @@ class Panel:
     chosen: bool = False
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | TextTable | Bars | Plot | Listing | Panel
+Block: TypeAlias = Heading | Paragraph | Equation | TextTable | Bars | Plot | DrawnTree | Panel

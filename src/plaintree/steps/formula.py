@@ -10,6 +10,8 @@ from operator import add
 
 from plaintree.text import fill_lines
 
+_PAGE_ROOM = 110  # Characters of plain text; set as mathematics, they fill a page's width.
+
 
 @dataclass(frozen=True)
 class Math:
@@ -96,6 +98,15 @@ def beside(first: Math, second: Math) -> Math:
 def chained(sign: Math, terms: Iterable[Math]) -> list[Math]:
     """The terms with the sign between them. A line may break before each."""
     return [sign + term if place else term for place, term in enumerate(terms)]
+
+
+def displayed(left: Math, sides: Sequence[Sequence[Math]]) -> str:
+    """An equation in LaTeX, broken to the width of a page."""
+    broken = [line.latex for line in lines(sides, _PAGE_ROOM)]
+    if len(broken) == 1:
+        return left.latex + broken[0]
+    body = " \\\\\n".join(f"&{line}" for line in broken)
+    return f"\\begin{{aligned}}\n{left.latex} {body}\n\\end{{aligned}}"
 
 
 def lines(sides: Sequence[Sequence[Math]], room: int) -> list[Math]:

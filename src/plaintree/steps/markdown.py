@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from plaintree.explain.tabular import TextTable, escape_markdown
-from plaintree.steps.blocks import Bars, Block, Equation, Heading, Listing, Panel, Paragraph, Plot
-from plaintree.steps.formula import lines
+from plaintree.export.diagrams import to_mermaid
+from plaintree.render.folding import readable_depth
+from plaintree.render.text import tree_text
+from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
+from plaintree.steps.formula import displayed
 from plaintree.steps.text import curve_text, with_text_bars
-
-_ROOM = 110  # Characters of plain text; set as mathematics, they fill a page's width.
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
@@ -22,23 +23,20 @@ def _markdown(block: Block) -> str:
         case Paragraph(text, is_result):
             return f"**{escape_markdown(text)}**" if is_result else escape_markdown(text)
         case Equation(left, sides):
-            broken = [line.latex for line in lines(sides, _ROOM)]
-            if len(broken) == 1:
-                return f"$$\n{left.latex}{broken[0]}\n$$"
-            body = " \\\\\n".join(f"&{line}" for line in broken)
-            return f"$$\n\\begin{{aligned}}\n{left.latex} {body}\n\\end{{aligned}}\n$$"
+            return f"$$\n{displayed(left, sides)}\n$$"
         case TextTable():
             return block.to_markdown()
         case Bars():
             return with_text_bars(block).to_markdown()
         case Plot():
             return _fenced(curve_text(block))
-        case Listing(text):
-            return _fenced(text)
+        case DrawnTree(model):
+            diagram = to_mermaid(model, readable_depth(model), False).rstrip()
+            return f"{_fenced(tree_text(model))}\n\n{_fenced(diagram, 'mermaid')}"
         case Panel(title, blocks):
             return to_markdown([Heading(title, 3), *blocks])
 
 
-def _fenced(text: str) -> str:
+def _fenced(text: str, kind: str = "text") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return f"{fence}{kind}\n{text}\n{fence}"

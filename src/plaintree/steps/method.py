@@ -3,118 +3,137 @@
 from collections.abc import Iterator
 
 from plaintree.steps import formula as f
-from plaintree.steps.arithmetic import Arithmetic
+from plaintree.steps.arithmetic import Arithmetic, named
+from plaintree.steps.auto_wording import auto_method
 from plaintree.steps.blocks import Block, Equation, Paragraph
-from plaintree.text import counted, enumerated
-
-_ALGORITHMS = {
-    "id3": "ID3 gives a category one branch for each value, and cuts a number in two, midway "
-    "between two of its values.",
-    "c45": "C4.5 gives a category one branch for each value, and cuts a number in two. The "
-    "threshold is the largest value in the table that is not past the middle of the cut.",
-    "cart": "CART always splits in two: it cuts a number, and puts a category's values in two "
-    "groups.",
-}
+from plaintree.steps.held_out import held_out_rule
+from plaintree.steps.terms import rows_text
+from plaintree.text import enumerated, phrase, plural_phrase, sentences
 
 
-def method(maths: Arithmetic) -> Iterator[Block]:
+def opening(maths: Arithmetic, brief: bool) -> Iterator[Block]:
+    """What the steps are of and, unless `brief`, how they are worked."""
     working = maths.working
-    names = working.schema.names
-    columns = f"{counted(len(names), 'column')} to ask about"
-    yield Paragraph(
-        f"The table has {counted(working.n_rows, 'row')} and {columns}"
-        + (f": {enumerated(names, 12)}. " if names else ". ")
-        + "At each node we score every column, split on the best, and do the same in each branch."
-        + (f" {_ALGORITHMS[working.algorithm]}" if working.algorithm in _ALGORITHMS else "")
-    )
-    if working.algorithm == "auto":
-        yield Paragraph(_auto(maths))
+    yield Paragraph(sentences(_table(maths), *(() if brief else _algorithm(maths))))
+    if working.algorithm == "auto" and not brief:
+        yield Paragraph(sentences(*auto_method(working, maths.score_name)))
     if held_out := working.n_rows - round(working.nodes[0].group.rows):
-        rows = counted(held_out, "row")
+        rows = rows_text(held_out)
         yield Paragraph(
-            f"The search saw only a sample, and so do these steps. The other {rows} checked the "
-            "tree, or were only counted into it at the end."
+            phrase(
+                "The search saw only a sample, and so do these steps. The other {rows} checked "
+                "the tree, or were only counted into it at the end.",
+                rows=rows,
+            )
             if working.sampled
-            else f"Held out, to prune the tree with: {rows}."
+            else phrase("Held out, to prune the tree with: {rows}.", rows=rows)
         )
     if working.monotone:
         yield Paragraph(
-            f"The tree must be monotone in {enumerated(working.monotone)}. A split that would "
-            "break that order is passed over, so a column's best split is the best that is allowed."
+            phrase(
+                "The tree must be monotone in {names}. A split that would break that order is "
+                "passed over, so a column's best split is the best that is allowed.",
+                names=enumerated(working.monotone),
+            )
         )
-    for note in working.notes:
-        yield Paragraph(note)
-    yield from _impurity(maths)
-    yield Paragraph(
-        f"The remainder is the {maths.measure} that is left after a split: each branch's, weighted "
-        "by its share of the rows. The gain is what the split takes away."
-    )
-    yield Equation(f.word("Gain"), [[f.word(maths.name), f.MINUS + f.word("Remainder")]])
-    if any(each.charge for node in working.nodes for each in node.candidates.values()):
-        yield Paragraph(
-            "A column with many splits to pick from can gain by luck, so its gain pays a charge "
-            "that grows with their count and shrinks with the rows. What is left is its net gain."
-        )
-    if maths.by_ratio:
-        yield Paragraph(
-            "Gain favours columns with many values, so it is divided by the split information: "
-            "the entropy of the branch sizes. Blanks that are left out of a gain count as one "
-            "branch more."
-        )
-        ratio = f.fraction(f.word("Gain"), f.word("Split info"))
-        yield Equation(f.word("Gain ratio"), [[ratio]])
-    yield Paragraph(
-        ("Rows count by their weight. " if working.weighted else "")
-        + "Numbers are rounded only to print them, so a sum by hand may differ in its last digit."
+    if working.pruner == "early_stopping":
+        yield Paragraph(held_out_rule(working))
+    yield from map(Paragraph, working.notes)
+    if not brief:
+        yield from _impurity(maths)
+        yield from _scores(maths)
+
+
+def _table(maths: Arithmetic) -> str:
+    names = maths.working.schema.names
+    return phrase(
+        "The table has {rows} and {columns} to ask about: {names}.",
+        rows=rows_text(maths.working.n_rows),
+        columns=plural_phrase("{count} column", "{count} columns", len(names)),
+        names=enumerated(names, 12) or "-",
     )
 
 
-def _auto(maths: Arithmetic) -> str:
-    working = maths.working
-    shape = "gives a category one branch for each value" if working.multiway else "splits in two"
-    blanks = "the side where they gain most"
-    if working.multiway:
-        blanks = f"a category's largest branch or, at a cut, to {blanks}"
-    way = (
-        f"{shape} and goes by {'gain ratio' if maths.by_ratio else 'gain'}. Blanks go to {blanks}."
+def _algorithm(maths: Arithmetic) -> Iterator[str]:
+    yield phrase(
+        "At each node we score every column, split on the best, and do the same in each branch."
     )
-    if working.simplicity is not None:
-        search = (
-            " It then searches for a better tree: near the root it tries the runners-up too, and it"
-            " moves each split to suit the subtrees below. So a split may not be the one that gains"
-            " most, and the steps say where."
-        )
-        return f"The auto learner {way} Cross-validation sets the size.{search * working.searched}"
-    if working.few_rows and working.schema.classes:
-        return (
-            "With too few rows to cross-validate, the auto learner grows the tree in several ways, "
-            "prunes each, and keeps the one with the fewest errors, then the fewest leaves. These "
-            f"steps follow the winner, which {way}"
-        )
-    return f"The auto learner {way}"
+    match maths.working.algorithm:
+        case "id3":
+            yield phrase(
+                "ID3 gives a category one branch for each value, and cuts a number in two, "
+                "midway between two of its values."
+            )
+        case "c45":
+            yield phrase(
+                "C4.5 gives a category one branch for each value, and cuts a number in two. The "
+                "threshold is the largest value in the table that is not past the middle of the "
+                "cut."
+            )
+        case "cart":
+            yield phrase(
+                "CART always splits in two: it cuts a number, and puts a category's values in "
+                "two groups."
+            )
 
 
 def _impurity(maths: Arithmetic) -> Iterator[Block]:
     share = f.symbol("p")
-    if maths.name == "Entropy":
-        words = (
+    if maths.by_entropy:
+        words = phrase(
             "Entropy measures, in bits, how mixed the classes are: 0 for a single class, and 1 for "
             "an even mix of two. With p for each class's share of the rows:"
         )
         terms = [f.NEGATIVE + f.SUM + f.beside(share, f.log2(share))]
-    elif maths.name == "Gini":
-        words = (
+    elif maths.by_gini:
+        words = phrase(
             "Gini impurity is the chance that two rows drawn at random differ in class: 0 for a "
             "single class, and 0.5 for an even mix of two. With p for each class's share of the "
             "rows:"
         )
         terms = [f.number("1"), f.MINUS + f.SUM + f.squared(share)]
     else:
-        words = (
+        words = phrase(
             "A node predicts the mean of its rows. Its mean squared error (MSE) measures how far "
-            f"they lie from that mean. With y for each row's {maths.working.schema.target}:"
+            "they lie from that mean. With y for each row's {target}:",
+            target=maths.working.schema.target,
         )
-        miss = f.bracketed(f.symbol("y") + f.MINUS + f.word("mean"))
+        miss = f.bracketed(f.symbol("y") + f.MINUS + f.word(phrase("mean")))
         terms = [f.fraction(f.SUM + f.squared(miss), f.word(maths.size))]
     yield Paragraph(words)
-    yield Equation(f.word(maths.name), [terms])
+    yield Equation(named(maths.terms.impurity), [terms])
+
+
+def _scores(maths: Arithmetic) -> Iterator[Block]:
+    working, terms = maths.working, maths.terms
+    yield Paragraph(
+        phrase(
+            "The {remainder} is the {impurity} that is left after a split: each branch's, weighted "
+            "by its share of the rows. The {gain} is what the split takes away.",
+            **vars(terms),
+        )
+    )
+    yield Equation(named(terms.gain), [[named(terms.impurity), f.MINUS + named(terms.remainder)]])
+    if any(each.charge for node in working.nodes for each in node.candidates.values()):
+        yield Paragraph(
+            phrase(
+                "A column with many splits to pick from can gain by luck, so a penalty is taken "
+                "off its gain. More splits make the penalty larger, and more rows make it smaller. "
+                "What is left is the net gain."
+            )
+        )
+    if maths.by_ratio:
+        yield Paragraph(
+            phrase(
+                "Gain favours columns with many values, so it is divided by the split information: "
+                "the entropy of the branch sizes. Missing values that are left out of a gain count "
+                "as one branch more."
+            )
+        )
+        ratio = f.fraction(named(terms.gain), named(phrase("split info")))
+        yield Equation(named(phrase("gain ratio")), [[ratio]])
+    rounding = phrase(
+        "Numbers are rounded only to print them, so a sum by hand may differ in its last digit."
+    )
+    weights = phrase("Rows count by their weight.") if working.weighted else ""
+    yield Paragraph(sentences(weights, rounding))

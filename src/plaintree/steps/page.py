@@ -5,14 +5,18 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from plaintree.explain.tabular import TextTable, escape_html
+from plaintree.language import current_language
 from plaintree.render.palette import ACCENT, INK, PAPER, class_colours
-from plaintree.steps.blocks import Bars, Block, Equation, Heading, Listing, Panel, Paragraph, Plot
+from plaintree.render.svg import to_svg
+from plaintree.render.text import tree_text
+from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
 from plaintree.steps.formula import lines
 
 # Text takes the colour of its surroundings and greys are see-through, to suit dark notebooks.
 _STYLE = f"""
-.pt-steps {{ font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: auto;
-  overflow-wrap: break-word; print-color-adjust: exact; -webkit-print-color-adjust: exact; }}
+.pt-steps {{ display: flow-root; font: 16px/1.5 system-ui, sans-serif; max-width: 66rem;
+  margin: auto; overflow-wrap: break-word;
+  print-color-adjust: exact; -webkit-print-color-adjust: exact; }}
 .pt-steps h1 {{ font-size: 1.7em; line-height: 1.25; }}
 .pt-steps h2 {{ font-size: 1.25em; clear: both; margin: 1.8em 0 .5em; padding-top: .8em;
   border-top: 1px solid #8885; }}
@@ -42,7 +46,8 @@ _STYLE = f"""
 .pt-steps pre {{ padding: .8em 1em; border-radius: 8px; background: #8881; }}
 .pt-steps figure {{ margin: .4em 0; font-size: .85em; width: 19rem; max-width: 100%;
   text-align: center; }}
-.pt-steps svg {{ width: 100%; font-size: 12px; fill: currentColor; }}
+.pt-steps figure svg {{ width: 100%; font-size: 12px; fill: currentColor; }}
+.pt-steps .drawing svg {{ max-width: 100%; height: auto; }}
 @media (min-width: 56rem) {{ .pt-steps figure {{ float: right; margin: 0 0 .8em 1.5em; }} }}
 @media print, (max-width: 36rem) {{
   .pt-steps th, .pt-steps td {{ padding: .15em .25em; }}
@@ -62,7 +67,7 @@ _LEFT, _TOP, _WIDE, _HIGH = 52, 12, 236, 104  # The curve's plotting area.
 
 def to_page(blocks: list[Block], title: str) -> str:
     return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        f'<!doctype html>\n<html lang="{current_language()}"><head><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<link rel="icon" href="data:,"><title>{escape_html(title)}</title></head>\n'
         f'<body style="margin:2rem 1rem;color:{INK};background:{PAPER}"><main>\n'
@@ -114,8 +119,9 @@ def _html(block: Block) -> str:
             return _bars(block)
         case Plot():
             return _curve(block)
-        case Listing(text):
-            return f"<pre>{html.escape(text)}</pre>"
+        case DrawnTree(model):
+            listing = f"<pre>{html.escape(tree_text(model))}</pre>"
+            return f'{listing}\n<div class="drawing">{to_svg(block.scene())}</div>'
         case Panel(title, blocks, chosen):
             opening = f'<section class="panel{" chosen" if chosen else ""}">'
             return f"{opening}<h3>{escape_html(title)}</h3>\n{_body(blocks)}</section>"
@@ -173,6 +179,6 @@ def _curve(curve: Plot) -> str:
         f'stroke="{ACCENT}" stroke-width="2"/>'
         f'<path d="M{_LEFT} {y}H{x}V{bottom}" fill="none" stroke="#888" stroke-dasharray="3 3"/>'
         f'<circle cx="{x}" cy="{y}" r="5.5" fill="{class_colours(1)[0]}" stroke="currentColor"/>'
-        f"</svg><figcaption>share of {escape_html(curve.label)}<br>● {caption}</figcaption>"
+        f"</svg><figcaption>{escape_html(curve.axis)}<br>● {caption}</figcaption>"
         "</figure>"
     )

@@ -13,7 +13,7 @@ from plaintree.kernels.layout import COUNT, COUNT_SLACK, WEIGHT
 from plaintree.learn import fit_log
 from plaintree.learn.recipes import Recipe
 from plaintree.steps.worked import Cut, Group, WorkedCandidate
-from plaintree.text import enumerated
+from plaintree.text import enumerated, phrase
 from plaintree.tree.conditions import Condition, branch_conditions, format_cut, format_level
 from plaintree.tree.model import PASS, Test
 
@@ -74,7 +74,7 @@ class Tallies:
             return self._with_cut(candidate, found, column, distinct, buckets)
         names = [format_level(column.levels[code]) for code in distinct.tolist()]
         tallies = self._tally(buckets, len(distinct) + 1)
-        names += [] if found.blank is None else ["(blank)"]
+        names += [] if found.blank is None else [phrase("(missing)")]
         by_value = [self.group(name, tally) for name, tally in zip(names, tallies, strict=False)]
         if not found.groups:
             return replace(candidate, branches=by_value)
@@ -195,6 +195,6 @@ def _value_text(column: Column, value: float) -> str:
 def _grouping(column: Column, codes: Ints, with_blanks: bool) -> str:
     if len(codes) > _LEVELS_NAMED + 1:
         names = [format_level(column.levels[code]) for code in codes.tolist()]
-        return enumerated(names, _LEVELS_NAMED) + (", or missing" if with_blanks else "")
+        return enumerated(names, _LEVELS_NAMED) + (phrase(" or missing") if with_blanks else "")
     condition = Condition(column, frozenset(codes.tolist()), blank=with_blanks)
-    return condition.predicate.removeprefix("= ").removeprefix("in ")
+    return condition.predicate.removeprefix("= ").removeprefix(phrase("in {levels}", levels=""))

@@ -1,16 +1,20 @@
 """A lesson for a terminal."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from textwrap import indent
 
 from plaintree.explain.tabular import TextTable, display_width, visible
-from plaintree.steps.blocks import Bars, Block, Equation, Heading, Listing, Panel, Paragraph, Plot
+from plaintree.render.text import tree_text
+from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
 from plaintree.steps.formula import lines
 from plaintree.text import fill_lines, text_bar
 
 _WIDTH = 88
 _CURVE_ROWS, _CURVE_COLUMNS = 6, 33
+# A word and the spaces after it. Chinese may break after any character, but not before a stop.
+_WORD = re.compile(r"(?:[\u3400-\u9fff]|[^ \u3400-\u9fff]+)[，。、：；）]* *")
 
 
 def to_text(blocks: Iterable[Block]) -> str:
@@ -31,7 +35,7 @@ def _text(block: Block) -> str:
         case Paragraph(text, is_result):
             return "→ " + _wrapped(text, "  ") if is_result else _wrapped(text)
         case Equation(left, sides):
-            margin = "\n" + " " * (2 + len(left.text))
+            margin = "\n" + " " * (2 + display_width(left.text))
             broken = lines(sides, _WIDTH - len(margin))
             return "  " + left.text + margin.join(line.text for line in broken)
         case TextTable():
@@ -40,8 +44,8 @@ def _text(block: Block) -> str:
             return _text(with_text_bars(block))
         case Plot():
             return indent(curve_text(block), "  ")
-        case Listing(text):
-            return indent(text, "  ")
+        case DrawnTree(model):
+            return indent(tree_text(model), "  ")
         case Panel(title, blocks):
             return f"  [{visible(title)}]\n{indent(to_text(blocks), '  ')}"
 
@@ -76,12 +80,12 @@ def curve_text(curve: Plot) -> str:
         + (f"  ● {visible(curve.caption)}" if row == marked else "")
         for row, cells in enumerate(canvas)
     ]
-    scale = f"     0{'0.5':^{last - 1}}1  share of {visible(curve.label)}"
+    scale = f"     0{'0.5':^{last - 1}}1  {visible(curve.axis)}"
     return "\n".join(line.rstrip() for line in (*drawn, "    └" + "─" * _CURVE_COLUMNS, scale))
 
 
 def _wrapped(text: str, margin: str = "") -> str:
-    """Break at spaces, by the cells that the words fill: `textwrap` counts characters."""
+    """Break by the cells that the words fill: `textwrap` counts characters."""
     room = _WIDTH - len(margin) + 1  # Each word is measured with a space, which the last lacks.
-    filled = fill_lines(visible(text).split(" "), lambda word: display_width(word) + 1, room)
-    return f"\n{margin}".join(map(" ".join, filled))
+    filled = fill_lines(_WORD.findall(visible(text) + " "), display_width, room)
+    return f"\n{margin}".join("".join(line).rstrip() for line in filled)

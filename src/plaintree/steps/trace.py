@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from plaintree.arrays import Mask
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
 from plaintree.explain.wording import conjunction
@@ -17,18 +18,24 @@ from plaintree.learn.recipes import Recipe
 from plaintree.learners.dispatch import learn
 from plaintree.options import Options
 from plaintree.steps.tallies import Tallies
+from plaintree.steps.trials import HeldOutScores
 from plaintree.steps.worked import NodeSteps, Pruned, WorkedCandidate, WorkedFit
 from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
 
+_ROWS_WORTH_LISTING = 40
 
-def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, WorkedFit]:
-    """The fitted tree, and the working of its top `depth` levels; None works them all."""
-    log = FitLog(None if depth is None else depth - 1)
+
+def logged_fit(table: Table, options: Options, depth: int | None) -> tuple[Model, FitLog]:
+    """The fitted tree, and the log of its top `depth` levels; None logs them all."""
     if options.criterion == "poisson":
         raise PlaintreeError("The steps are not worked for the Poisson criterion: use fit.")
-    model = learn(table, options, log=log)
+    log = FitLog(None if depth is None else depth - 1)
+    return learn(table, options, log=log), log
+
+
+def worked_fit(table: Table, options: Options, model: Model, log: FitLog) -> WorkedFit:
     grown, recipe, options = log.grown, log.recipe, checked(table, options)
     assert grown is not None
     assert recipe is not None
@@ -37,16 +44,26 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
     root = log.nodes[0]
     weights = weights * (grown.weights[0].sum() / weights[root.rows].sum())
     changed = {event.node for event in log.events}
-    sizes = subtree_sums(grown, np.ones(grown.n_nodes))
-    nodes, places = [], {}
-    for number, (node, _, conditions) in enumerate(walk_conditions(grown), 1):
-        if node in changed or node in log.nodes:
-            places[node] = number, conjunction(conditions.values())
-        if node in log.nodes:
-            tallies = Tallies(table, recipe, log.nodes[node], weights)
-            steps = _node_steps(grown, node, log.nodes[node], tallies, *places[node])
-            hidden = int(sizes[node]) - 1 if steps.depth + 1 == depth else 0
-            nodes.append(replace(steps, pruned=node in changed, hidden=hidden))
+    is_early = options.prune == "early_stopping"
+    reached = _reached(grown, changed if is_early else set())
+    places = _places(
+        grown, reached, {*changed, *log.nodes, *(log.held_out.saved if log.held_out else ())}
+    )
+    held_out = HeldOutScores(grown, log.held_out)
+    trials = held_out.trials(places, is_early)
+    sizes, nodes = subtree_sums(grown, reached), []
+    for node in filter(log.nodes.__contains__, places):
+        seen = log.nodes[node]
+        steps = _node_steps(grown, node, seen, Tallies(table, recipe, seen, weights), *places[node])
+        nodes.append(
+            replace(
+                steps,
+                pruned=node in changed,
+                hidden=int(sizes[node]) - 1 if steps.depth == log.max_depth else 0,
+                row_numbers=_row_numbers(table, seen),
+                trial=trials.get(node) if is_early else None,
+            )
+        )
     pruning = [
         Pruned(
             *places[event.node],
@@ -57,10 +74,11 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
             event.figures,
         )
         for event in log.events
+        if event.node in places
     ]
     params, pruner = recipe.params, options.prune if isinstance(options.prune, str) else None
     few_rows = options.sizes_itself and table.n_rows < FEW_ROWS
-    return model, WorkedFit(
+    return WorkedFit(
         table.schema,
         model.algorithm,
         grown.criterion,
@@ -81,7 +99,36 @@ def trace(table: Table, options: Options, depth: int | None) -> tuple[Model, Wor
         searched=log.searched,
         sampled=log.sampled,
         monotone=tuple(name for name, _ in recipe.monotone),
+        trials=list(trials.values()),
+        scores_accuracy=held_out.are_accuracies,
+        unpruned_score=held_out.unpruned,
     )
+
+
+def _reached(grown: Model, stopped: set[int]) -> Mask:
+    """The nodes that growth comes to, if it goes no further than those that are `stopped`."""
+    reached, goes_on = np.ones((2, grown.n_nodes), np.bool_)
+    goes_on[list(stopped)] = False
+    for span in grown.nodes_by_depth[1:]:
+        reached[span] = (reached & goes_on)[grown.parent[span]]
+    return np.asarray(reached)
+
+
+def _places(grown: Model, reached: Mask, wanted: set[int]) -> dict[int, tuple[int, str]]:
+    """The number and the path of each wanted node, in reading order."""
+    walked = (each for each in walk_conditions(grown) if reached[each[0]])
+    return {
+        node: (number, conjunction(conditions.values()))
+        for number, (node, _, conditions) in enumerate(walked, 1)
+        if node in wanted
+    }
+
+
+def _row_numbers(table: Table, seen: NodeLog) -> dict[int, float]:
+    if table.n_rows > _ROWS_WORTH_LISTING:
+        return {}
+    numbers = table.data_rows[seen.rows] + 1
+    return dict(sorted(zip(numbers.tolist(), seen.fractions.round(12).tolist(), strict=True)))
 
 
 def _node_steps(

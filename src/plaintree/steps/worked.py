@@ -64,6 +64,21 @@ class WorkedCandidate:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One split, tried on held-out rows. The scores are the whole tree's at that moment.
+
+    They are accuracies; with costs, or in regression, they are the mean cost or squared error.
+    """
+
+    number: int  # Of its node, as in `NodeSteps`.
+    path: str
+    column: str
+    as_leaf: float
+    with_split: float
+    kept: bool
+
+
+@dataclass(frozen=True)
 class NodeSteps:
     """The working at one node of the tree as it was grown, before any pruning."""
 
@@ -88,6 +103,9 @@ class NodeSteps:
     reason: str | None = None
     pruned: bool = False  # Pruning removes its split.
     hidden: int = 0  # Nodes below it that lie past the depth that was asked for.
+    # On a small table: each row that is here, counted from 1, and how much of it is.
+    row_numbers: dict[int, float] = field(default_factory=dict)
+    trial: Trial | None = None  # Under pre-pruning, what decided whether the split was made.
 
     @property
     def impurity(self) -> float:
@@ -137,3 +155,6 @@ class WorkedFit:
     searched: bool = False  # Whether auto looked ahead and refined the splits.
     sampled: bool = False  # The steps are of a sample, on which that search ran.
     monotone: tuple[str, ...] = ()  # The columns that are.
+    trials: list[Trial] = field(default_factory=list)  # In the order that they were decided.
+    scores_accuracy: bool = True  # Whether the trials' scores are accuracies.
+    unpruned_score: float = 0.0

@@ -13,6 +13,7 @@ import numpy as np
 
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.data.schema import Column, Level, Schema
+from plaintree.errors import PlaintreeError
 from plaintree.kernels.layout import N_COMPETITORS
 from plaintree.kernels.route import BLEND, PASS, STOP
 from plaintree.tree.classes import is_rare, rarer_class
@@ -304,6 +305,14 @@ class Model:
             for index, gain, cut in zip(*fields, strict=True)
             if index >= 0
         ]
+
+
+def require_counts(model: Model, wanted: str) -> None:
+    if not model.has_counts:
+        raise PlaintreeError(
+            f"{wanted} needs counts, and this tree was typed without data. Give from_dict the "
+            "data too."
+        )
 
 
 def _decoded(column: Column, cut: float) -> float | int | None:
