@@ -9,11 +9,11 @@ from plaintree.api.typed_model import table_for, typed_model
 from plaintree.language import Language, checked_language, in_language
 from plaintree.options.keywords import only, takes_options
 from plaintree.options.table import StepsOptions, TableOptions
-from plaintree.steps.blocks import Paragraph
-from plaintree.steps.marking import Marker
-from plaintree.steps.page import to_fragment
-from plaintree.steps.text import to_text
-from plaintree.steps.verdict import approval, correction, path_to, reason
+from plaintree.teaching.blocks import Paragraph
+from plaintree.teaching.marking import Marker
+from plaintree.teaching.page import to_fragment
+from plaintree.teaching.text import to_text
+from plaintree.teaching.verdict import approval, correction, path_to, reason
 from plaintree.typed.build import uncounted_model
 from plaintree.typed.columns import with_typed_values
 from plaintree.typed.outline import read_outline

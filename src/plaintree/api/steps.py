@@ -13,14 +13,14 @@ from plaintree.options.keywords import takes_options
 from plaintree.options.table import StepsOptions
 from plaintree.options.values import SWITCH, whole
 from plaintree.output import PathLike, write_atomically
-from plaintree.steps.arithmetic import Arithmetic
-from plaintree.steps.blocks import Block
-from plaintree.steps.latex import to_latex
-from plaintree.steps.lesson import lesson, step, title
-from plaintree.steps.markdown import to_markdown
-from plaintree.steps.page import to_fragment, to_page
-from plaintree.steps.text import to_text
-from plaintree.steps.worked import NodeSteps, Pruned, Trial, WorkedFit
+from plaintree.teaching.arithmetic import Arithmetic
+from plaintree.teaching.blocks import Block
+from plaintree.teaching.latex import to_latex
+from plaintree.teaching.lesson import lesson, step, title
+from plaintree.teaching.markdown import to_markdown
+from plaintree.teaching.page import to_fragment, to_page
+from plaintree.teaching.text import to_text
+from plaintree.teaching.worked import NodeSteps, Pruned, Trial, WorkedFit
 
 _SMALL_TABLE = 200  # Rows. Nobody reads every node of a larger table's tree.
 _LEVELS_OF_A_LARGE_TABLE = 2
@@ -179,7 +179,7 @@ def steps(
     >>> steps[0].winner, round(steps[0].impurity, 3)
     ('outlook', 0.94)
     """
-    from plaintree.steps.trace import logged_fit, worked_fit
+    from plaintree.teaching.trace import logged_fit, worked_fit
 
     whole(1).check_if_given("depth", depth)
     whole(1, _MOST_DIGITS).checked("digits", digits)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from plaintree.learn.fit_log import HeldOutLog
-from plaintree.steps.worked import Trial
+from plaintree.teaching.worked import Trial
 from plaintree.tree.model import Model
 
 

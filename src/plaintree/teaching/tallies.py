@@ -12,7 +12,7 @@ from plaintree.kernels.criteria import node_score, split_score, uses_entropy
 from plaintree.kernels.layout import COUNT, COUNT_SLACK, WEIGHT
 from plaintree.learn import fit_log
 from plaintree.learn.recipes import Recipe
-from plaintree.steps.worked import Cut, Group, WorkedCandidate
+from plaintree.teaching.worked import Cut, Group, WorkedCandidate
 from plaintree.text import enumerated, phrase
 from plaintree.tree.conditions import Condition, branch_conditions, format_cut, format_level
 from plaintree.tree.model import PASS, Test

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from plaintree.explain.tabular import TextTable
-from plaintree.steps.blocks import Block, Paragraph
-from plaintree.steps.worked import Trial, WorkedFit
+from plaintree.teaching.blocks import Block, Paragraph
+from plaintree.teaching.worked import Trial, WorkedFit
 from plaintree.text import format_count, format_share, phrase, sentences, to_figures
 
 _TRIALS_SHOWN = 100

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from plaintree.explain.tabular import TextTable
-from plaintree.steps.arithmetic import Arithmetic
-from plaintree.steps.blocks import Bars, Block, Paragraph
-from plaintree.steps.worked import NodeSteps, WorkedCandidate
+from plaintree.teaching.arithmetic import Arithmetic
+from plaintree.teaching.blocks import Bars, Block, Paragraph
+from plaintree.teaching.worked import NodeSteps, WorkedCandidate
 from plaintree.text import enumerated, phrase, sentences
 
 COLUMNS_WORKED = 40

@@ -5,11 +5,11 @@ from math import floor, isclose, log2, log10
 
 from plaintree.data.schema import Level
 from plaintree.explain.tabular import TextTable
-from plaintree.steps import formula as f
-from plaintree.steps.blocks import Block, Equation, Panel, Paragraph
-from plaintree.steps.formula import Math
-from plaintree.steps.terms import capitalised, rows_text, terms_of
-from plaintree.steps.worked import Cut, Group, NodeSteps, WorkedCandidate, WorkedFit
+from plaintree.teaching import formula as f
+from plaintree.teaching.blocks import Block, Equation, Panel, Paragraph
+from plaintree.teaching.formula import Math
+from plaintree.teaching.terms import capitalised, rows_text, terms_of
+from plaintree.teaching.worked import Cut, Group, NodeSteps, WorkedCandidate, WorkedFit
 from plaintree.text import enumerated, format_count, format_mean, phrase, plural_phrase, sentences
 from plaintree.tree.conditions import format_level
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from plaintree.explain.wording import by_class, conjunction, node_mean
-from plaintree.steps.arithmetic import Arithmetic
-from plaintree.steps.blocks import Block, Paragraph
-from plaintree.steps.choice import comparison
-from plaintree.steps.leaves import why_not_split
-from plaintree.steps.marking import Mistake
-from plaintree.steps.terms import rows_text
+from plaintree.teaching.arithmetic import Arithmetic
+from plaintree.teaching.blocks import Block, Paragraph
+from plaintree.teaching.choice import comparison
+from plaintree.teaching.leaves import why_not_split
+from plaintree.teaching.marking import Mistake
+from plaintree.teaching.terms import rows_text
 from plaintree.text import enumerated, format_number, phrase, sentences
 from plaintree.tree.conditions import branch_conditions, format_level, walk_conditions
 from plaintree.tree.model import Model

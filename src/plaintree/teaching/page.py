@@ -9,8 +9,17 @@ from plaintree.language import current_language
 from plaintree.render.palette import ACCENT, INK, PAPER, class_colours
 from plaintree.render.svg import to_svg
 from plaintree.render.text import tree_text
-from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
-from plaintree.steps.formula import lines
+from plaintree.teaching.blocks import (
+    Bars,
+    Block,
+    DrawnTree,
+    Equation,
+    Heading,
+    Panel,
+    Paragraph,
+    Plot,
+)
+from plaintree.teaching.formula import lines
 
 # Text takes the colour of its surroundings and greys are see-through, to suit dark notebooks.
 _STYLE = f"""

@@ -2,8 +2,8 @@
 
 from plaintree.render.palette import ACCENT
 from plaintree.render.scene import Box, Curve, Scene, Shape, Text
-from plaintree.steps.blocks import Plot
-from plaintree.steps.latex_text import escape_latex
+from plaintree.teaching.blocks import Plot
+from plaintree.teaching.latex_text import escape_latex
 
 _POINTS_A_PIXEL = 0.75
 _STEP_PATTERNS = {

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from plaintree.steps import formula as f
-from plaintree.steps.arithmetic import Arithmetic, named
-from plaintree.steps.auto_wording import auto_method
-from plaintree.steps.blocks import Block, Equation, Paragraph
-from plaintree.steps.held_out import held_out_rule
-from plaintree.steps.terms import rows_text
+from plaintree.teaching import formula as f
+from plaintree.teaching.arithmetic import Arithmetic, named
+from plaintree.teaching.auto_wording import auto_method
+from plaintree.teaching.blocks import Block, Equation, Paragraph
+from plaintree.teaching.held_out import held_out_rule
+from plaintree.teaching.terms import rows_text
 from plaintree.text import enumerated, phrase, plural_phrase, sentences
 
 

@@ -17,9 +17,9 @@ from plaintree.learn.pipeline import finds_cp
 from plaintree.learn.recipes import Recipe
 from plaintree.learners.dispatch import learn
 from plaintree.options import Options
-from plaintree.steps.tallies import Tallies
-from plaintree.steps.trials import HeldOutScores
-from plaintree.steps.worked import NodeSteps, Pruned, WorkedCandidate, WorkedFit
+from plaintree.teaching.tallies import Tallies
+from plaintree.teaching.trials import HeldOutScores
+from plaintree.teaching.worked import NodeSteps, Pruned, WorkedCandidate, WorkedFit
 from plaintree.tree.conditions import walk_conditions
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plaintree.steps.worked import WorkedFit
+from plaintree.teaching.worked import WorkedFit
 from plaintree.text import phrase
 
 

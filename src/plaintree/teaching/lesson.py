@@ -5,15 +5,15 @@ from functools import cache
 from math import log2
 
 from plaintree.explain.wording import by_class
-from plaintree.steps.arithmetic import Arithmetic
-from plaintree.steps.blocks import Block, DrawnTree, Heading, Paragraph, Plot
-from plaintree.steps.choice import choice_text, comparison, ranked
-from plaintree.steps.held_out import trial_text
-from plaintree.steps.leaves import leaf_text
-from plaintree.steps.method import opening
-from plaintree.steps.pruning import pruning
-from plaintree.steps.terms import rows_text
-from plaintree.steps.worked import NodeSteps, WorkedFit
+from plaintree.teaching.arithmetic import Arithmetic
+from plaintree.teaching.blocks import Block, DrawnTree, Heading, Paragraph, Plot
+from plaintree.teaching.choice import choice_text, comparison, ranked
+from plaintree.teaching.held_out import trial_text
+from plaintree.teaching.leaves import leaf_text
+from plaintree.teaching.method import opening
+from plaintree.teaching.pruning import pruning
+from plaintree.teaching.terms import rows_text
+from plaintree.teaching.worked import NodeSteps, WorkedFit
 from plaintree.text import enumerated, format_count, format_mean, phrase, plural_phrase, sentences
 from plaintree.tree.conditions import format_level
 from plaintree.tree.model import Model

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from plaintree.explain.tabular import TextTable
-from plaintree.steps.formula import Math
+from plaintree.teaching.formula import Math
 from plaintree.tree.model import Model
 
 if TYPE_CHECKING:

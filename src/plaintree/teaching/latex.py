@@ -4,10 +4,19 @@ from collections.abc import Iterable, Sequence
 
 from plaintree.explain.tabular import TextTable, display_width
 from plaintree.render.palette import ACCENT
-from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
-from plaintree.steps.formula import displayed
-from plaintree.steps.latex_text import escape_latex, font_setup
-from plaintree.steps.tikz import curve_tikz, scene_tikz
+from plaintree.teaching.blocks import (
+    Bars,
+    Block,
+    DrawnTree,
+    Equation,
+    Heading,
+    Panel,
+    Paragraph,
+    Plot,
+)
+from plaintree.teaching.formula import displayed
+from plaintree.teaching.latex_text import escape_latex, font_setup
+from plaintree.teaching.tikz import curve_tikz, scene_tikz
 
 _ROWS_A_BLOCK = 24  # A table cannot cross a page, so a longer one is set in parts.
 _WIDEST_CELL = 40  # Characters. A column with a wider cell wraps.

@@ -5,12 +5,12 @@ from itertools import groupby
 
 from plaintree.explain.tabular import TextTable
 from plaintree.options.table import HOLDOUT_PRUNERS
-from plaintree.steps.arithmetic import Arithmetic
-from plaintree.steps.auto_wording import auto_sizing
-from plaintree.steps.blocks import Block, Heading, Paragraph
-from plaintree.steps.held_out import held_out_rule, trials
-from plaintree.steps.terms import leaves_text
-from plaintree.steps.worked import Pruned, WorkedFit
+from plaintree.teaching.arithmetic import Arithmetic
+from plaintree.teaching.auto_wording import auto_sizing
+from plaintree.teaching.blocks import Block, Heading, Paragraph
+from plaintree.teaching.held_out import held_out_rule, trials
+from plaintree.teaching.terms import leaves_text
+from plaintree.teaching.worked import Pruned, WorkedFit
 from plaintree.text import format_count, phrase, plural_phrase, sentences
 
 _SPLITS_SHOWN = 25

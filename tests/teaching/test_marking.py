@@ -1,3 +1,4 @@
+import pkgutil
 from collections import Counter
 from itertools import product
 from math import log2
@@ -132,3 +133,8 @@ def every_tree(rows):
 def test_just_the_trees_that_a_naive_id3_may_grow_are_correct(rows):
     for nested, is_right in every_tree(rows)[:20]:
         assert pt.check(nested, rows, columns=[*"pqry"]).correct == is_right, nested
+
+
+def test_no_module_can_hide_a_function_of_the_package():
+    """Importing a module sets the package's attribute of that name."""
+    assert not {each.name for each in pkgutil.iter_modules(pt.__path__)} & set(pt.__all__)

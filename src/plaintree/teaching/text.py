@@ -7,8 +7,17 @@ from textwrap import indent
 
 from plaintree.explain.tabular import TextTable, display_width, visible
 from plaintree.render.text import tree_text
-from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
-from plaintree.steps.formula import lines
+from plaintree.teaching.blocks import (
+    Bars,
+    Block,
+    DrawnTree,
+    Equation,
+    Heading,
+    Panel,
+    Paragraph,
+    Plot,
+)
+from plaintree.teaching.formula import lines
 from plaintree.text import fill_lines, text_bar
 
 _WIDTH = 88

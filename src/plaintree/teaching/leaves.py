@@ -1,8 +1,8 @@
 """Why a node is a leaf, and why it gives its answer."""
 
-from plaintree.steps.arithmetic import Arithmetic
-from plaintree.steps.terms import rows_text
-from plaintree.steps.worked import NodeSteps
+from plaintree.teaching.arithmetic import Arithmetic
+from plaintree.teaching.terms import rows_text
+from plaintree.teaching.worked import NodeSteps
 from plaintree.text import format_count, format_mean, phrase, sentences
 from plaintree.tree.conditions import format_level
 

@@ -7,9 +7,18 @@ from plaintree.explain.tabular import TextTable, escape_markdown
 from plaintree.export.diagrams import to_mermaid
 from plaintree.render.folding import readable_depth
 from plaintree.render.text import tree_text
-from plaintree.steps.blocks import Bars, Block, DrawnTree, Equation, Heading, Panel, Paragraph, Plot
-from plaintree.steps.formula import displayed
-from plaintree.steps.text import curve_text, with_text_bars
+from plaintree.teaching.blocks import (
+    Bars,
+    Block,
+    DrawnTree,
+    Equation,
+    Heading,
+    Panel,
+    Paragraph,
+    Plot,
+)
+from plaintree.teaching.formula import displayed
+from plaintree.teaching.text import curve_text, with_text_bars
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:

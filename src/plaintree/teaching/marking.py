@@ -22,8 +22,8 @@ from plaintree.options import Options
 from plaintree.shaping.recount import Recount
 from plaintree.shaping.sample import Sample
 from plaintree.shaping.settings import weighted_as
-from plaintree.steps.trace import logged_fit, worked_fit
-from plaintree.steps.worked import WorkedFit
+from plaintree.teaching.trace import logged_fit, worked_fit
+from plaintree.teaching.worked import WorkedFit
 from plaintree.tree.edit import cut_back
 from plaintree.tree.graft import subtree
 from plaintree.tree.model import BLEND, LABEL_TOLERANCE, STOP, Model

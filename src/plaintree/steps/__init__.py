@@ -1,1 +1,0 @@
-"""Worked steps: `lesson` words them as blocks, and `text`, `markdown` and `page` set those."""
