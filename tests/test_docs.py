@@ -4,7 +4,8 @@
 - In a `sh`, `bash` or `console` block, the `plaintree` commands are run.
 - A `text` block is the output of the example before it. A line of `...` stands for any lines.
 
-With PLAINTREE_REWRITE_DOCS=1, each `text` block that has no `...` is rewritten instead.
+With PLAINTREE_REWRITE_DOCS=1, each `text` block that has no `...` is rewritten instead, and so is
+each picture in docs/images that a page both draws and shows.
 """
 
 import ast
@@ -24,7 +25,7 @@ from plaintree.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "docs/student.md", "docs/analyst.md", "docs/exports.md"]
-PAGES += ["docs/segments.md"]
+PAGES += ["docs/segments.md", "docs/explanations.md"]
 PAGES += ["docs/reading.md"]
 PAGES += ["docs/shaping.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -92,9 +93,12 @@ def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypa
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text("utf-8")
-    fresh = run_page(text, rewrite=bool(os.environ.get("PLAINTREE_REWRITE_DOCS")))
-    if fresh != text:
+    rewrite = bool(os.environ.get("PLAINTREE_REWRITE_DOCS"))
+    if (fresh := run_page(text, rewrite)) != text:
         (ROOT / page).write_text(fresh, "utf-8")
+    for name in re.findall(r"\]\(images/(.+?)\)", text) if rewrite else ():
+        if (tmp_path / name).exists():
+            shutil.copy(tmp_path / name, ROOT / "docs/images")
 
 
 @pytest.mark.parametrize(
