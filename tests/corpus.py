@@ -13,7 +13,13 @@ SHARED = Path(os.environ["PLAINTREE_SHARED"]) if os.environ.get("PLAINTREE_SHARE
 EXAMPLES = Path(__file__).parent.parent / "examples"
 needs_shared = pytest.mark.skipif(SHARED is None, reason="PLAINTREE_SHARED is not set")
 
-INDEX = json.loads((SHARED / "corpus/index.json").read_text("utf-8")) if SHARED else {}
+
+def _index(corpus):
+    return json.loads((SHARED / corpus / "index.json").read_text("utf-8")) if SHARED else {}
+
+
+INDEXES = {corpus: _index(corpus) for corpus in ("corpus", "corpus2")}
+INDEX = INDEXES["corpus"]
 CLASSIFICATION = [name for name, entry in INDEX.items() if entry["task"] == "classification"]
 REGRESSION = [name for name, entry in INDEX.items() if entry["task"] == "regression"]
 
@@ -23,9 +29,13 @@ def each_set(names):
     return pytest.mark.parametrize("name", names or [pytest.param(None, marks=needs_shared)])
 
 
+def _corpus_of(name):
+    return "corpus" if name in INDEX else "corpus2"
+
+
 @cache
 def _read(name):
-    entry = INDEX[name]
+    entry = INDEXES[_corpus_of(name)][name]
     dtypes = {
         column["name"]: pd.CategoricalDtype(column["categories"])
         if column["kind"] == "categorical"
@@ -35,7 +45,7 @@ def _read(name):
     classes = entry.get("classes")
     dtypes[entry["target"]] = pd.CategoricalDtype(classes) if classes else "float64"
     return pd.read_csv(
-        SHARED / f"corpus/{name}.csv.gz",
+        SHARED / f"{_corpus_of(name)}/{name}.csv.gz",
         dtype=dtypes,
         keep_default_na=False,
         na_values=[""],
@@ -48,4 +58,4 @@ def load(name):
 
 
 def folds(name):
-    return np.loadtxt(SHARED / f"corpus/folds/{name}.txt.gz", dtype=int)
+    return np.loadtxt(SHARED / f"{_corpus_of(name)}/folds/{name}.txt.gz", dtype=int)

@@ -33,7 +33,6 @@ class Refining(NamedTuple):
     losses: Float64s2D  # (nodes, classes): a row's loss by its class; for regression, the mean
     bit: float  # The loss that one bit of penalty stands for
     penalty: float  # What the grower charges for each doubling of the splits tried
-    margin: float  # What another column must save to take a split's place
     temperature: float  # Cuts that lose about this much more than the best are nearly as likely
     tolerance: float
     keeps_root: bool  # Whether the root must keep its column
@@ -111,7 +110,7 @@ def likelihood(shortfall: float) -> float:
 def centre_cut(
     keys: Array, work: Refining, total: float, best: float, least: float, coded: bool, split: Any
 ) -> None:
-    """Move a cut to the median of those that do nearly as well: the very best is partly luck."""
+    """Move a cut to the median of those that do nearly as well: the very best is partly chance."""
     n_known, blank_lead, mass = len(keys), 0.0, 0.0
     while keys[n_known - 1] >> RANK_SHIFT == BLANK_RANK:
         n_known -= 1
@@ -179,7 +178,7 @@ def reroute(
             merit = best_groups(keys, work.leads, params.min_side, work.listed, split)
         if merit < 0:
             continue
-        net = merit - work.bit * doublings_tried(split) - (column != own) * work.margin
+        net = merit - work.bit * doublings_tried(split)
         if net > best + work.tolerance:
             best, split["column"] = net, column
             split["penalty"] = work.penalty * doublings_tried(split)

@@ -31,22 +31,37 @@ def add_upward(parent: Int64s, values: Float64s2D) -> None:
 
 @kernel
 def shrink_to_ancestors(
-    parent: Int64s, weights: Float64s2D, strength: float, priors: Float64s2D, out: Float64s2D
+    parent: Int64s,
+    weights: Float64s2D,
+    strength: float,
+    damping: float,
+    priors: Float64s2D,
+    out: Float64s2D,
 ) -> None:
-    """Class shares, as if each node also held `strength` of weight shaped like its ancestors'.
+    """Class shares, drawn toward the ancestors' in two ways. All but `parent` are (nodes, classes).
 
-    The parent is half of that prior, the grandparent a quarter, and so on, so a class that is
-    absent nearby keeps some probability. All but `parent` are (nodes, classes).
+    A node counts as if it also held `strength` of weight shaped like its ancestors', of which the
+    parent is half, the grandparent a quarter, and so on. And a split of n rows makes only
+    n / (n + damping) of its change: hierarchical shrinkage (Agarwal and others, 2022).
     """
     for node in range(len(parent)):
-        total = 0.0
+        total, above = 0.0, max(parent[node], 0)
         for label in range(weights.shape[1]):
             total += weights[node, label]
         for label in range(weights.shape[1]):
-            share = weights[node, label] / total if total > 0 else out[parent[node], label]
-            prior = priors[parent[node], label] if node else share
+            share = weights[node, label] / total if total > 0 else out[above, label]
+            prior = priors[above, label] if node else share
             out[node, label] = share + (prior - share) * strength / (total + strength)
             priors[node, label] = (share + prior) / 2
+    # From here on, `priors` holds each node's shares as they were before the damping.
+    for node in range(len(parent)):
+        total, above = 0.0, max(parent[node], 0)
+        for label in range(weights.shape[1]):
+            total += weights[above, label]
+            priors[node, label] = out[node, label]
+        for label in range(weights.shape[1] if node and damping else 0):
+            change = priors[node, label] - priors[above, label]
+            out[node, label] = out[above, label] + change * total / (total + damping)
 
 
 @kernel

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from plaintree.arrays import Floats, Ints, Mask
+from plaintree.data.schema import Schema
 from plaintree.kernels import entry
 from plaintree.kernels.layout import FOLLOW, GUIDE_NODE, NO_GUIDE, SPLIT, Guide
 from plaintree.kernels.ranked import Ranked
@@ -23,10 +24,16 @@ from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import LEVEL, NODE, TEST, Model
 
 _CELLS_WORTH_A_THREAD = 20_000
-_CHARGE = 0.5
+_MANY_CLASSES = 50
+_CHARGE = 0.5  # Of the grower's penalty. Held-out rows price the rest of what chance gains.
 _NO_TESTS, _NO_LEVELS = np.zeros(0, TEST), np.zeros(0, LEVEL)
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+
+def has_many_classes(schema: Schema) -> bool:
+    """Each node counts every class, so such drafts are large, and few may be held at once."""
+    return len(schema.classes) >= _MANY_CLASSES
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Draft(Judged):
     """A two-way tree. Its model has counts and answers, but no tests."""
 
     growth: Growth
+    recipe: Recipe
 
     @cached_property
     def risk_a_bit(self) -> float:
@@ -45,6 +53,7 @@ class Draft(Judged):
 
     @cached_property
     def charged_risk(self) -> Floats:
+        """Each split saves less by its charge, so one picked from many options must do more."""
         grown = self.growth.nodes
         inner, charges = grown["n_children"] > 0, np.zeros(len(grown))
         charges[inner] = self.growth.splits["penalty"][grown["first_split"][inner]]
@@ -88,8 +97,8 @@ class Drafter:
         self.ranked = Ranked(ranks, len(self.data.first_cell))
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        threads = self.backend.pool if self.n_cells >= _CELLS_WORTH_A_THREAD else self._one_thread
-        return threads.map(work, jobs)
+        shares = self.n_cells >= _CELLS_WORTH_A_THREAD and not has_many_classes(self.backend.schema)
+        return (self.backend.pool if shares else self._one_thread).map(work, jobs)
 
     def grow(self, recipe: Recipe, guide: Guide = NO_GUIDE, rows: Ints | None = None) -> Draft:
         backend, schema = self.backend, self.backend.schema
@@ -105,7 +114,7 @@ class Drafter:
         figures = counts, weights, growth.nodes["mean"][:, None].copy(), self._costs
         model = Model(schema, "auto", recipe.criterion, nodes, _NO_TESTS, _NO_LEVELS, *figures)
         self._measure = self._measure or measure_for(model)
-        return Draft(shrunk(model), self._measure, growth)
+        return Draft(shrunk(model), self._measure, growth, recipe)
 
     def leaves(self, guide: Guide, rows: Ints) -> Ints:
         leaves = np.empty(len(rows), np.int64)

@@ -6,9 +6,11 @@ from math import log2
 import numpy as np
 
 from plaintree.data.table import Table
-from plaintree.kernels.layout import MULTIWAY
+from plaintree.kernels.layout import MULTIWAY, NO_GUIDE, Guide
 from plaintree.learn import pruning
+from plaintree.learn.drafts import Drafter
 from plaintree.learn.fit_log import FitLog
+from plaintree.learn.lookahead import Priced, Search
 from plaintree.learn.losses import impurity_risk, loss_per_bit, training_risk
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.pessimistic import CONFIDENCE
@@ -19,6 +21,8 @@ from plaintree.learn.sizing import NO_SPLIT, shrunk
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
 
+_EFFORT = 3  # Such small trees cost little to try.
+_PRICE_OF_A_TIE = 0.01  # Of two trees that explain the rows, the smaller wins.
 _UNCHECKED = (
     "So few rows ({n_rows}) cannot check a tree. This one explains them as well as it can, and "
     "may do much worse on new rows."
@@ -33,7 +37,9 @@ def is_all_categories(table: Table) -> bool:
     )
 
 
-def best_of_few_rows(pipeline: Pipeline, recipes: list[Recipe], size: int | None) -> Model:
+def best_of_few_rows(
+    pipeline: Pipeline, recipes: list[Recipe], effort: float, size: int | None
+) -> Model:
     """Grow and prune a tree in each way; the fewest errors, then the fewest leaves, win.
 
     A table of categories is taken as a list of rules, to be explained in full. Numbers can fit
@@ -45,8 +51,9 @@ def best_of_few_rows(pipeline: Pipeline, recipes: list[Recipe], size: int | None
     in_memory = backend if isinstance(backend, MemoryBackend) else None
     in_full = bool(in_memory and classifying and is_all_categories(in_memory.table))
 
-    def pruned(recipe: Recipe, log: FitLog | None = None) -> Model:
-        tree = PruningState(backend.grow(recipe, log), log)
+    def pruned(recipe: Recipe, guide: Guide, log: FitLog | None = None) -> Model:
+        grown = in_memory.grow(recipe, log, guide=guide) if in_memory else backend.grow(recipe, log)
+        tree = PruningState(grown, log)
         if in_full:
             tree = tree.cut(pruning.cost_complexity(tree.model, simplicity))
         else:
@@ -65,12 +72,24 @@ def best_of_few_rows(pipeline: Pipeline, recipes: list[Recipe], size: int | None
         recipes = [_free_of_charge(recipe, pipeline) for recipe in recipes]
     if classifying:
         recipes = [*recipes, recipes[-1].with_settings(categories=MULTIWAY)]
-    models = [pruned(recipe) for recipe in recipes]
+    ways = [(recipe, NO_GUIDE) for recipe in recipes]
+    if in_memory and in_full and effort:
+        ways.append(_searched(in_memory, recipes[-2], effort, size))
+    models = [pruned(*way) for way in ways]
     winner = min(range(len(models)), key=lambda each: badness(models[each]))
-    model = models[winner] if pipeline.log is None else pruned(recipes[winner], pipeline.log)
+    model = models[winner] if pipeline.log is None else pruned(*ways[winner], pipeline.log)
     if model.n_nodes > 1:
         return replace(model, notes=(_UNCHECKED.format(n_rows=backend.n_rows),) * in_full)
     return replace(model, notes=(NO_SPLIT,) * bool(size != 1 and impurity_risk(model)[0] > 0))
+
+
+def _searched(
+    backend: MemoryBackend, recipe: Recipe, effort: float, size: int | None
+) -> tuple[Recipe, Guide]:
+    drafter = Drafter(backend, recipe)
+    tree = Priced(drafter.grow(recipe), _PRICE_OF_A_TIE, size, size)
+    tree = Search(drafter, _EFFORT * effort).improved(tree, 0.0)
+    return recipe, tree.draft.guide(tree.kept, 0)._replace(compares=True)
 
 
 def _free_of_charge(recipe: Recipe, pipeline: Pipeline) -> Recipe:

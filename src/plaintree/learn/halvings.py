@@ -15,9 +15,9 @@ _MOST_ROWS = 4096  # A pair worth having shows in a sample this large.
 _MOST_HALVINGS = 512
 _HALVINGS_WANTED = 64  # A table this narrow has room for more than one halving of each column.
 _QUANTILES = np.array([0.5, 0.25, 0.75])
-_CLEAR_GAIN = 4.0  # A node whose split gains so many times the luck of a pair is left alone.
+_CLEAR_GAIN = 4.0  # A node whose split gains so many times what a pair needs is left alone.
 _FEWEST_ROWS, _MOST_NODES = 16, 64
-_DOUBT_BITS = 6.0  # A pair must beat the luck of the search by this much.
+_DOUBT_BITS = 6.0  # A pair must beat what chance gains by this much.
 
 
 class Halvings:
@@ -47,7 +47,7 @@ class Halvings:
         self.bits_needed = (2 * log2(max(len(halvings), 1)) + _DOUBT_BITS) * rows_a_group
 
     def _best(self, rows: Ints) -> int | None:
-        """The halving that begins a pair which explains these rows far better than luck would."""
+        """The halving that begins a pair which explains these rows far better than chance would."""
         drafter, rows = self._drafter, _thinned(rows, _MOST_ROWS)
         target = drafter.backend.table.target[rows]
         if drafter.backend.schema.classes:

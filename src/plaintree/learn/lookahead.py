@@ -14,19 +14,17 @@ from plaintree.kernels import entry
 from plaintree.kernels.layout import HALT, SPLIT, SQUARES_PER_BIT, Guide
 from plaintree.kernels.refine import Refining
 from plaintree.learn import pruning
-from plaintree.learn.drafts import Draft, Drafter
+from plaintree.learn.drafts import Draft, Drafter, has_many_classes
 from plaintree.learn.halvings import Halvings
 from plaintree.learn.losses import impurity_risk, savings
-from plaintree.learn.recipes import Recipe
 
 _RUNNERS_UP = (4, 2, 1)  # The columns tried besides the best, at each depth from the root.
 _MOST_DEPTHS = 6
 _CELLS_FOR_FULL_SEARCH = 150_000  # A larger table tries fewer, so the work stays about the same.
+_MANY_CLASSES_SAVING = 10
 _REFINEMENTS = 2
-_MARGIN = 0.0
-_RBIT = 1.0
-_TEMPERATURE = 0.0
-_CROSS: tuple[str, ...] = ()
+_CLEAR_WIN = 1.0  # In leaves: what a pair must gain to overrule the size that the trials chose.
+_TEMPERATURE = 1.5  # In bits, about one nat: see `refine.centre_cut`.
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Priced:
     draft: Draft
     price: float
     most: int | None
+    max_leaves: int | None  # The user's own limit, which `most` may rise to.
 
     @cached_property
     def pruning(self) -> pruning.KeptSplits:
@@ -77,17 +76,19 @@ class Priced:
 class Search:
     """`effort` scales the count of trees that are tried. Nothing depends on the clock."""
 
-    def __init__(self, drafter: Drafter, recipe: Recipe, effort: float, keeps_root: bool) -> None:
-        self._drafter, self._recipe, self._keeps_root = drafter, recipe, keeps_root
+    def __init__(self, drafter: Drafter, effort: float) -> None:
+        self._drafter = drafter
+        self._keeps_root = drafter.backend.options.first_split is not None
         self._halvings = Halvings(drafter)
         scale = effort * min(_CELLS_FOR_FULL_SEARCH / max(drafter.n_cells, 1), 1)
+        scale /= _MANY_CLASSES_SAVING if has_many_classes(drafter.backend.schema) else 1
         deeper = (0.5,) * (_MOST_DEPTHS - len(_RUNNERS_UP)) * (effort > 1)
         most = len(drafter.data.columns) - 1
         self._runners_up = [min(round(each * scale), most) for each in (*_RUNNERS_UP, *deeper)]
         self._refinements = min(ceil(_REFINEMENTS * scale), 2 * _REFINEMENTS)
 
     def sure_price(self, tree: Priced, simplicity: float) -> float:
-        """A price that luck cannot pay, nor a leaf that is not worth its `simplicity`."""
+        """A price that chance cannot pay, nor a leaf that is not worth its `simplicity`."""
         model = tree.draft.model
         bits = (
             impurity_risk(model)[0] if model.schema.classes else model.rows[0, 0] / SQUARES_PER_BIT
@@ -98,7 +99,7 @@ class Search:
         )
 
     def improved(self, tree: Priced, simplicity: float) -> Priced:
-        if not tree.draft.risk[0] or tree.most == 1:
+        if not tree.draft.risk[0] or tree.max_leaves == 1:
             return tree
         for depth, runners_up in enumerate(self._runners_up):
             if depth or not self._keeps_root:
@@ -126,24 +127,19 @@ class Search:
             for count in range(runners_up * bool(tried.any()))
         ]
         best = self._best_of(tree, tried, guides)
-        if nodes[0] and tree.kept[0]:
-            for name in _CROSS:
-                other = self._recipe.with_settings(criterion=name)
-                again = replace(tree, draft=self._drafter.grow(other))
-                if again.profit > best.profit:
-                    best, self._recipe = again, other
         halved = self._halvings.placed(tree.draft, tree.draft.guide(tree.kept, 0), nodes)
         if halved is None:
             return best
         # The greedy trials were blind to such a pair, so they may have set the price too high.
         price = min(tree.price, self.sure_price(tree, simplicity))
-        paired = self._best_of(replace(tree, price=price), nodes, [halved])
-        wins = paired.draft is not tree.draft and paired.profit > replace(best, price=price).profit
-        return paired if wins else best
+        freed = replace(tree, price=price, most=tree.max_leaves)
+        paired = self._best_of(freed, nodes, [halved])
+        gain = paired.profit - max(freed.profit, replace(freed, draft=best.draft).profit)
+        return paired if gain > _CLEAR_WIN * price else best
 
     def _best_of(self, tree: Priced, nodes: Mask, guides: list[Guide]) -> Priced:
         """The guides differ from the tree only at `nodes`. Each node takes its own best."""
-        grow = partial(self._drafter.grow, self._recipe)
+        grow = partial(self._drafter.grow, tree.draft.recipe)
         tries = [replace(tree, draft=draft) for draft in self._drafter.map(grow, guides)]
         if not nodes[0] and tries:
             price, places = tree.marginal_price, np.flatnonzero(nodes)
@@ -174,9 +170,7 @@ class Search:
         """Move each split to suit the subtrees below it, then grow the leaves on."""
         drafter, draft = self._drafter, tree.draft
         guide, most_levels = draft.guide(tree.kept, 0), int(drafter.data.columns["n_levels"].max())
-        room = int(
-            np.minimum(draft.model.rows[tree.kept].sum(axis=1)[0], most_levels) * tree.kept.sum()
-        )
+        room = min(len(drafter.rows), most_levels) * np.count_nonzero(tree.kept)
         n_listed = len(guide.levels)
         guide = guide._replace(levels=np.concatenate([guide.levels, np.empty(room, np.int32)]))
         spans = np.zeros((len(guide.nodes), 2), np.int64)
@@ -186,9 +180,8 @@ class Search:
             bit = SQUARES_PER_BIT * draft.risk[tree.reached & ~tree.kept].sum() / len(drafter.rows)
         work = Refining(
             losses=draft.row_losses(),
-            bit=bit * _RBIT,
-            penalty=self._recipe.params.cut_penalty * bit / draft.risk_a_bit,
-            margin=_MARGIN * bit,
+            bit=bit,
+            penalty=draft.recipe.params.cut_penalty * bit / draft.risk_a_bit,
             temperature=_TEMPERATURE * bit,
             tolerance=pruning.ROUNDING * draft.risk[0],
             keeps_root=self._keeps_root,
@@ -199,9 +192,9 @@ class Search:
             listed=np.empty(2 * most_levels, np.int32),
         )
         entry.refine_splits(
-            self._recipe.params, drafter.data, drafter.ranked, guide, work, n_listed
+            draft.recipe.params, drafter.data, drafter.ranked, guide, work, n_listed
         )
-        return replace(tree, draft=drafter.grow(self._recipe, guide))
+        return replace(tree, draft=drafter.grow(draft.recipe, guide))
 
 
 def _passing_over(guide: Guide, nodes: Mask, count: int) -> Guide:

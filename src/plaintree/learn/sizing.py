@@ -14,19 +14,15 @@ from plaintree.learn import pruning
 from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.folds import FEW_ROWS
 from plaintree.learn.losses import error_loss, savings, surprise, training_risk
-from plaintree.options import Options
 from plaintree.tree.classes import is_rare
 from plaintree.tree.model import Model
 
-SIMPLICITY = {"Brier score": 0.008, "cost": 0.008, "log loss": 0.003, "squared error": 0.008}
-_STRENGTH, _STRENGTH_FOR_FEW_ROWS = 3.0, 1.0  # In rows.
-_BRIER_SHARE = 0.5  # Beside the errors, so that splits which change no label have their turn.
+# By default, doubling the leaves must remove this share of all that the best size removes.
+_SIMPLICITY, _REGRESSION_SIMPLICITY = 0.02, 0.025
+_STRENGTH, _DAMPING = 1.0, 20.0  # In rows: see `shrink_to_ancestors`.
 _BLUR = 1.5  # Held-out losses are noisy, so each price is judged with those this many times off.
-# How much likelier than under the root the held-out rows must be: for any tree, and for one
-# that does not pay the default `simplicity`.
-_SIGNAL_BITS, _EVIDENCE_BITS = 1.0, 3.0
+_SIGNAL_BITS = 3.0  # How much likelier than under the root the held-out rows must be.
 _CLEAR_MERIT = 0.4  # A tree that removes this share of the held-out loss needs no such test.
-_FORESEE = 1.0
 
 NO_SIGNAL = "The tree is a single leaf: no split predicted held-out rows better than chance."
 NO_SPLIT = "The tree is a single leaf: no split of these rows gains more than chance would."
@@ -42,20 +38,13 @@ def measure_for(root: Model) -> str:
     return "log loss" if is_rare(root.weights[0]) else "Brier score"
 
 
-def simplicity_for(measure: str, options: Options, max_leaves: int | None) -> float:
-    """Given `max_leaves`, leaves within it are free unless `simplicity` says otherwise."""
-    if options.simplicity is not None:
-        return options.simplicity
-    return SIMPLICITY[measure] if max_leaves is None else 0.0
-
-
 def shrunk(model: Model) -> Model:
     """Draw each node's probabilities toward those of its ancestors."""
     if not model.schema.classes:
         return model
-    strength = _STRENGTH if model.rows[0].sum() >= FEW_ROWS else _STRENGTH_FOR_FEW_ROWS
+    damping = _DAMPING if model.rows[0].sum() >= FEW_ROWS else 0.0
     priors, values = np.empty(model.weights.shape), np.empty(model.weights.shape)
-    entry.shrink_to_ancestors(model.parent, model.weights, strength, priors, values)
+    entry.shrink_to_ancestors(model.parent, model.weights, _STRENGTH, damping, priors, values)
     return replace(model, values=values)
 
 
@@ -72,7 +61,10 @@ class Judged:
     measure: str
 
     def row_losses(self) -> Floats:
-        """(nodes, classes): the loss of a training row of each class; for regression, the means."""
+        """(nodes, classes): the loss of a training row of each class; for regression, the means.
+
+        Errors count with the Brier score, so that splits which change no label have their turn.
+        """
         model = self.model
         if not model.schema.classes:
             return model.values
@@ -82,26 +74,21 @@ class Judged:
             errors = np.arange(model.values.shape[1]) != model.labels[:, None]
         else:
             errors = model.costs.T[model.labels] / model.costs.max()
-        losses: Floats = errors + _BRIER_SHARE * _brier_losses(model)
+        losses = _brier_losses(model)
+        losses += errors
         return losses
 
     @cached_property
     def risk(self) -> Floats:
-        """(nodes,): the loss that the probabilities foresee, which distrusts small leaves."""
-        model = self.model
-        if not model.schema.classes:
-            return training_risk(model)
-        foreseen = np.einsum("ij,ij->i", model.values, self.row_losses())
-        risk: Floats = foreseen * model.weights.sum(axis=1)
-        if _FORESEE != 1:
-            risk = _FORESEE * risk + (1 - _FORESEE) * np.einsum(
-                "ij,ij->i", model.weights, self.row_losses()
-            )
+        """(nodes,): the loss of each node's own training rows."""
+        if not self.model.schema.classes:
+            return training_risk(self.model)
+        risk: Floats = np.einsum("ij,ij->i", self.model.weights, self.row_losses())
         return risk
 
     @property
     def charged_risk(self) -> Floats:
-        """(nodes,): `risk`, shifted so that each split saves less by what its choice cost."""
+        """The risk that pruning goes by. A `Draft` knows its splits' charges, and adds them in."""
         return self.risk
 
     @cached_property
@@ -140,7 +127,8 @@ class Judged:
 
 def _brier_losses(model: Model) -> Floats:
     squares = np.einsum("ij,ij->i", model.values, model.values)
-    losses: Floats = 1 + squares[:, None] - 2 * model.values
+    losses: Floats = -2 * model.values
+    losses += 1 + squares[:, None]
     return losses
 
 
@@ -151,22 +139,26 @@ def _log_losses(model: Model) -> Floats:
 
 class Size(NamedTuple):
     price: float  # Of a leaf, as a share of the root's risk; inf for a single leaf.
-    merit: float  # The share of the held-out loss that is saved, less the price of the size.
+    n_leaves: int
+    simplicity: float
+    saved: float  # The share of the held-out loss that the best size removes.
     reason: str  # Why, if the tree ends as a single leaf.
 
 
 def choose_size(
-    tree: Judged, scores: Sequence[HeldOutScore], repeats: int, simplicity: float
+    tree: Judged, scores: Sequence[HeldOutScore], repeats: int, simplicity: float | None
 ) -> Size:
     """The price at which the trial trees did best. Each row was held out `repeats` times."""
     if tree.model.n_nodes == 1 or not scores:
-        return Size(inf, 0.0, NO_SPLIT)
+        return Size(inf, 1, simplicity or 0.0, 0.0, NO_SPLIT)
     curve = Curve.of(tree.model, tree.worth, [score.loss for score in scores], _BLUR)
-    point, merits = curve.best(simplicity), curve.merits(simplicity)
-    if merits[point] < _CLEAR_MERIT:
-        bits = Curve.of(tree.model, tree.worth, [score.bits for score in scores]).saved / repeats
-        if bits.max() < _SIGNAL_BITS:
-            return Size(inf, 0.0, NO_SIGNAL)
-        if point == 0 and simplicity <= SIMPLICITY[tree.measure]:
-            point = int(np.argmax(bits >= _EVIDENCE_BITS))
-    return Size(float(curve.prices[point]), float(merits[point]), NOT_WORTH_IT)
+    saved = float(curve.merits(0).max())
+    if saved < _CLEAR_MERIT:
+        bits = Curve.of(tree.model, tree.worth, [score.bits for score in scores]).saved
+        if bits.max() < _SIGNAL_BITS * repeats:
+            return Size(inf, 1, simplicity or 0.0, 0.0, NO_SIGNAL)
+    if simplicity is None:
+        simplicity = saved * (_SIMPLICITY if tree.model.schema.classes else _REGRESSION_SIMPLICITY)
+    point = curve.best(simplicity)
+    price, n_leaves = float(curve.prices[point]), int(curve.leaves[point])
+    return Size(price, n_leaves, simplicity, saved, NOT_WORTH_IT)
