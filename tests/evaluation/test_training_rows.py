@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -64,3 +66,9 @@ def test_a_score_says_when_it_takes_in_the_training_rows():
     tree = pt.fit(training)
     assert "among them its own training rows" in str(tree.score(table(0)))
     assert "flatter" not in str(tree.score(held_out))
+
+
+@pytest.mark.parametrize("name", ["auto", "c45", "cart", "id3", "regression"])
+def test_a_model_of_the_first_format_knows_its_training_rows(name):
+    stored = Path(__file__).parents[1] / "tree" / "stored"
+    assert recognises(pt.load(stored / f"{name}.json"), stored / "training.csv")

@@ -24,7 +24,6 @@ from plaintree.render.folding import leaves_below
 from plaintree.shaping.candidates import Candidate, Candidates
 from plaintree.shaping.recount import Recount
 from plaintree.shaping.sample import Sample
-from plaintree.shaping.settings import recipe_for
 from plaintree.text import counted
 from plaintree.tree.conditions import (
     branch_conditions,
@@ -65,8 +64,7 @@ class Bench:
         model, table = session.model, session.training
         self._column = table.schema.columns[index]
         self.is_in_use = bool(model.children(node)) and model.column_at(node) == index
-        # CART words its cuts with <, and the others with <=.
-        strict = recipe_for(model, table, {}).strict
+        strict = session.cuts_are_strict
         self.chart = ColumnChart(session.figures(model), node, table, index, rows, strict)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from plaintree.data.schema import Schema
@@ -18,6 +18,7 @@ from plaintree.explain.tabular import visible
 from plaintree.render.fonts import Typesetter
 from plaintree.render.view_data import ViewData
 from plaintree.shaping.candidates import Candidates
+from plaintree.shaping.settings import recipe_for
 from plaintree.shaping.shaper import Shaper, collapse
 from plaintree.tree.model import Model
 from plaintree.tree.router import Router
@@ -76,6 +77,11 @@ class Session:
         if self._held_out is None or self._held_out[0] is not self.training:
             self._held_out = self.training, self.material.held_out(self.training.schema)
         return self._held_out[1]
+
+    @cached_property
+    def cuts_are_strict(self) -> bool:
+        """CART words its cuts with <, and the other learners with <=."""
+        return recipe_for(self.model, self.training, {}).strict
 
     @property
     def script(self) -> str:
