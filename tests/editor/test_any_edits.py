@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+import plaintree as pt
+
 pytestmark = pytest.mark.filterwarnings("ignore::plaintree.errors.PlaintreeWarning")
 
 
@@ -128,3 +130,10 @@ def test_the_options_of_the_whole_tree_last_through_edits_and_a_restart(serve, o
         getattr(by_node[2], "rate" if "exposure" in options else "mean"), rel=1e-3
     )
     assert serve(data, start="leaf", **options).ask("segments") == editor.ask("segments")
+
+
+def test_a_tree_that_was_typed_takes_its_counts_from_the_data(serve):
+    typed = pt.from_dict({"outlook": {"sunny": "no", "overcast": "yes", "rain": "yes"}})
+    editor = serve(pt.example("play-tennis"), "play", model=typed)
+    assert sorted(rule.rows for rule in editor.tree.rules()) == [4, 5, 5]
+    editor.assert_script_rebuilds()

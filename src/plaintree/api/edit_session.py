@@ -16,7 +16,7 @@ from plaintree.api.edit_starts import (
     saved_tree,
 )
 from plaintree.api.editing import load_for_editing
-from plaintree.api.fit import _settled
+from plaintree.api.fit import settled
 from plaintree.api.hold_out import SHARE, USUAL_SHARE, Source, open_source, parted
 from plaintree.api.inputs import is_path, load_held_out
 from plaintree.api.tree import Tree
@@ -58,7 +58,7 @@ def open_session(
         refuse_overwriting(output, [data, test, options.get("holdout")])
     file = None if output is None else ModelFile(Path(output).expanduser())
     saved = saved_tree(model, file, start, options)
-    reading = only(TableOptions, _settled(options))
+    reading = only(TableOptions, settled(options))
     if saved is not None:
         target = saved.tree.target if target is None else target
         reading = _beside(_kept_roles(saved.tree), only(RowRoles, options)) | reading

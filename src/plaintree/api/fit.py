@@ -80,6 +80,7 @@ def prepare(
 
 
 def settled(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options, checked, with those that they imply."""
     given = check_values(given)
     if "exposure" in given and given.setdefault("criterion", "poisson") != "poisson":
         raise PlaintreeError("exposure applies only with criterion='poisson'.")
