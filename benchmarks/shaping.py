@@ -29,7 +29,7 @@ def edits(n_rows=MILLION):
     tree, threads = fit.result, {"threads": THREADS}
     for name, edit in {
         "split the root": partial(tree.split, 0, "x4", frame, 0.5, **threads),
-        "split a leaf": partial(tree.split, _largest_leaf(tree), "x4", frame, **threads),
+        "split a leaf": partial(tree.split, _largest_leaf(tree), "x9", frame, 0.0, **threads),
         "move the root's cut": partial(tree.move_cut, 0, 0.25, frame, **threads),
         "move a cut at depth 3": partial(tree.move_cut, 7, _cut(tree, 7) + 0.01, frame, **threads),
         "collapse": partial(tree.collapse, 1),
