@@ -37,6 +37,8 @@ _READING_PARTS = {
 def to_python(model: Model) -> str:
     schema = model.schema
     constants = [f"TARGET = {_literal(schema.target)}"]
+    if model.is_poisson:
+        constants[0] += "  # Predicted as a rate: multiply by a row's exposure."
     if schema.classes:
         costs = None if model.costs is None else model.costs.tolist()
         constants += [

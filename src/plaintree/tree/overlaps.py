@@ -20,7 +20,7 @@ def neighbouring_leaves(model: Model, siblings: Ints) -> Ints:
     n_apart, apart, has_values = np.zeros((len(leaves), len(leaves)), np.int32), {}, {}
     for index in model.split_columns:
         reach = _reach(model, index)[leaves].astype(np.float32)
-        apart[index], has_values[index] = reach @ reach.T == 0, reach[:, 2:].any(axis=1)
+        apart[index], has_values[index] = reach @ reach.T == 0, reach[:, 2:].sum(axis=1) > 0
         n_apart += apart[index]
     pairs = [np.empty((0, 2), np.int64)]
     for sides in siblings.tolist():
