@@ -166,11 +166,12 @@ def _guide(cards: Cards, view: View, is_folded: bool) -> list[str]:
     if is_folded:
         count = f"{model.n_leaves:,}"
         notes.append(phrase("Stacks hold the rest of the tree's {count} leaves.", count=count))
+    has_spread = model.has_counts and not (cards.classes or model.is_poisson)
     if view.given_rows is not None and cards.classes:
         notes.append(phrase("Each chart shows the question's column among the given rows."))
     elif view.given_rows is not None:
         notes.append(phrase("Each chart shows the target against the question's column."))
-    elif not (cards.classes or cards.style.compact) and model.n_nodes > 1 and model.has_counts:
+    elif has_spread and not cards.style.compact and model.n_nodes > 1:
         notes.append(phrase("A question's bar spans its mean ± standard deviation."))
     return notes
 
