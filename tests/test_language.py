@@ -1,4 +1,5 @@
 import re
+from html import unescape
 from string import Formatter
 
 import pandas as pd
@@ -75,7 +76,7 @@ def test_no_english_is_left(regression, options):
     assert not english_in(str(steps))
     assert not english_in(tree.to_text(language="zh"))
     svg = tree.plot(language="zh", impurity=True, data=frame, highlight=frame[:1]).to_svg()
-    assert not english_in(" ".join(re.findall(r">([^<]+)</(?:text|title)", svg)))
+    assert not english_in(unescape(" ".join(re.findall(r">([^<]+)</(?:text|title)", svg))))
     assert "tree for" in str(tree)
 
 

@@ -66,7 +66,7 @@ def test_every_learner_round_trips(options, seed):
     ids=["date", "moment", "duration", "huge", "truth", "codes", "odd names", "ordered"],
 )
 def test_every_kind_of_column_round_trips(options, values):
-    frame = pd.concat([pd.DataFrame({"x": values, "y": [*"aabbccaa"]})] * 6, ignore_index=True)
+    frame = pd.concat([pd.DataFrame({"x": values, "y": [*"aabacccb"]})] * 6, ignore_index=True)
     tree = pt.fit(frame, **options)
     assert tree.n_leaves > 1
     needs_data = getattr(values, "ordered", False) or isinstance(values[0], str)
@@ -142,10 +142,10 @@ def test_without_data_it_predicts_saves_and_exports(tmp_path):
     assert [row[0] for row in database.execute(f"select {tree.to_sql()} from t")] == expected
 
 
-def test_a_tree_made_from_a_dict_works_and_can_be_scored_or_counted_later():
+def test_a_tree_made_from_a_dict_works_and_can_be_counted_later():
     tree = pt.Tree(BOOK)
     assert tree.to_dict() == BOOK and "sunny" in tree._repr_svg_()
-    assert tree.score(DAYS, "play").accuracy == 1
+    assert pt.from_dict(BOOK, DAYS).score(DAYS).accuracy == 1
     assert "4 of 4" in str(tree.refit(DAYS, "play"))
     with pytest.raises(pt.PlaintreeError, match="fit, load or from_dict"):
         pt.Tree([1, 2])

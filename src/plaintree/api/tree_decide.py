@@ -23,7 +23,7 @@ from plaintree.options.table import ScoringOptions
 from plaintree.options.values import number
 from plaintree.text import enumerated
 from plaintree.tree.classes import class_index
-from plaintree.tree.model import Model
+from plaintree.tree.model import Model, require_counts
 from plaintree.tree.router import Router
 
 if TYPE_CHECKING:
@@ -190,6 +190,7 @@ class DecideMethods:
             )
         else:
             refuse_without_data(target=target, **options)
+        require_counts(model, "A cut-off")
         if cutoff is None:
             return type(self)(replace(model, cutoff=None))
         # The class is kept as named, so that the cut-off keeps its meaning if the counts change.
@@ -221,6 +222,7 @@ def _load(
     find_copies: bool = False,
 ) -> tuple[Table | None, bool]:
     """The rows, and whether they have the target. If not, every row holds a stand-in for it."""
+    require_counts(model, "A comparison with the training rows")
     if data is None:
         refuse_without_data(target=target, **options)
         return None, True

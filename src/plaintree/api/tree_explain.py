@@ -13,10 +13,11 @@ from plaintree.data.row import RowEncoder, as_one_row
 from plaintree.data.schema import UNSEEN
 from plaintree.data.values import as_level, plain
 from plaintree.errors import PlaintreeError
+from plaintree.language import Language, in_language
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import DataOptions, ScoringOptions
 from plaintree.options.values import SWITCH, whole
-from plaintree.tree.model import Model
+from plaintree.tree.model import Model, require_counts
 from plaintree.tree.router import Router
 
 if TYPE_CHECKING:
@@ -36,8 +37,10 @@ class ExplainMethods:
         @property
         def _row_encoder(self) -> RowEncoder: ...
 
-    def to_text(self, *, node_numbers: bool = False) -> str:
+    def to_text(self, *, node_numbers: bool = False, language: Language = "en") -> str:
         """The tree as `print` shows it. `node_numbers` adds the numbers that `apply` gives.
+
+        `language` is "en", or "zh" for Chinese.
 
         >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
         >>> print(tree.to_text(node_numbers=True).splitlines()[3])
@@ -45,7 +48,8 @@ class ExplainMethods:
         """
         from plaintree.render.text import tree_text
 
-        return tree_text(self._model, SWITCH.checked("node_numbers", node_numbers))
+        with in_language(language):
+            return tree_text(self._model, SWITCH.checked("node_numbers", node_numbers))
 
     @takes_options
     def explain(self, row: Any, **options: Unpack[DataOptions]) -> "Explanation":
@@ -91,6 +95,7 @@ class ExplainMethods:
         whole(0).check_if_given("seed", seed)
         if (table := load_known(model, data, target, options, add_classes=False)) is None:
             refuse_without_data(repeats=repeats, seed=seed)
+            require_counts(model, "Importance by splits")
             return importances(model)
         return permutation_importances(
             model, table.columns, table.target, table.weights, repeats or 5, seed or 0
@@ -101,6 +106,7 @@ class ExplainMethods:
         from plaintree.explain.interactions import interactions
 
         whole(1).check_if_given("top", top)
+        require_counts(self._model, "interactions")
         return interactions(self._model, top)
 
     @takes_options
@@ -127,6 +133,7 @@ class ExplainMethods:
                 "outliers does not apply to a tree with exposure: one event in a short exposure "
                 "is a huge rate, but no outlier."
             )
+        require_counts(model, "outliers")
         frame = open_data(data, options, schema)
         if not frame.n_rows:
             raise PlaintreeError("The data has no rows.")

@@ -21,12 +21,13 @@ from plaintree.cli.options import (
     with_options,
 )
 from plaintree.errors import PlaintreeError
+from plaintree.language import checked_language
 from plaintree.options.table import Option
 from plaintree.options.values import SWITCH, Values, whole
 from plaintree.output import refuse_binary_name
 
 
-@with_options(NODE_NUMBERS, *FITTING, BATCHES)
+@with_options(NODE_NUMBERS, LANGUAGE, *FITTING, BATCHES)
 def fit(
     data: DataArgument,
     output: Annotated[
@@ -45,15 +46,16 @@ def fit(
         refuse_binary_name(output, "JSON")
     source, target = "standard input" if data == "-" else data, options.pop("target", None)
     node_numbers = options.pop("node_numbers", False)
+    language = checked_language(options.pop("language", None))
     tree = fit_and_announce(data, target, options, lambda read: note(describe(read, source)))
     if output:
         tree.save(output)
         note(f"Saved the model to {output}.")
     note("")
-    emit(tree.to_text(node_numbers=node_numbers))
+    emit(tree.to_text(node_numbers=node_numbers, language=language))
 
 
-@with_options(NODE_NUMBERS)
+@with_options(NODE_NUMBERS, LANGUAGE)
 def show(model: ModelArgument, output: OutputOption = None, **options: Any) -> None:
     """Print a saved tree."""
     emit(pt.load(model).to_text(**options), output)

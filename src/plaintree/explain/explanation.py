@@ -28,7 +28,7 @@ from plaintree.tree.conditions import (
     edge_conditions,
     format_level,
 )
-from plaintree.tree.model import Model
+from plaintree.tree.model import TYPED, Model
 from plaintree.tree.router import Router
 
 # What sent the row on: the split itself, a surrogate, the node's default branch, or a sharing
@@ -134,6 +134,10 @@ class Explanation(Tabular):
             name = class_name(model, self._output)
             figures = [f"rows that are {name}", self._words.named(f"P({name})")]
         headers = ["path", "this row", *(["part"] if self.blended else []), *figures, "node"]
+        if not model.has_counts:
+            notes = [step.note for step in steps if step.note]
+            path = [row[:2] for row in rows[1:]]
+            return TextTable(headers[:2], path, (), self._headline(), notes)
         notes = [*dict.fromkeys(step.note for step in steps if step.note), *self._evidence(ends)]
         return TextTable(headers, rows, range(2, len(headers)), self._headline(), notes)
 
@@ -142,6 +146,8 @@ class Explanation(Tabular):
         if not self.probabilities:
             return f"{target} = {self._show(self._value, self.ends[0].node)}"
         answer = f"{target} = {format_level(self.prediction)}"
+        if self._model.algorithm == TYPED:
+            return answer
         probability, value = self._words.probability_name, format_share(self._value)
         if self._model.schema.classes[self._output] == self.prediction:
             return f"{answer}, with {probability} {value}"
@@ -224,11 +230,16 @@ def _steps_from(
     slot = routes.slot[first]
     name = model.schema.columns[model.used_columns[slot]].name
     cause = _cause(row[slot], routes.coded[first], placed=decider == first and branch >= 0)
+    if cause == "unseen" and branch >= 0 and model.schema.columns[model.used_columns[slot]].partial:
+        cause = None
     text = None if cause == "blank" else text_of(slot)
+    no_branch = f"The tree has no branch for {name} = {text}"
     reason = {
         "blank": f"{name} is blank",
-        "unseen": f"Training never saw {name} = {text}",
-        "absent": f"No training row at this point had {name} = {text}",
+        "unseen": f"Training never saw {name} = {text}" if model.has_counts else no_branch,
+        "absent": f"No training row at this point had {name} = {text}"
+        if model.algorithm != TYPED
+        else no_branch,
         None: "",
     }[cause]
 
@@ -293,5 +304,9 @@ def _rows_behind(words: NodeWords, node: int) -> Iterator[str]:
     yield f"{holds}: {by_class(classes, model.rows[node])}{weighed}."
     if words.risk is not None:
         yield f"That is {risk_text(model, node, words.risk)}."
-    if not np.allclose(model.values[node] * weights.sum(), weights, atol=5e-4 * weights.sum()):
+    if np.allclose(model.values[node] * weights.sum(), weights, atol=5e-4 * weights.sum()):
+        return
+    if model.algorithm == TYPED:
+        yield "Its answer is the one that was typed."
+    else:
         yield "Its probability is smoothed: drawn toward other nodes, to rest on more rows."

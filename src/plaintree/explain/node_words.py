@@ -29,7 +29,7 @@ from plaintree.text import (
     plural_phrase,
     to_figures,
 )
-from plaintree.tree.model import Model
+from plaintree.tree.model import LABEL_TOLERANCE, TYPED, Model
 
 
 class NodeWords:
@@ -43,6 +43,8 @@ class NodeWords:
     def smoothed(self) -> bool:
         """Whether the probabilities differ from each node's own shares of weight."""
         model = self.model
+        if model.algorithm == TYPED:  # Its answers, where they differ, are as they were typed.
+            return False
         expected = model.values * model.weights.sum(axis=1, keepdims=True)
         return bool(model.schema.classes) and not np.allclose(expected, model.weights, 1e-6, 0)
 
@@ -62,6 +64,8 @@ class NodeWords:
     def needs_probability(self) -> Mask:
         """(nodes,): the leaves whose counts alone would not explain their answers."""
         model = self.model
+        if model.algorithm == TYPED and not model.weighted:
+            return np.zeros(model.n_nodes, np.bool_)
         needs: Mask = (model.nodes["n_children"] == 0) & bool(model.schema.classes)
         if model.schema.classes and not model.weighted:
             totals = model.rows.sum(axis=1, keepdims=True)
@@ -138,6 +142,8 @@ class NodeWords:
 
     def summary(self, node: int) -> str:
         """A leaf in one line: `yes, 4 of 4`, or `12.7% bad, 52 of 410, lift 2.54`."""
+        if not self.model.has_counts:
+            return self.answer(node)
         if self.risk is not None:
             figures = [risk_text(self.model, node, self.risk, self.count)]
         elif (evidence := self.evidence(node)).startswith("±"):
@@ -156,6 +162,8 @@ class NodeWords:
     def decision_notes(self) -> Iterator[str]:
         """How a leaf chooses its class, if it does not just take the likeliest."""
         model = self.model
+        if model.algorithm == TYPED and self._differs_from_rows():
+            yield phrase("A leaf's answer is as it was typed, even where its rows say otherwise.")
         if model.cutoff is not None:
             assert model.positive is not None
             yield phrase(
@@ -168,6 +176,13 @@ class NodeWords:
             yield phrase(
                 "A leaf predicts the class of least expected cost, which may not be the likeliest."
             )
+
+    def _differs_from_rows(self) -> bool:
+        model = self.model
+        if not model.schema.classes:
+            return bool(model.nodes["adjustment"].any())
+        own = model.weights[np.arange(model.n_nodes), model.labels]
+        return bool((own < model.weights.max(axis=1) * (1 - LABEL_TOLERANCE)).any())
 
     def edit_notes(self, most: int | None = None) -> list[str]:
         """What was changed by hand. Over `most` edits are only counted."""

@@ -18,7 +18,8 @@ from plaintree.explain.wording import conjunction, mean_scale, wrapped
 from plaintree.text import format_count, format_mean, format_share, format_spread
 from plaintree.tree.classes import class_index
 from plaintree.tree.conditions import Condition, format_level, walk_conditions
-from plaintree.tree.model import BLEND, PASS, STOP, Model
+from plaintree.tree.edit import node_values
+from plaintree.tree.model import BLEND, PASS, STOP, TYPED, Model
 
 Order = Literal["tree", "rows", "confidence", "lift", "rate", "prediction"]
 
@@ -152,7 +153,7 @@ class Rules(Records[Rule]):
         blocks = []
         for rule in self:
             node = f" (node {rule.node})" if self._node_numbers else ""
-            lines = [f"Rule {rule.number}{node}: {self._figures(rule)}"]
+            lines = [f"Rule {rule.number}{node}: {self._figures(rule)}".rstrip()]
             for place, condition in enumerate(rule.conditions):
                 first, *rest = wrapped(str(condition), _LINE_WIDTH)
                 lines.append(f"  {'and' if place else 'if '}  {first}")
@@ -172,6 +173,8 @@ class Rules(Records[Rule]):
 
     def _figures(self, rule: Rule) -> str:
         words = self._words
+        if not self._model.has_counts:
+            return ""
         if words.risk is not None:
             return words.summary(rule.node)
         figures = [words.rows(rule.node)]
@@ -204,7 +207,7 @@ class Rules(Records[Rule]):
             ["confidence", "lift"] if model.schema.classes else ["spread"] * (not model.is_poisson)
         )
         fields = {"rule": "number", "node": "node", "if": "condition", "then": "prediction"}
-        fields |= {name: name for name in names}
+        fields |= {name: name for name in names if model.has_counts}
         if _routes_new_values(model):
             fields["also takes"] = "also"
         fields |= {name: name for name in _shown_figures(self._words)}
@@ -223,6 +226,8 @@ def figure_headings(model: Model) -> dict[str, str]:
 
 def _shown_figures(words: NodeWords) -> dict[str, tuple[str, Callable[[Any], str]]]:
     model = words.model
+    if not model.has_counts:
+        return {}
     shown: dict[str, tuple[str, Callable[[Any], str]]] = {"rows": ("rows", format_count)}
     if words.risk is not None:
         name = class_noun(model, words.risk)
@@ -278,6 +283,9 @@ def _node_figures(model: Model) -> dict[str, Floats]:
         return figures | {"spread": model.nodes["spread"]}
     predicted = np.arange(model.n_nodes), model.labels
     confidence, prior = model.values[predicted], model.values[0, model.labels]
+    if model.algorithm == TYPED and model.has_counts:  # A typed answer has no probability.
+        shares = node_values(model.parent, model.weights)
+        confidence, prior = shares[predicted], shares[0, model.labels]
     # With costs, a leaf can predict a class that no training row has.
     lift = np.divide(confidence, prior, out=np.zeros(model.n_nodes), where=prior > 0)
     figures |= {"confidence": confidence, "lift": lift, "correct": model.rows[predicted]}
@@ -290,6 +298,8 @@ def _node_figures(model: Model) -> dict[str, Floats]:
 
 def routing_notes(model: Model) -> list[str]:
     """Sentences on where blanks and unseen values go, read from the model's own routes."""
+    if not model.has_counts:
+        return ["A value with no branch takes the answer that the leaves below agree on most."]
     nodes, splits = model.nodes[model.nodes["n_tests"] > 0], model.splits
     coded = _reads_levels(model)[splits["column"]]
 

@@ -104,6 +104,8 @@ def _boxes(model: Model, max_depth: int | None, node_numbers: bool) -> Iterator[
 def _question_lines(words: NodeWords, node: int) -> list[str]:
     model = words.model
     name = visible(model.schema.columns[model.column_at(node)].name)
+    if not model.has_counts:
+        return [name]
     size = words.rows(node) if words.risk is None else ", ".join(words.risk_figures(node)[:2])
     return [name, _with_weight(model, node, size)]
 
@@ -111,6 +113,8 @@ def _question_lines(words: NodeWords, node: int) -> list[str]:
 def _answer_lines(words: NodeWords, node: int) -> list[str]:
     model = words.model
     answer = f"{visible(model.schema.target)} = {words.answer(node)}"
+    if not model.has_counts:
+        return [] if model.children(node) else [answer]
     if words.risk is not None:
         rate, *figures = words.risk_figures(node)
         counts = [_with_weight(model, node, ", ".join(figures))] if figures else []

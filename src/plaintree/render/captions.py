@@ -6,7 +6,7 @@ from plaintree.arrays import Floats
 from plaintree.explain.counts import class_name, class_noun
 from plaintree.explain.importances import impurities, measure_name, split_falls
 from plaintree.explain.node_words import NodeWords, node_number
-from plaintree.explain.wording import class_count
+from plaintree.explain.wording import class_count, gain_name
 from plaintree.render.fonts import Typesetter
 from plaintree.render.labels import amount
 from plaintree.render.style import SMALL_SIZE, Style
@@ -36,7 +36,7 @@ class Captions:
     def question(self, node: int, wide: bool = False) -> list[str]:
         """With `wide`, figures that belong together share a line."""
         words = self._words
-        if self._style.bare_questions:
+        if self._style.bare_questions or not self._model.has_counts:
             lines = []
         elif words.risk is not None:
             lines = words.risk_figures(node)[:2]
@@ -54,7 +54,9 @@ class Captions:
     def leaf(self, node: int) -> tuple[str, list[str]]:
         """What the leaf leads with, and the lines that go with it."""
         words = self._words
-        if self._model.is_poisson:
+        if not self._model.has_counts:
+            lead, lines = words.answer(node), []
+        elif self._model.is_poisson:
             lead, lines = words.answer(node), [*words.events(node), words.rows(node)]
         elif words.risk is None:
             lead, lines = words.answer(node), [words.evidence(node)]
@@ -127,7 +129,8 @@ class Captions:
             phrase("{figure} {value}", figure=measure_name(model), value=self._figure(impurity))
         ]
         if model.children(node):
-            lines.append(phrase("gain {gain}", gain=self._figure(fall / model.weights[node].sum())))
+            gain = self._figure(fall / model.weights[node].sum())
+            lines.append(phrase("{figure} {value}", figure=gain_name(model.criterion), value=gain))
         return lines
 
     @cached_property

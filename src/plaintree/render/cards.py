@@ -82,7 +82,9 @@ class Cards:
         frame = Box(0, 0, width, height, palette.tint(colour, 0.14), radius, edge, 1.2)
         shapes: list[Shape] = [frame, head, seam, frame._replace(fill=None)]
         ink = palette.ink_on(colour)
-        if not self.model.rows[node].any():
+        if not notes:
+            shapes, width, height = [head], head.width, head.height
+        elif self.model.has_counts and not self.model.rows[node].any():
             shapes, ink = [frame._replace(fill=PAPER, dashed=True)], MUTED
         shapes += self._set(names, head.width / 2, (head.height - name_height) / 2, ink)
         shapes += self._set(notes, notes_x, notes_top, INK)
@@ -103,6 +105,8 @@ class Cards:
             _CHART_WIDTH * style.padding if chart is None else chart.width,
             0 if self.sideways else breadth - style.padding,
         )
+        if chart is None and not model.has_counts:
+            chart = Part(0, 0, [])
         chart = chart or (self._class_bar if self.classes else self._range_bar)(node, inner)
         gap = style.air - 1
         needed = name_height + chart.height + note_height + 2 * (gap + style.air + 2)

@@ -10,7 +10,7 @@ from plaintree.render.fonts import Typesetter
 from plaintree.render.palette import INK, MUTED, RULE
 from plaintree.render.scene import Box, Part, Shape
 from plaintree.render.style import SMALL_SIZE
-from plaintree.text import fill_lines, format_share, phrase
+from plaintree.text import fill_lines, format_share, phrase, sentences
 
 _KEY_SIZE = 13.0
 _GAP = 16.0
@@ -48,10 +48,9 @@ def legend(cards: Cards, limit: float, guide: Sequence[str], facts: Sequence[str
             x += item.width + _GAP
         width, top = max(width, x - _GAP), top + max(item.height for item in row) + 5
     most_lines = _COMPACT_NOTE_LINES if cards.style.compact else None
-    for sentences, colour in ((guide, MUTED), (facts, INK)):
-        if not sentences:
+    for said, colour in ((guide, MUTED), (facts, INK)):
+        if not (text := sentences(*said)):
             continue
-        text = " ".join(sentences)
         words = paragraph(cards.typesetter, text, SMALL_SIZE, limit, colour, most_lines=most_lines)
         shapes += words.moved(0, top)
         width, top = max(width, words.width), top + words.height
@@ -60,9 +59,11 @@ def legend(cards: Cards, limit: float, guide: Sequence[str], facts: Sequence[str
 
 def reading_guide(cards: Cards) -> str:
     model, risk = cards.model, cards.words.risk
-    sentences = [phrase("Ribbons show how the training rows flow.")] if model.n_nodes > 1 else []
+    if not model.has_counts:
+        return ""
+    said = [phrase("Ribbons show how the training rows flow.")] if model.n_nodes > 1 else []
     if risk is not None:
-        sentences.append(
+        said.append(
             phrase(
                 "A leaf gives its rate and count of {name}. Lift is that rate over the {rate} "
                 "of all rows.",
@@ -75,18 +76,18 @@ def reading_guide(cards: Cards) -> str:
             others = phrase(
                 "A leaf with no prediction shown predicts {name}.", name=class_noun(model, label)
             )
-            sentences.append(every if len(cards.captions.leaf_labels) == 1 else others)
+            said.append(every if len(cards.captions.leaf_labels) == 1 else others)
     elif cards.classes:
-        sentences.append(phrase("A leaf gives its class, and how many of its rows have it."))
+        said.append(phrase("A leaf gives its class, and how many of its rows have it."))
     elif model.is_poisson:
-        sentences.append(cards.words.rate_note())
+        said.append(cards.words.rate_note())
     elif model.weighted:
-        sentences.append(phrase("A leaf gives its weighted mean ± standard deviation, and rows."))
+        said.append(phrase("A leaf gives its weighted mean ± standard deviation, and rows."))
     else:
-        sentences.append(phrase("A leaf gives its mean ± standard deviation, and rows."))
+        said.append(phrase("A leaf gives its mean ± standard deviation, and rows."))
     if model.weighted and cards.words.smoothed:
-        sentences.append(phrase("Weighted probabilities are also smoothed."))
-    return " ".join(sentences)
+        said.append(phrase("Weighted probabilities are also smoothed."))
+    return sentences(*said)
 
 
 def decisions(cards: Cards) -> list[str]:

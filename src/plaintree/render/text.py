@@ -33,6 +33,8 @@ def tree_text(model: Model, node_numbers: bool = False) -> str:
         body.append(pad(node_number(node) if node_numbers else "", margin) + lines[0])
         body += [" " * margin + line for line in lines[1:]]
     notes = [*_figure_notes(words), *words.decision_notes(), *_routing_notes(model)]
+    if not model.has_counts:
+        notes = []
     if is_shortened:
         notes.append(phrase("Long groups are cut short here. The rules list every value."))
     footer = "\n".join(map(visible, [*notes, *words.edit_notes(), *model.notes]))
@@ -84,6 +86,9 @@ def _answers(words: NodeWords) -> list[str]:
     model, ends = words.model, []
     names = [class_name(model, label) for label in range(len(model.schema.classes))]
     for node, n_children in enumerate(model.nodes["n_children"].tolist()):
+        if n_children and not model.has_counts:
+            ends.append("")
+            continue
         end = f"   {words.rows(node)}" if n_children else f"→  {words.summary(node)}"
         # With two classes, a leaf's "3 of 4" leaves nothing to add.
         if n_children or len(names) > 2 or model.weighted:

@@ -29,7 +29,7 @@ from plaintree.threads import ThreadPool
 from plaintree.tree.conditions import branch_conditions, parse_cut
 from plaintree.tree.edit import node_values, tidied
 from plaintree.tree.graft import as_leaf, grafted, nodes_from, subtree, with_schema
-from plaintree.tree.model import Model
+from plaintree.tree.model import TYPED, Model
 from plaintree.tree.monotone import directions, made_monotone
 
 _SHARE_WORTH_SORTING_ALL = 0.25  # A smaller node is quicker to sort on its own.
@@ -171,7 +171,9 @@ class Shaper:
         may_be_same = bool(np.isclose(model.rows[0].sum(), whole.size, rtol=1e-9))
         recount = Recount(model, whole, self.threads, agreements=not may_be_same)
         recounted = recount.model()
-        if has_same_counts(model, recounted):
+        # A typed tree may have the table's counts under answers that do not follow from them.
+        is_as_counted = model.algorithm != TYPED or model.predictions == recounted.predictions
+        if is_as_counted and has_same_counts(model, recounted):
             return model, recount
         if may_be_same and len(model.tests) > len(model.splits):
             recounted = Recount(model, whole, self.threads).model()

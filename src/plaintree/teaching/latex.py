@@ -116,5 +116,5 @@ def _table(table: TextTable, rows: Sequence[Sequence[str]]) -> str:
 
 
 def _fitted(content: str) -> str:
-    limits = r"max width=\linewidth, max totalheight=0.9\textheight"
+    limits = r"max width=\linewidth, max totalheight=0.9\textheight, margin=0pt 3pt"
     return f"\\begin{{adjustbox}}{{{limits}}}\n{content}\n\\end{{adjustbox}}"

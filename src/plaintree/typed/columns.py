@@ -102,6 +102,14 @@ def _column_from_keys(name: str, questions: list[Question]) -> Column:
     if all(cuts) and texts and (column := _column_for_cuts(name, texts)):
         return column
     read = [read_key(key) for each in questions for key in each.keys]
+    if any(
+        not cut and len(each.keys) == 2 and all(map(_bounds_a_number, each.keys))
+        for each, cut in zip(questions, cuts, strict=True)
+    ):
+        raise PlaintreeError(
+            f"The two branches of {quoted(name)} must meet at the same number, as '<= 5' and "
+            "'> 5' do."
+        )
     ordinal = [key for key in read if key.bounds and key.bounds[0][1][:1].isalpha()]
     if ordinal or (any(cuts) and texts and _column_for_cuts(name, texts)):
         raise PlaintreeError(
@@ -111,6 +119,10 @@ def _column_from_keys(name: str, questions: list[Question]) -> Column:
     keys = [key for each in questions for key in keys_of(each, Column(name, "category"))]
     levels = _levels_named(keys)
     return Column(name, "category", levels, partial=any(key.negated for key in keys))
+
+
+def _bounds_a_number(key: Level) -> bool:
+    return any(read_number(value) is not None for _, value in read_key(key).bounds)
 
 
 def _column_for_cuts(name: str, texts: list[str]) -> Column | None:
