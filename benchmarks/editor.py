@@ -29,12 +29,12 @@ _ACTIONS = {
     "Open a column": f"nodePanel.open(document.querySelector('.candidate'), {_WHERE})",
     "One step of a dragged cut": f"server.ask('preview', {{ ...{_WHERE}, at: 'CUT' }})",
     "Move the root's cut": f"edit('split', {{ ...{_WHERE}, at: 'CUT' }})",
-    "Collapse": "edit('collapse', { node: 1 })",
-    "Split": "edit('split', { node: 1, column: 4, at: 'CUT' })",
-    "Let the learner grow half the rows": "edit('grow', { node: 1, leaves: '' })",
     "Set the cut-off": "edit('cutoff', { positive: 1, goal: 'sensitivity', percentage: '90' })",
     "Undo": "edit('undo')",
     "Redo": "edit('redo')",
+    "Split": "edit('split', { node: 1, column: 4, at: 'CUT' })",
+    "Collapse": "edit('collapse', { node: 1 })",
+    "Let the learner grow half the rows": "edit('grow', { node: 1, leaves: '' })",
 }
 
 
@@ -54,7 +54,8 @@ def _editing(page, frame, output, start, test=None):
     from plaintree.api.edit_session import open_session
     from plaintree.editor.server import Server, listen
 
-    session = open_session(frame, None, None, test, output, start, {"threads": THREADS})
+    options = {"threads": THREADS, "first_split": "x0"}  # The actions move the cut on x0.
+    session = open_session(frame, None, None, test, output, start, options)
     with listen(0) as listener, Server(session, listener) as server:
         page.goto(server.address)
         page.wait_for_selector(".candidate", timeout=0)
