@@ -40,7 +40,8 @@ class Dialect:
     time: str = "TIME '{x}'"
     as_duration: str | None = "CAST({x} AS INTERVAL)"
     duration: str = "INTERVAL '{x}'"
-    has_types: bool = True  # False where any column may hold text.
+    has_types: bool = True  # False where any column may hold text, and so is cleaned first.
+    lowers_dotted_i: bool = True  # Its LOWER makes a plain i of the Turkish capital.
     # By kind, a test for text that the engine would read wrongly, and with no error of its own.
     misread: Mapping[str, str] = field(default_factory=dict)
     as_bounded: str | None = None  # `as_number`, but NaN stays, and is below no upper bound.
@@ -152,13 +153,15 @@ def _sqlite_threshold(number: float) -> str:
 
 
 _SQLITE_IS_NUMBER = "{x} = CAST({x} AS NUMERIC)"
-_SQLITE_UNREAD = "{value} IS NULL AND {x} GLOB '*[0-9]*'"
-_SQLITE_UNREAD_CLOCK = (
-    "{x} GLOB '*[0-9]*' AND ({x} GLOB '*[^0-9:.]*' OR {x} NOT LIKE '%:%' OR {value} IS NULL)"
-)
+# DATE would also take a number, as a Julian day, and a bare time, as 1 January 2000.
+_SQLITE_UNREAD_MOMENT = "({x} NOT LIKE '____-%' OR {value} IS NULL)"
+_SQLITE_UNREAD_CLOCK = "({x} GLOB '*[^0-9:.]*' OR {x} NOT LIKE '%:%' OR {value} IS NULL)"
+# A cast guesses at any other order of day and month, and drops a zone without converting.
+_MOMENT_IN_UTC = "'^ *[0-9]{{4}}-[0-9]+-[0-9]+([ T][0-9:.]+(Z|[+]00:?0*)?)? *$'"
 # Whichever sql_mode says of backslashes, the string or the pattern reads these escapes alike.
 _MYSQL_SPACES = "[ \\t\\n\\r\xa0]+"
-_MYSQL_UNREAD_CLOCK = "COLLATION({x}) <> 'binary' AND {x} NOT REGEXP '^-?[0-9]+:[0-9:.]+$'"
+_MYSQL_UNREAD_CLOCK = "{x} NOT REGEXP '^-?[0-9]+:[0-9:.]+$'"
+_POSTGRESQL_IS_TEXT = "CAST(PG_TYPEOF({x}) AS TEXT) IN ('text', 'character varying', 'character')"
 _RAISING = "WHEN {test} THEN ERROR({message} || CAST({x} AS STRING))"
 # These engines have no function that raises, but a cast that fails quotes its text.
 _FAILING = "WHEN CASE WHEN {test} THEN CAST(CONCAT({message}, {x}) AS INT) END = 0 THEN NULL"
@@ -186,9 +189,10 @@ DIALECTS = {
         # SQLite has no function that raises, but its error for a bad JSON path quotes the path.
         refusal="WHEN {test} THEN JSON_EXTRACT(0, {message} || {x})",
         has_types=False,
+        lowers_dotted_i=False,
         misread={
-            "number": "{x} <> CAST({x} AS NUMERIC) AND {x} GLOB '*[0-9]*'",
-            **dict.fromkeys(("date", "datetime"), _SQLITE_UNREAD),
+            "number": "{x} <> CAST({x} AS NUMERIC)",
+            **dict.fromkeys(("date", "datetime"), _SQLITE_UNREAD_MOMENT),
             **dict.fromkeys(("time", "duration"), _SQLITE_UNREAD_CLOCK),
         },
         # TIME needs two digits for the hour, and drops the fraction of a second.
@@ -223,7 +227,10 @@ DIALECTS = {
         trimmed=r"""TRIM(CAST({x} AS VARCHAR) COLLATE "binary", E' \t\n\r' || CHR(160))""",
         is_text="TYPEOF({x}) LIKE 'VARCHAR%'",
         refusal=_RAISING,
-        misread={"time": "CAST({x} AS VARCHAR) ILIKE '%m%'"},  # It would skip the PM of 2:30 PM.
+        misread={
+            "date": "TYPEOF({x}) LIKE 'VARCHAR%' AND CAST({x} AS VARCHAR) !~ " + _MOMENT_IN_UTC,
+            "time": "CAST({x} AS VARCHAR) ILIKE '%m%'",  # It would skip the PM of 2:30 PM.
+        },
         # DuckDB plans each long IN as a join, and thousands of joins take minutes.
         in_long_list="LIST_CONTAINS([{values}], {x})",
         as_moment="EPOCH_US({x})",
@@ -242,8 +249,12 @@ DIALECTS = {
         as_text='CAST({x} AS TEXT) COLLATE "C"',
         plain_text='CAST({x} AS TEXT) COLLATE "C"',
         trimmed=r"""BTRIM(CAST({x} AS TEXT) COLLATE "C", E' \t\n\r\u00a0')""",
-        is_text="CAST(PG_TYPEOF({x}) AS TEXT) IN ('text', 'character varying', 'character')",
+        is_text=_POSTGRESQL_IS_TEXT,
         refusal=_FAILING,
+        lowers_dotted_i=False,
+        misread={
+            "date": _POSTGRESQL_IS_TEXT + ' AND CAST({x} AS TEXT) COLLATE "C" !~ ' + _MOMENT_IN_UTC
+        },
         as_moment="EXTRACT(EPOCH FROM {x})",
         moment="EXTRACT(EPOCH FROM TIMESTAMP '{x}')",
         as_double="CAST({x} AS FLOAT8)",
@@ -268,7 +279,8 @@ DIALECTS = {
         "THEN NULL",
         misread={
             "number": "COLLATION({x}) <> 'binary' AND "
-            "{x} NOT REGEXP '^ *[-+]?[0-9.]+(e[-+]?[0-9]+)? *$'",
+            "{x} NOT REGEXP '^ *[-+]?([0-9]+[.]?|[.][0-9])[0-9]*(e[-+]?[0-9]+)? *$'",
+            **dict.fromkeys(("date", "datetime"), "{x} NOT REGEXP " + _MOMENT_IN_UTC),
             **dict.fromkeys(("time", "duration"), _MYSQL_UNREAD_CLOCK),
         },
         as_time="CAST({x} AS TIME(6))",

@@ -62,7 +62,7 @@ class _Expressions:
             raise PlaintreeError("A class applies only to the output 'probability'.")
         if output == "leaf":
             numbers = list(map(str, range(self.model.n_nodes)))
-            return {output: self.writer.guarded(SinglePath(self.writer, numbers).write())}
+            return {output: self._whole(SinglePath(self.writer, numbers).write())}
         if output == "prediction":
             if not schema.classes:
                 return {output: self._number(values[:, 0])}
@@ -110,16 +110,21 @@ class _Expressions:
         else:
             literals = list(map(self.dialect.number, numbers.tolist()))
             text = SinglePath(self.writer, literals).write()
-        return self.dialect.as_double.format(x=self.writer.guarded(text))
+        return self.dialect.as_double.format(x=self._whole(text))
+
+    def _whole(self, expression: str) -> str:
+        return self.writer.with_cleaning(self.writer.guarded(expression))
 
     def _label(self) -> str:
         """Rows that follow one path are answered by the tree itself, and only the rest by sums."""
         literals = self._class_literals()
         answers = [literals[label] for label in self.model.labels.tolist()]
         if not self.has_blends or len(literals) == 1:
-            return self.writer.guarded(SinglePath(self.writer, answers).write())
+            return self._whole(SinglePath(self.writer, answers).write())
         unblended = self.writer.guarded(SinglePath(self.writer, answers, "NULL").write())
-        return f"COALESCE({unblended},\n{self._blended_label(literals)})"
+        return self.writer.with_cleaning(
+            f"COALESCE({unblended},\n{self._blended_label(literals)})"
+        )
 
     def _blended_label(self, literals: list[str]) -> str:
         """`Model.choose_labels` in SQL."""

@@ -42,19 +42,40 @@ class ConditionWriter:
 
     def guarded(self, expression: str) -> str:
         """The expression, made to stop with an error on a value that the engine would misread."""
-        dialect, lines = self.dialect, []
-        for name, values in self._columns.items():
-            if values.name not in expression:
-                continue
-            for test, needs in values.misreadings():
-                message = dialect.string(f"Column {name} needs {needs}: ")
-                lines.append(dialect.refusal.format(test=test, message=message, x=values.name))
-        if not lines or "CASE" not in expression:
+        lines = [line for name in self._named_in(expression) for line in self._refusals(name)]
+        if not (lines and self.dialect.has_types) or "CASE" not in expression:
             return expression
         head = "CASE\n" + "".join(f"  {line}\n" for line in lines)
         if expression.startswith("CASE\n"):
             return head + expression.removeprefix("CASE\n")
         return f"{head}  ELSE {expression}\nEND"
+
+    def with_cleaning(self, expression: str) -> str:
+        """Where the engine has no types, each column is checked and converted once, at the top."""
+        fields = []
+        for name in self._named_in(expression):
+            values = self._columns[name]
+            if (field := values.cleaned) is None:
+                continue
+            if lines := self._refusals(name):
+                field = "CASE " + "\n    ".join([*lines, f"ELSE {field} END"])
+            fields.append(f"  {field} AS {values.name}")
+        if not fields:
+            return expression
+        listed = ",\n".join(fields)
+        return f"(WITH cleaned AS (SELECT\n{listed})\nSELECT {expression} FROM cleaned)"
+
+    def _named_in(self, expression: str) -> list[str]:
+        return [name for name, values in self._columns.items() if values.name in expression]
+
+    def _refusals(self, name: str) -> list[str]:
+        dialect, values = self.dialect, self._columns[name]
+        return [
+            dialect.refusal.format(
+                test=test, message=dialect.string(f"Column {name} needs {needs}: "), x=values.name
+            )
+            for test, needs in values.misreadings()
+        ]
 
 
 def join_terms(operator: str, terms: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from plaintree.data.levels import LevelFinder, number_texts
 from plaintree.data.notation.column_reader import ColumnReader
 from plaintree.data.notation.converters import EXPECTED
-from plaintree.data.notation.spellings import BLANKS, tidy
+from plaintree.data.notation.spellings import BLANKS, NO_VALUE, tidy
 from plaintree.data.notation.units import LARGEST_FRACTION, SHARES
 from plaintree.data.schema import BLANK, CLOCKS, MOMENTS, UNSEEN, Column
 from plaintree.data.values import (
@@ -27,6 +27,7 @@ from plaintree.tree.conditions import Condition
 _ALWAYS, _NEVER = "1 = 1", "1 = 0"
 _SHORT_OF_INFINITY = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _LONGEST_SHORT_LIST = 5
+_DOTTED_I, _DOTTED_I_IN_PARTS = "\u0130", "I\u0307"
 
 
 class Misreading(NamedTuple):
@@ -59,7 +60,10 @@ def exact_number(number: float | int, dialect: Dialect) -> str:
 
 
 class Quantities:
-    """A column of numbers, dates or times."""
+    """A column of numbers, dates or times.
+
+    Where the engine has no types, `cleaned` is worked out once, and then goes by the column's name.
+    """
 
     def __init__(self, column: Column, dialect: Dialect) -> None:
         self.column, self.dialect = column, dialect
@@ -72,6 +76,9 @@ class Quantities:
         self.value = self.bounded = self._without_markers(self._unmarked)
         if column.kind == "number" and dialect.as_bounded:
             self.bounded = self._without_markers(dialect.as_bounded.format(x=self._source))
+        self.cleaned = None if dialect.has_types else self.value
+        if self.cleaned:
+            self.value = self.bounded = self.name
         self.is_blank = f"{self.value} IS NULL"
         self.bound = cache(self._bound)  # Each cut is written several times, and that is slow.
 
@@ -90,11 +97,13 @@ class Quantities:
         is_text, text = (each.format(x=self.name) for each in (dialect.is_text, dialect.plain_text))
         trimmed = dialect.trimmed.format(x=self._source)
         needs = "a plain number" if kind == "number" else EXPECTED[kind]
-        is_plain = not (reading.missing or reading.unit or reading.decimal == ",")
-        if kind in dialect.misread and not (kind == "number" and is_plain and dialect.has_types):
+        if kind in dialect.misread:
             test = dialect.misread[kind].format(x=self._source, value=self._unmarked)
+            if not dialect.has_types:
+                blanks = ", ".join(map(dialect.string, sorted(NO_VALUE)))
+                test += f"\n      AND {dialect.lowered.format(x=self._source)} NOT IN ({blanks})"
             yield Misreading(test, needs)
-        elif kind in MOMENTS and reading.day_first is not None:
+        elif kind in MOMENTS and (kind == "date" or reading.day_first is not None):
             yield Misreading(f"{is_text} AND {trimmed} NOT LIKE '____-%'", needs)
         if kind == "number" and reading.decimal == ",":
             yield Misreading(f"{is_text} AND {trimmed} LIKE '%.___'", "a number that is not text")
@@ -103,9 +112,9 @@ class Quantities:
             below = f"<= {LARGEST_FRACTION}"
             if least is not None and least <= LARGEST_FRACTION:
                 below = f"< {exact_number(least, dialect)}"
-            is_bare = f"REPLACE({text}, {sign}, '') = {text}"
+            value, is_bare = self.cleaned or self.value, f"REPLACE({text}, {sign}, '') = {text}"
             yield Misreading(
-                f"{self.value} <> 0 AND ABS({self.value}) {below} AND {is_bare}",
+                f"{value} <> 0 AND ABS({value}) {below} AND {is_bare}",
                 f"12 or the text 12{reading.unit} for 12{reading.unit}, and no fraction",
             )
 
@@ -154,6 +163,7 @@ class _Levels:
     """A column of categories. BLANK is one more code, which NULL has too."""
 
     is_null: str
+    cleaned: str | None = None  # As in `Quantities`.
 
     def __init__(self, column: Column, dialect: Dialect) -> None:
         self.column, self.dialect, self.finder = column, dialect, LevelFinder(column)
@@ -195,6 +205,8 @@ class NumberedLevels(_Levels):
         super().__init__(column, dialect)
         template = _number_template(column, dialect.as_numbered_level or dialect.as_number, dialect)
         self._value = template.format(x=_without_text_markers(column, dialect))
+        if not dialect.has_types:
+            self.cleaned, self._value = self._value, self.name
         self.is_null = f"{self._value} IS NULL"
 
     def tests(self, codes: Sequence[int], *, negated: bool) -> list[str]:
@@ -227,7 +239,10 @@ class TextLevels(_Levels):
         if dialect.level_end:
             self._exact += f" + {dialect.string(dialect.level_end)}"
         self._trimmed = dialect.trimmed.format(x=source)
-        self._lowered = dialect.lowered.format(x=source)
+        exact, _, _, typed = self._texts
+        if not (dialect.has_types or exact or typed):
+            self.cleaned, self._trimmed = self._trimmed, self.name
+            self.is_null = f"{self.name} IS NULL"
 
     def tests(self, codes: Sequence[int], *, negated: bool) -> list[str]:
         dialect = self.dialect
@@ -243,14 +258,21 @@ class TextLevels(_Levels):
 
         is_text = dialect.is_text.format(x=self.name)
         return [
-            *among(self._lowered, lowered, negated),
+            *among(self._lowered(lowered), lowered, negated),
             *among(self._trimmed, trimmed, negated),
             *among(self._exact, exact, negated, dialect.level_end),
             *(
                 f"{'NOT ' * negated}(NOT ({is_text}) AND {test})"
-                for test in among(self._lowered, typed, False)
+                for test in among(self._lowered(typed), typed, False)
             ),
         ]
+
+    def _lowered(self, texts: Sequence[str]) -> str:
+        """The value in lower case, to compare with `texts`. İzmir must not become izmir."""
+        value, string = self._trimmed, self.dialect.string
+        if self.dialect.lowers_dotted_i and any("i" in text for text in texts):
+            value = f"REPLACE({value}, {string(_DOTTED_I)}, {string(_DOTTED_I_IN_PARTS)})"
+        return f"LOWER({value})"
 
     @cached_property
     def _texts(self) -> list[dict[int, list[str]]]:
@@ -286,8 +308,8 @@ def _without_text_markers(column: Column, dialect: Dialect) -> str:
     markers = [tidy(x) for x in reading.missing if not is_number or read_number(x) is None]
     if dialect.has_types:
         markers = [*sorted(BLANKS), *markers] if reading.missing or reading.unit else []
-    else:  # Text without a digit is a blank already.
-        markers = [text for text in markers if any(map(str.isdigit, text))]
+    else:
+        markers = [text for text in markers if text.lower() not in NO_VALUE]
     if not markers:
         return name
     listed = ", ".join(map(dialect.string, dict.fromkeys(markers)))
