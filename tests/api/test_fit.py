@@ -53,8 +53,6 @@ def test_play_tennis(boolean_wind):
 def test_apples():
     assert pt.gains(EXAMPLES / "apples.csv") == {"red": pytest.approx(1), "large": 0}
     tree = pt.fit(EXAMPLES / "apples.csv", algorithm="id3")
-    assert tree.to_dict() == {"red": {"<= 0.5": 0, "> 0.5": 1}}
-    tree = pt.fit(EXAMPLES / "apples.csv", algorithm="id3", categorical=["red", "large"])
     assert tree.to_dict() == {"red": {0: 0, 1: 1}}
     assert "red = 1" in str(tree)
 

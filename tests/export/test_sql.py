@@ -34,8 +34,9 @@ def case_depth(sql):
 def test_a_small_tree_reads_as_one_would_write_it():
     inner = split(cut(0, 7, blank=1), leaf(0, 2), leaf(1, 0))
     tree = build(X, split(cut(0, 2.5, blank=0), leaf(3, 1), inner))
-    assert tree.to_sql("mysql").splitlines() == [
-        "CASE",
+    opening, guard, *branches = tree.to_sql("mysql").splitlines()
+    assert opening == "CASE" and "Column x needs a plain number" in guard
+    assert branches == [
         "  WHEN (`x` <= 2.5e0 OR `x` IS NULL) THEN 'a'",
         "  WHEN `x` <= 7 THEN 'b'",
         "  ELSE 'a'",
@@ -62,6 +63,7 @@ def test_a_parser_reads_hostile_names_and_classes_back(dialect):
             continue  # MariaDB itself reads these; SQLGlot leaves escapes in BigQuery's names.
         case = parse(stump(Column(text, "number"), classes=(text, "z")).to_sql(dialect), dialect)
         assert {node.name for node in case.walk() if node.key == "column"} == {text}
+        case = case.this.selects[0] if dialect == "sqlite" else case  # It cleans its columns first.
         assert case.args["ifs"][-1].args["true"].this == text
 
 

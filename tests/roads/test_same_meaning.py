@@ -68,7 +68,7 @@ def test_booleans_are_a_kind_in_every_format(train, suffix):
 def test_a_word_matches_in_a_case_that_training_never_saw(train, roads):
     tree = train(["Gold", "Tin", "Tin"], "abb")
     assert_all(roads(tree, ["GOLD", " gold\t", "gOLd", "TIN"]), "aaab")
-    assert "LOWER(TRIM(`x`, CHAR(32, 9, 10, 13, 160))) = 'gold'" in tree.to_sql()
+    assert "LOWER(`x`) = 'gold'" in tree.to_sql()
 
 
 def test_short_codes_and_levels_that_differ_in_case_keep_their_case(roads):
@@ -127,6 +127,66 @@ def test_the_number_7_finds_007_and_the_text_does_not(train, dialect):
 
 def test_a_count_that_was_only_0_or_1_is_a_number(train, roads):
     assert_all(roads(train([0, 0, 1], "ssr"), [0, 1, 2, 9]), "srrr")
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "in_batches"),
+    [("auto", False), ("id3", False), ("c45", False), ("cart", False), ("cart", True)],
+)
+def test_0_and_1_are_shown_as_values_and_cut_as_numbers(train, algorithm, in_batches, tmp_path):
+    grown = train([0, 0, 1] * 9, "ssr" * 9, algorithm=algorithm, out_of_core=in_batches)
+    grown.save(tmp_path / "tree.json")
+    tree = pt.load(tmp_path / "tree.json")
+    assert tree.to_dict() == {"x": {0: "s", 1: "r"}}
+    assert [rule.condition for rule in tree.rules()] == ["x = 0", "x = 1"]
+    assert tree.predict({"x": [-1, 0, 1, 2, 9]}).tolist() == list("ssrrr")
+
+
+def test_an_edit_with_larger_counts_shows_the_cut(train):
+    rows = {"x": [0, 1, 2], "other": [1] * 3, "y": list("srr")}
+    assert train([0, 0, 1], "ssr").refit(rows).rules()[1].condition == "x >= 0.5"
+
+
+@pytest.mark.parametrize("dialect", [*EMBEDDED, *SERVERS])
+def test_a_dotted_capital_i_is_another_letter(train, roads, dialect):
+    tree = train(["Istanbul", "İstanbul", "Izmir", "Bursa", "Bursa"], "abcdd", algorithm="id3")
+    assert_all(roads(tree, ["İSTANBUL", "ISTANBUL", "İstanbul", "İzmir"], [dialect]), "babd")
+
+
+@pytest.mark.parametrize("dialect", [*EMBEDDED, *SERVERS])
+@pytest.mark.parametrize(
+    ("learned", "strays"),
+    [
+        (["1.5", "300"], ["abc", "-", "true", "1,234", "1.234.567", "$25"]),
+        (
+            ["2024-01-05", "2024-07-01"],
+            [45400, "soon", "now", "14:30", "04/05/2024", "25/03/24"],
+        ),
+        (["08:00", "20:00"], [0.8, "noon"]),
+    ],
+)
+def test_sql_stops_at_what_it_would_misread(train, dialect, learned, strays):
+    tree = train(learned, "ab")
+    assert by_sql(tree, {"x": learned}, dialect) == ["a", "b"]
+    for stray in strays:
+        assert isinstance(by_sql(tree, {"x": [stray]}, dialect), Refusal), stray
+
+
+def test_sqlite_cleans_a_column_once_and_then_compares_plainly(train):
+    tree = train([9, 100, None], "abc", algorithm="auto")
+    branches = tree.to_sql().partition("SELECT CASE")[2]
+    assert "WHEN `x` <= 50" in branches and "CAST" not in branches
+    assert by_sql(tree, {"x": ["9", "100", "", " NA", "#N/A"]}, "sqlite") == list("abccc")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_serial_numbers_among_dates_are_refused(train, roads, suffix):
+    days = [date(2024, 1, n) for n in range(1, 21)]
+    with pytest.raises(pt.PlaintreeError, match=r"45400.*lost its format"):
+        train([*days, *range(45400, 45420)], "ab" * 20, suffix)
+    for road, answers in roads(train(days[:2], "ab", suffix), [45400], []).items():
+        refusal = answers if isinstance(answers, Refusal) else answers[0]
+        assert "45400" in refusal.message and "date" in refusal.message, road
 
 
 def test_a_wholly_blank_column_is_named(train, tmp_path):
@@ -243,8 +303,30 @@ def test_a_printed_cut_reads_back(kind):
 def test_amounts_padded_with_zeros_get_a_note(train):
     cells = [f"{n:05}" for n in range(0, 300, 10)]
     (note,) = [note for note in train(cells, "ab" * 15).notes if "zero" in note]
-    assert "'x' as categories" in note and "If they are amounts" in note
+    assert "'x' as categories" in note and "--numeric" in note
     assert not any("zero" in note for note in train(cells, "ab" * 15, categorical="x").notes)
+
+
+@pytest.mark.parametrize("options", [{}, {"suffix": ".xlsx"}, {"out_of_core": True}])
+def test_numeric_reads_padded_amounts_as_numbers(train, roads, options):
+    tree = train(
+        [f"{n:05}" for n in range(0, 300, 10)], "a" * 15 + "b" * 15, numeric="x", **options
+    )
+    assert kinds(tree)[0] == "number" and not any("zero" in note for note in tree.notes)
+    assert_all(roads(tree, ["00015", "00295"], [*EMBEDDED]), "ab")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"numeric": "z"}, "no column 'z'"),
+        ({"numeric": "y"}, "'a' in column 'y' is not a number"),
+        ({"numeric": "x", "categorical": "x"}, "both numeric and categories"),
+    ],
+)
+def test_numeric_refuses_what_it_cannot_do(train, options, message):
+    with pytest.raises(pt.PlaintreeError, match=message):
+        train(["01", "02"], "ab", **options)
 
 
 def test_one_row_needs_only_the_columns_on_its_path():

@@ -10,7 +10,7 @@ from plaintree.data.frames import Frame, listed
 from plaintree.data.new_rows import encode_known
 from plaintree.data.table import Table
 from plaintree.data.values import quoted
-from plaintree.data.widen import widened, with_blanks_marked
+from plaintree.data.widen import widened, with_values_marked
 from plaintree.errors import PlaintreeError, PlaintreeWarning, warn
 from plaintree.options.keywords import only
 from plaintree.options.table import RowRoles
@@ -49,7 +49,7 @@ def load_for_editing(
             table = encode_known(frame, wider, present, required, target, options)
     for note in table.notes:
         warn(note)
-    return with_blanks_marked(table, present)
+    return with_values_marked(table, present)
 
 
 def _require_fit_roles(model: Model, frame: Frame, options: Mapping[str, Any]) -> None:

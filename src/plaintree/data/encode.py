@@ -142,7 +142,17 @@ def _encode_numbers(name: str, series: Numbers) -> Encoded:
         return Column(name, "integer", tuple(labels.levels), _any_blank(labels.codes)), ranks
     values = as_floats(series)
     has_blanks = has_nan(series if values is series.values else Numbers(values))
-    return Column(name, series.kind, (), has_blanks), values
+    binary = series.kind == "number" and only_zeros_and_ones(values)
+    binary = binary and bool((values == 0).any() and (values == 1).any())
+    return Column(name, series.kind, (), has_blanks, binary=binary), values
+
+
+def only_zeros_and_ones(values: Array) -> bool:
+    """Blanks aside. The first rows nearly always settle it."""
+    if any(value != 0 and value != 1 and value == value for value in values[:16].tolist()):
+        return False
+    parts = values[:1024], values
+    return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in parts)
 
 
 def _outgrows_floats(series: Numbers) -> bool:

@@ -55,6 +55,7 @@ class Column:
     declared: bool = False  # The levels came from a dtype, a header or an option, not the values.
     reading: Reading = field(default=Reading(), compare=False, repr=False)  # A Schema sets it.
     partial: bool = False  # A typed tree names only some levels, and says where all others go.
+    binary: bool = False  # Numbers that were all 0 or 1. They are cut as any, but shown as `= 1`.
 
     @property
     def has_levels(self) -> bool:

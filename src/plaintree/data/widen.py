@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from plaintree.data.codes import as_labels, occurring
+from plaintree.data.encode import only_zeros_and_ones
 from plaintree.data.frames import Frame
 from plaintree.data.match import match_column
 from plaintree.data.schema import BLANK, UNSEEN, Column, Schema
@@ -32,14 +33,15 @@ def widened(table: Table, frame: Frame, wanted: Iterable[int]) -> Schema:
     return replace(table.schema, columns=tuple(columns))
 
 
-def with_blanks_marked(table: Table, wanted: Iterable[int]) -> Table:
-    """A schema says which columns had blanks, and these rows may bring a column its first."""
+def with_values_marked(table: Table, wanted: Iterable[int]) -> Table:
+    """These rows may bring a column its first blank, or its first number other than 0 and 1."""
     columns = list(table.schema.columns)
     for index in wanted:
         column, values = columns[index], table.columns[index]
         if not column.has_blanks:
             found = (values == BLANK).any() if column.has_levels else np.isnan(values.min())
-            columns[index] = replace(column, has_blanks=bool(found))
+            column = replace(column, has_blanks=bool(found))
+        columns[index] = replace(column, binary=column.binary and only_zeros_and_ones(values))
     return replace(table, schema=replace(table.schema, columns=tuple(columns)))
 
 

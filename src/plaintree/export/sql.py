@@ -122,9 +122,7 @@ class _Expressions:
         if not self.has_blends or len(literals) == 1:
             return self._whole(SinglePath(self.writer, answers).write())
         unblended = self.writer.guarded(SinglePath(self.writer, answers, "NULL").write())
-        return self.writer.with_cleaning(
-            f"COALESCE({unblended},\n{self._blended_label(literals)})"
-        )
+        return self.writer.with_cleaning(f"COALESCE({unblended},\n{self._blended_label(literals)})")
 
     def _blended_label(self, literals: list[str]) -> str:
         """`Model.choose_labels` in SQL."""

@@ -237,6 +237,10 @@ class Reading(TypedDict, total=False):
         bool | None, Option("How to read 03/04/2024.", SWITCH, opposite="--month-first")
     ]
     missing: Annotated[Sequence[str] | None, Option("More spellings of a blank.", values.TEXTS)]
+    numeric: Annotated[
+        ColumnNames | None,
+        Option("Columns that hold amounts, though written as 00290.", values.COLUMNS),
+    ]
     totals: Annotated[bool | None, Option("Whether the last row holds totals.", SWITCH)]
 
 

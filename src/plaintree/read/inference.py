@@ -7,13 +7,20 @@ from typing import TypeVar
 
 from plaintree.data.notation.conventions import CellFault, Conventions
 from plaintree.data.notation.converters import (
+    IF_BLANK,
     Blanks,
     Converter,
     DateConverter,
     LabelConverter,
     NumberConverter,
 )
-from plaintree.data.notation.dates import FIRST_SHORT_YEAR, Moment, read_moment
+from plaintree.data.notation.dates import (
+    FIRST_SHORT_YEAR,
+    SERIAL_DATE,
+    Moment,
+    is_serial,
+    read_moment,
+)
 from plaintree.data.notation.numbers import (
     MARKS,
     NumberForm,
@@ -23,6 +30,7 @@ from plaintree.data.notation.numbers import (
     number_form,
 )
 from plaintree.data.notation.spellings import BLANKS, SPACES, fold, merge_spellings
+from plaintree.data.roles import names_in
 from plaintree.data.schema import Level
 from plaintree.read.cells import Cell
 from plaintree.read.options import ReadOptions
@@ -38,6 +46,10 @@ _SCALE_STEPS = 10
 _STRAY_SHARE = 0.05
 _EXAMPLES = 3
 _TYPED = NumberForm(MARKS)  # A spreadsheet's number, which was never text.
+
+
+def _form(cell: Cell) -> NumberForm | None:
+    return number_form(cell) if isinstance(cell, str) else _TYPED
 
 
 class TypeInference:
@@ -59,7 +71,7 @@ class TypeInference:
         self.day_first: bool | None = None
         self.spellings: dict[str, str | None] = {}  # Cells that are tidied or merged, by text.
         self._cells, self._count, self._options = cells, count, options
-        self._categorical = categorical
+        self._categorical, self._numeric = categorical, name in names_in(options.numeric)
         self._blanks = Blanks(options.missing)
         self._tidied = list(map(self._blanks.value, cells))
         self._values = [value for value in dict.fromkeys(self._tidied) if value is not None]
@@ -86,6 +98,9 @@ class TypeInference:
             return self._as_codes() or self._as_labels()
         if not self._values:
             return NumberConverter(".", self._blanks)
+        if self._numeric and (words := [v for v in self._values if _form(v) is None]):
+            raise CellFault(words[0], f"is not a number, but numeric names the column. {IF_BLANK}")
+        self._refuse_serials()
         return self._as_numbers(file) or self._as_dates(file) or self._as_labels()
 
     @cached_property
@@ -98,7 +113,7 @@ class TypeInference:
 
     @cached_property
     def _forms(self) -> dict[Cell, NumberForm]:
-        return self._parsed(lambda cell: number_form(cell) if isinstance(cell, str) else _TYPED)
+        return self._parsed(_form)
 
     @cached_property
     def _moments(self) -> dict[Cell, Moment]:
@@ -118,16 +133,25 @@ class TypeInference:
                     return {}
         return parsed
 
+    def _refuse_serials(self) -> None:
+        """Dates of which some have lost their format would otherwise become categories."""
+        if len(self._values) in (len(self._forms), len(self._moments)):
+            return
+        if all(is_serial(value) or read_moment(str(value)) for value in self._values):
+            for value in filter(is_serial, self._values):
+                raise CellFault(value, SERIAL_DATE)
+
     def _as_numbers(self, file: Conventions) -> NumberConverter | None:
         forms = self._forms
         kinds = set(forms.values())
         if not forms:
             return None
-        if self._holds_codes(has_fractions=any(form.has_mark for form in kinds)):
+        has_fractions = any(form.has_mark for form in kinds)
+        if not self._numeric and self._holds_codes(has_fractions=has_fractions):
             self._note_padding()
             return None
         affix = self._commonest(lambda form: form.affix, {form.affix for form in kinds})
-        if not is_sign(affix) and self._is_scale(list(forms)):
+        if not self._numeric and not is_sign(affix) and self._is_scale(list(forms)):
             return None  # 36 months, 60 months.
         proven = Conventions.of(forms=kinds).marks
         mark = self._commonest(lambda form: form.marks[0] * (len(form.marks) == 1), set(proven))
@@ -145,7 +169,7 @@ class TypeInference:
             if len(numbers) < len(self._values):
                 only_numbers = len(forms) == len(self._values)
                 clash = only_numbers and all(is_sign(form.affix) for form in kinds)
-                self._refuse_few_words(numbers, "numbers", however_many=clash)
+                self._refuse_few_words(numbers, "numbers", however_many=clash or self._numeric)
                 return None
         if not mark and (unclear := [v for v, form in forms.items() if form.is_ambiguous]):
             mark = self._borrowed_mark(list(map(str, unclear)), file)
@@ -170,8 +194,8 @@ class TypeInference:
         if padded and _SCALE_STEPS < len(self._forms) == len(self._values):
             self.notes.append(
                 f"Read {self.name!r} as categories, since values such as {padded} begin with a "
-                "zero. If they are amounts, write them without the zeros, or pass a frame that "
-                "holds them as numbers. If they are codes, name the column in categorical."
+                "zero. If they are amounts, name the column in numeric (--numeric). If they are "
+                "codes, name it in categorical (--categorical)."
             )
 
     def _commonest(self, trait: Callable[[NumberForm], str], candidates: set[str]) -> str:

@@ -9,13 +9,15 @@ from operator import or_
 import numpy as np
 
 from plaintree.data.codes import blanks_of
-from plaintree.data.frames import Frame
+from plaintree.data.frames import Frame, open_frame
 from plaintree.data.notation.conventions import CellFault
 from plaintree.data.notation.converters import Blanks, Converter, LabelConverter
 from plaintree.data.notation.units import SHARES, least_amount, outgrows_fractions
-from plaintree.data.roles import Roles
+from plaintree.data.roles import Roles, names_in
 from plaintree.data.schema import Notation
 from plaintree.data.series import Numbers, Series, count_rows
+from plaintree.data.values import quoted
+from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_LEVELS_IN_BATCHES
 from plaintree.read.cells import Cell, Cells, Texts
 from plaintree.read.concatenate import concatenate, join_texts
@@ -93,6 +95,11 @@ class InferredTable:
         self, names: Sequence[str], categorical: Collection[str], report: Callable[[float], None]
     ) -> int:
         """The first pass: choose each column's converter. Returns the count of rows."""
+        for name in names_in(self._options.numeric):
+            if open_frame([], self.header).find(name, "numeric") in categorical:
+                raise PlaintreeError(
+                    f"Column {quoted(name)} cannot be both numeric and categories."
+                )
         self._names, self._as_text = names, {name for name in names if name in categorical}
         typed = [name for name in names if name not in self._ignored]
         inferences, again = self._inferences(typed, categorical, report)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from plaintree.options.keywords import check_values
+from plaintree.options.table import ColumnNames
 from plaintree.options.table import FileFormat as FileFormat
 
 
@@ -22,6 +23,7 @@ class ReadOptions:
     missing: Sequence[str] = ()  # More spellings of a blank.
     totals: bool | None = None  # Whether the last row is a totals row, to be left out.
     file_format: FileFormat | None = None
+    numeric: ColumnNames | None = None  # Columns whose digits are amounts, and never codes.
 
     def __post_init__(self) -> None:
         for name, value in ({"missing": ()} | check_values(vars(self))).items():

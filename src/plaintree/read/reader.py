@@ -22,7 +22,7 @@ from plaintree.read.parquet import ParquetTable, read_parquet
 from plaintree.read.paths import open_sources
 from plaintree.read.source import Source
 
-_OF_CELLS = ("header", "skip_rows", "decimal", "day_first", "missing", "totals")
+_OF_CELLS = ("header", "skip_rows", "decimal", "day_first", "missing", "numeric", "totals")
 _APPLICABLE: dict[FileFormat, tuple[str, ...]] = {
     "csv": ("encoding", "delimiter", *_OF_CELLS),
     "excel": ("sheet", *_OF_CELLS),

@@ -25,6 +25,7 @@ def nested_dict(model: Model) -> Any:
 
 def _key(edge: Condition) -> Level:
     takes_blanks = edge.blank and edge.column.has_blanks
-    if edge.codes is not None and len(edge.codes) == 1 and not takes_blanks:
-        return edge.column.levels[min(edge.codes)]
+    takes_others = edge.unseen and edge.column.partial
+    if edge.only_value is not None and not (takes_blanks or takes_others):
+        return edge.only_value
     return edge.predicate

@@ -143,7 +143,7 @@ class Tallies:
             candidate,
             branches=self._sides(labels, sides, found, buckets),
             n_choices=found.n_cuts,
-            threshold=threshold,
+            threshold=None if column.binary else threshold,
             cuts=cuts,
             n_cuts=n_cuts,
         )

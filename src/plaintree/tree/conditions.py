@@ -89,6 +89,20 @@ class Condition:
         return self.lower < self.upper or touching
 
     @property
+    def only_value(self) -> Level | None:
+        """The one level that meets it; or 0 or 1, where it parts the two in a binary column."""
+        if self.codes is not None:
+            return self.column.levels[min(self.codes)] if len(self.codes) == 1 else None
+        if not self.column.binary or self.has_lower == self.has_upper:
+            return None
+        inside = [value for value in (0, 1) if self._contains(value)]
+        return inside[0] if len(inside) == 1 else None
+
+    def _contains(self, value: float) -> bool:
+        is_above = self.lower <= value if self.lower_closed else self.lower < value
+        return is_above and (value <= self.upper if self.upper_closed else value < self.upper)
+
+    @property
     def mentions_blank(self) -> bool:
         """Whether the text says that blanks meet it. It does only if training saw some."""
         is_only_blanks = not (self.has_values or (self.column.partial and self.unseen))
@@ -128,6 +142,8 @@ class Condition:
             if self.blank:
                 return phrase("is missing")
             return phrase("is a new value") if self.unseen else phrase("has no possible value")
+        if self.column.binary and self.only_value is not None:
+            return f"= {self.only_value}{self._or_missing()}"
         is_whole = not self.column.partial
         parts = [] if lower is None else [f"{'>=' if self.lower_closed else '>'} {lower}"]
         if upper is not None:

@@ -42,6 +42,8 @@ _TYPE_NAMES = {
     bool: "a boolean",
 }
 
+_OPTIONAL_FLAGS = ("partial", "binary")  # A column's flags that are written only if true.
+
 
 def save_model(model: Model, path: PathLike) -> None:
     content = model_bytes(model)
@@ -127,8 +129,9 @@ def upgraded(model: Model) -> Model:
 def _write_column(column: Column) -> dict[str, Any]:
     """Its reading is not written, since the notation holds it."""
     fields = {name: value for name, value in vars(column).items() if name != "reading"}
-    if not column.partial:
-        fields.pop("partial", None)
+    for flag in _OPTIONAL_FLAGS:
+        if not getattr(column, flag):
+            fields.pop(flag, None)
     return fields | {"levels": write_levels(column.levels)}
 
 
@@ -220,8 +223,9 @@ def _read_schema(document: dict[str, Any]) -> Schema:
         require(kind in get_args(Kind), "a column is of an unknown kind")
         name, levels = _get(entry, "name", str), _read_levels(entry, "levels")
         flags = (_get(entry, flag, bool) for flag in ("has_blanks", "declared"))
-        is_partial = "partial" in entry and _get(entry, "partial", bool)
-        columns.append(replace(Column(name, kind, levels, *flags), partial=is_partial))
+        partial, binary = (flag in entry and _get(entry, flag, bool) for flag in _OPTIONAL_FLAGS)
+        require(kind == "number" or not binary, "a binary column does not hold numbers")
+        columns.append(replace(Column(name, kind, levels, *flags), partial=partial, binary=binary))
     target = _get(document, "target", str)
     header, notation = _read_texts(document, "header"), _get(document, "notation", dict)
     return Schema(tuple(columns), target, classes, header, _read_notation(notation))

@@ -9,7 +9,7 @@ import numpy as np
 from plaintree.data.codes import recode
 from plaintree.data.notation.clocks import read_clock
 from plaintree.data.notation.conventions import CellFault, WrongKind
-from plaintree.data.notation.dates import read_moment
+from plaintree.data.notation.dates import SERIAL_DATE, is_serial, read_moment
 from plaintree.data.notation.numbers import bare_number, is_code, may_mix, number_form
 from plaintree.data.notation.spellings import BLANKS, NO_VALUE, tidy
 from plaintree.data.notation.texts import Cell, Cells, Texts
@@ -127,6 +127,8 @@ class DateConverter:
         if value is None:
             return None
         moment = read_moment(value) if isinstance(value, str) else None
+        if moment is None and is_serial(value):
+            raise CellFault(value, SERIAL_DATE)
         if moment is None:
             raise WrongKind(value, f"is not a date. {IF_BLANK}")
         days = moment.days(self.day_first)

@@ -9,7 +9,12 @@ from typing import NamedTuple
 from plaintree.data.values import MICROSECONDS_A_DAY, microseconds
 
 FIRST_SHORT_YEAR = 1969  # Two-digit years run from here, as POSIX has it.
+SERIAL_DATE = (
+    "is not a date, though a spreadsheet shows such a number for a date that has lost its format. "
+    "Format the column as dates, and save it again."
+)
 
+_SERIAL = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?", re.ASCII)  # Days to the years 1927 to 2091.
 _EPOCH = date(1970, 1, 1).toordinal()
 _LONGEST = 64
 _MONTH_NAMES = (
@@ -72,6 +77,11 @@ class Moment(NamedTuple):
         if self.proves_order and None in (self.day_first, self.month_first):
             return self.month_first is None
         return None
+
+
+def is_serial(cell: object) -> bool:
+    """Whether a cell may be a spreadsheet's count of days. Some count from 1900, some from 1904."""
+    return bool(_SERIAL.fullmatch(str(cell)))
 
 
 def read_moment(text: str) -> Moment | None:
