@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from math import ceil, inf, log2
 
 import numpy as np
@@ -39,6 +39,7 @@ _CELLS_SEARCHED_WHOLE = 1_000_000
 _ROWS_TO_GROW_AGAIN = 1_000_000  # On more, the held-out rows would hardly move a split.
 _RISK_FOR_SIMPLICITY = 1 / 1280  # At 1 / 160, a smooth target on 3M rows lost 0.004 of accuracy.
 _NODES_GROWN_A_LEAF = 256
+_ERRORS_FOR_RISK = 1 / 8  # A node's share of the errors is at least this times its share of risk.
 _LEAST_SIMPLICITY = 0.008  # What growth on a long table allows for, unless the user gives one.
 # Shares of a number's held-out error. A tree that removes less may be blinded by a heavy tail, and
 # one that removes more has so little noise that small leaves may pay.
@@ -160,29 +161,31 @@ def _searched_on_a_sample(pipeline: Pipeline, recipes: list[Recipe], effort: flo
     training, held_out = folds[0]
     recounts = backend.is_binned and n_rows > _ROWS_TO_GROW_AGAIN
     first = training.grow(recipe, trial=not recounts)
-    grown = backend.recount(first) if recounts else backend.grow(recipe)
-    greedy = Judged(shrunk(grown), measure_for(grown))
-    trial = Judged(shrunk(first), greedy.measure)
+    trial = Judged(shrunk(first), measure_for(first))
     scores = [trial.score(held_out.counts_in(trial.model).passing)]
     for others, own in folds[1:]:
-        other = Judged(shrunk(others.grow(recipe, trial=True)), greedy.measure)
+        other = Judged(shrunk(others.grow(recipe, trial=True)), trial.measure)
         scores.append(other.score(own.counts_in(other.model).passing))
+    sizes = [choose_size(trial, scores, 1, _simplicity(pipeline, most)) for most in pipeline.sizes]
+    cp = _ERRORS_FOR_RISK * min(1.0, *(size.price for size in sizes))
+    recipe = recipe if recounts else pipeline.stopping_at(cp, recipe)
+    grown = cache(lambda: shrunk(backend.recount(first) if recounts else backend.grow(recipe)))
     models = []
-    for most in pipeline.sizes:
-        size = choose_size(greedy, scores, 1, _simplicity(pipeline, most))
+    for size, most in zip(sizes, pipeline.sizes, strict=True):
         search = partial(_search_sample, recipes, effort, size, most)
-        rival = training.learn_from_sample(search) if effort and greedy.risk[0] else None
+        rival = training.learn_from_sample(search) if effort and trial.risk[0] else None
         kept = trial.pruning(size.price, most).split
         to_beat = _merit(scores[0].loss, kept, size)
-        if rival is not None and _rival_merit(rival, greedy.measure, held_out, size) > to_beat:
+        if rival is not None and _rival_merit(rival, trial.measure, held_out, size) > to_beat:
             if log is not None:
                 training.learn_from_sample(partial(search, log=log), log)
             model = shrunk(backend.recount(rival))
         else:
             if log is not None:
                 backend.grow(recipe, log)
+            greedy = Judged(grown(), trial.measure)
             model = PruningState(greedy.model, log).cut(greedy.pruning(size.price, most)).model
-        _record(log, greedy.measure, size, effort)
+        _record(log, trial.measure, size, effort)
         models.append(_explained(model, size, most, ()))
     return models
 

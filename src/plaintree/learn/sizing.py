@@ -20,6 +20,7 @@ from plaintree.tree.model import Model
 # By default, doubling the leaves must remove this share of all that the best size removes.
 _SIMPLICITY, _REGRESSION_SIMPLICITY = 0.02, 0.025
 _STRENGTH, _DAMPING = 1.0, 20.0  # In rows: see `shrink_to_ancestors`.
+_PAST_THE_TIE, _TINY = 0.1, np.finfo(float).tiny
 _BLUR = 1.5  # Held-out losses are noisy, so each price is judged with those this many times off.
 _SIGNAL_BITS = 3.0  # How much likelier than under the root the held-out rows must be.
 _CLEAR_MERIT = 0.4  # A tree that removes this share of the held-out loss needs no such test.
@@ -45,7 +46,24 @@ def shrunk(model: Model) -> Model:
     damping = _DAMPING if model.rows[0].sum() >= FEW_ROWS else 0.0
     priors, values = np.empty(model.weights.shape), np.empty(model.weights.shape)
     entry.shrink_to_ancestors(model.parent, model.weights, _STRENGTH, damping, priors, values)
+    _keep_majorities(values, model.weights)
     return replace(model, values=values)
+
+
+def _keep_majorities(values: Floats, weights: Floats) -> None:
+    """Shrinking must not make a node answer with a class that its own rows outvote.
+
+    Where it has, move the values back toward the node's own shares, just past the tie.
+    """
+    most = weights.max(axis=1, keepdims=True)
+    is_outvoted = weights[np.arange(len(weights)), values.argmax(axis=1)] < most[:, 0]
+    if not is_outvoted.any():
+        return
+    own, counts, most = values[is_outvoted], weights[is_outvoted], most[is_outvoted]
+    totals = counts.sum(axis=1, keepdims=True)
+    excess = np.maximum(own - np.where(counts == most, own, 0).max(axis=1, keepdims=True), 0)
+    tie = (excess / np.maximum(excess + (most - counts) / totals, _TINY)).max(axis=1, keepdims=True)
+    values[is_outvoted] = own + (tie + (1 - tie) * _PAST_THE_TIE) * (counts / totals - own)
 
 
 class HeldOutScore(NamedTuple):
