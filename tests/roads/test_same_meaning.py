@@ -140,6 +140,7 @@ def test_0_and_1_are_shown_as_values_and_cut_as_numbers(train, algorithm, in_bat
     assert tree.to_dict() == {"x": {0: "s", 1: "r"}}
     assert [rule.condition for rule in tree.rules()] == ["x = 0", "x = 1"]
     assert tree.predict({"x": [-1, 0, 1, 2, 9]}).tolist() == list("ssrrr")
+    assert "a number over 1 goes with 1" in str(tree.rules())
 
 
 def test_an_edit_with_larger_counts_shows_the_cut(train):
@@ -232,6 +233,32 @@ def test_a_frame_from_read_csv_gives_the_tree_of_the_path(tmp_path, library, col
         expected = pt.fit(path, max_depth=1)
     assert str(tree) == str(expected)
     assert kinds(tree) == kinds(expected) and kinds(tree)[0] != "category"
+
+
+@pytest.mark.parametrize("library", ["pandas", "dask", "parquet"])
+@pytest.mark.parametrize("write", [lambda n: n * 1.5, lambda n: int(n > 50)])
+def test_a_marker_among_a_targets_numbers_is_no_class(tmp_path, library, write):
+    draw = random.Random(0)
+    steps = [draw.randrange(100) for _ in range(400)]
+    table = {"x": steps, "y": ["?", *(str(write(n)) for n in steps[1:])]}
+    path = write_table(table, tmp_path / "table.csv")
+    options = {"algorithm": "cart", "max_depth": 2}
+    with quietly():
+        if library == "dask":
+            data = pytest.importorskip("dask.dataframe").read_csv(path, blocksize=1000)
+        elif library == "parquet":
+            data, options["out_of_core"] = write_table(table, tmp_path / "table.parquet"), True
+        else:
+            data = pd.read_csv(path)
+        tree, expected = pt.fit(data, **options), pt.fit(path, **options)
+        assert str(tree) == str(expected) and "Left out 1 row" in " ".join(tree.notes)
+        assert tree.score(table).n_rows == 399
+
+
+def test_a_marker_stays_a_class_where_the_user_says_so():
+    table = {"x": [1, 2, 3], "y": ["0", "1", "?"]}
+    assert list(pt.fit(table, categorical="y").classes) == table["y"]
+    assert list(pt.TreeClassifier().fit([[1], [2], [3]], table["y"]).classes_) == table["y"]
 
 
 @pytest.mark.parametrize(

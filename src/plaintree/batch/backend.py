@@ -7,7 +7,14 @@ from functools import partial
 import numpy as np
 
 from plaintree.arrays import Floats
-from plaintree.batch.encoder import HELD_OUT, SAMPLED, TRAINING, BatchEncoder, make_encoder
+from plaintree.batch.encoder import (
+    HELD_OUT,
+    SAMPLED,
+    TRAINING,
+    BatchEncoder,
+    SpeltTarget,
+    make_encoder,
+)
 from plaintree.batch.growing import BatchGrower
 from plaintree.batch.node_counter import NodeCounter
 from plaintree.batch.split_search import SplitSearch
@@ -63,8 +70,12 @@ def learn_in_batches(
         if bins is None:  # A small table gets a bin for each row, so that its cuts are exact.
             bins = max(n_rows, BINS) if _is_small(n_rows, len(roles.inputs), options) else BINS
         plan = Plan(roles, tuple(store.header), n_rows, int(bins))
-        conclude = partial(make_encoder, plan=plan, strict=options.algorithm == "cart")
-        encoder = store.survey(plan, conclude, report)
+        conclude = partial(make_encoder, strict=options.algorithm == "cart")
+        try:
+            encoder = store.survey(plan, partial(conclude, plan=plan), report)
+        except SpeltTarget:
+            plan = replace(plan, target_is_spelt=True)
+            encoder = store.survey(plan, partial(conclude, plan=plan), report)
         outline = replace(encoder.outline, notes=(*store.notes, *encoder.outline.notes))
         encoder = replace(encoder, outline=outline)
         options = checked(outline, surveyed(encoder, options))

@@ -25,6 +25,7 @@ from plaintree.data.schema import BLANK, UNSEEN, Column, Level, Schema
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.table import Table
 from plaintree.data.task import unusual_task
+from plaintree.data.text_kinds import are_marked_numbers
 from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.errors import PlaintreeError
 from plaintree.kernels import entry
@@ -36,6 +37,10 @@ from plaintree.read.concatenate import mixed_forms
 TRAINING, HELD_OUT = 1, 2  # Bits of `Chunk.roles`.
 SAMPLED = 4  # Times either gives the bit that such a row also has if auto searches it.
 CHANGED = "The data changed while it was being read."
+
+
+class SpeltTarget(Exception):
+    """The target's text is numbers among markers. Those rows go, so the survey must be redone."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class BatchEncoder:
         chunk, schema = self.new_chunk(frame.n_rows), self.schema
         if not frame.n_rows:
             return chunk
-        series = frame.read(schema.target)
+        series = self.plan.read_target(frame)
         weights = read_weights(frame, self.plan.roles.weights, start)
         keep = LeftOut().sift(blanks_of(series), weights)
         keep = np.ones(frame.n_rows, np.bool_) if keep is None else keep
@@ -119,6 +124,9 @@ class BatchEncoder:
 def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder:
     """`strict` says that the tree's cuts will read `<`."""
     roles = plan.roles
+    target = survey.columns[roles.target]
+    if target.spelt and are_marked_numbers(target.traits):
+        raise SpeltTarget
     n_rows = plan.n_rows - survey.left_out.n_rows
     notes = survey.left_out.notes(roles.target, plan.n_rows)
     found: list[tuple[Column, Array, Floats, int]] = []
@@ -149,7 +157,7 @@ def make_encoder(survey: TableSummary, plan: Plan, strict: bool) -> BatchEncoder
         inputs = (survey.glimpse(column.name) for column in columns)
         task, said = unusual_task(roles.target, survey.glimpse(roles.target), inputs)
         roles, notes = replace(roles, task=task), notes + said
-    classes, targets = _target(survey.columns[roles.target], roles)
+    classes, targets = _target(target, roles)
     schema = Schema(columns, roles.target, classes, plan.header)
     outline = Table(schema, occurring, targets, notes=tuple(notes))
     has_copies = shows_copies(_glimpsed(survey, schema), plan.n_rows)

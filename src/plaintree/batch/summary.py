@@ -34,6 +34,12 @@ class Plan:
     header: tuple[str, ...]
     n_rows: int
     bins: int
+    target_is_spelt: bool = False  # A first survey found its text to be numbers among markers.
+
+    def read_target(self, frame: Frame) -> Series:
+        series = frame.read(self.roles.target)
+        spelt = spelt_by(series) if self.target_is_spelt and isinstance(series, Labels) else None
+        return spelt.series if spelt else series
 
     def sampled(self, start: int, count: int) -> Mask:
         """Which of some rows are in the table's one sample."""
@@ -161,7 +167,7 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
     roles, survey = plan.roles, TableSummary()
     if not frame.n_rows:
         return survey
-    target = frame.read(roles.target)
+    target = plan.read_target(frame)
     keep = survey.left_out.sift(blanks_of(target), read_weights(frame, roles.weights, start))
     keep = np.ones(frame.n_rows, np.bool_) if keep is None else keep
     sampled = plan.sampled(start, frame.n_rows)[keep]
@@ -177,7 +183,7 @@ def survey_batch(frame: Frame, start: int, plan: Plan, skip: Collection[str] = (
             series = as_labels(series)
         most = MAX_CLASSES if is_target else plan.bins
         survey.columns[name] = digest = _digest(series, len(sampled), picks, most)
-        if isinstance(series, Labels) and not is_target and not roles.holds_labels(name):
+        if isinstance(series, Labels) and not roles.holds_labels(name):
             _add_spelt(digest, series, picks, most)
     return survey
 

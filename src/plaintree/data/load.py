@@ -24,7 +24,7 @@ from plaintree.data.schema import Column, Schema
 from plaintree.data.series import Labels, Numbers, Series
 from plaintree.data.table import Table, first_rows
 from plaintree.data.task import unusual_task
-from plaintree.data.text_kinds import typed
+from plaintree.data.text_kinds import typed, typed_target
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_ROWS_IN_MEMORY
@@ -49,6 +49,7 @@ def _encode(frame: Frame, roles: Roles, threads: int | None) -> Table:
     weights, left_out = read_weights(frame, roles.weights), LeftOut()
     tallies = read_counts(frame, roles.sources.get("counts"))
     labels = roles.read(frame, "target")
+    labels = labels if roles.keeps_target_text else typed_target(labels)
     keep = left_out.sift(blanks_of(labels), weights)
     notes = [*frame.notes, *roles.notes, *left_out.notes(roles.target, frame.n_rows)]
     rows, dropped = counts.kept_rows(keep, tallies, len(roles.inputs) + 1)

@@ -64,6 +64,12 @@ class Roles:
     def holds_labels(self, name: str) -> bool:
         return name in self.categorical or name in self.orders
 
+    @property
+    def keeps_target_text(self) -> bool:
+        """Whether the target's text is classes whatever it spells, as a classifier's `y` is."""
+        is_given = is_vector(self.sources["target"]) and self.task == "classification"
+        return is_given or self.holds_labels(self.target)
+
     def may_leave_out(self, name: str) -> bool:
         """Whether it is for us to judge if the column is an identifier."""
         return not self.are_chosen and not self.holds_labels(name)

@@ -40,6 +40,16 @@ def typed(series: Series) -> Series:
     return spelt.series if spelt and is_convincing(spelt.traits) else series
 
 
+def typed_target(series: Series) -> Series:
+    """Numbers among markers are numbers. Any other text names classes, and stays as it is."""
+    spelt = spelt_by(series) if isinstance(series, Labels) else None
+    return spelt.series if spelt and are_marked_numbers(spelt.traits) else series
+
+
+def are_marked_numbers(traits: Set[str]) -> bool:
+    return "numbers" in traits and is_convincing(traits)
+
+
 def is_convincing(traits: Set[str]) -> bool:
     if "numbers" in traits:
         # Without a marker, a library would have read them as numbers: the user chose text.

@@ -101,7 +101,13 @@ class Rules(Records[Rule]):
         words = self._words
         lift = [] if words.risk is None else [words.lift_note()]
         decisions = [*words.decision_notes(), *words.edit_notes()]
-        return [*self._choice, *lift, *decisions, *routing_notes(self._model)]
+        return [
+            *self._choice,
+            *lift,
+            *decisions,
+            *routing_notes(self._model),
+            *_binary_notes(self._model),
+        ]
 
     def sort(self, by: Order = "rows", *, reverse: bool = False) -> "Rules":
         """The same rules, highest first; classes and "tree" go in their own order."""
@@ -294,6 +300,12 @@ def _node_figures(model: Model) -> dict[str, Floats]:
         figures |= {"events": model.rows[:, positive], "probability": model.values[:, positive]}
         figures |= {"rate": rate, "rate_lift": rate / (rate[0] or np.nan)}
     return figures
+
+
+def _binary_notes(model: Model) -> list[str]:
+    if not any(model.schema.columns[index].binary for index in model.splits["column"].tolist()):
+        return []
+    return ["Where training had only 0 and 1, a number over 1 goes with 1, and one under 0 with 0."]
 
 
 def routing_notes(model: Model) -> list[str]:
