@@ -27,7 +27,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "docs/student.md", "docs/analyst.md", "docs/exports.md"]
 PAGES += ["docs/segments.md", "docs/explanations.md"]
 PAGES += ["docs/reading.md"]
-PAGES += ["docs/shaping.md"]
+PAGES += ["docs/shaping.md", "docs/teaching.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 

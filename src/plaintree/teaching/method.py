@@ -32,7 +32,8 @@ def opening(maths: Arithmetic, brief: bool) -> Iterator[Block]:
         yield Paragraph(
             phrase(
                 "The tree must be monotone in {names}. A split that would break that order is "
-                "passed over, so a column's best split is the best that is allowed.",
+                "passed over, so a column's best split is the best that is allowed. A split that "
+                "leaves two leaves out of order is undone at the end.",
                 names=enumerated(working.monotone),
             )
         )
