@@ -93,6 +93,18 @@ def test_a_learner_passes_its_own_test(algorithm, seed):
         assert mark, mark
 
 
+@pytest.mark.parametrize(
+    "options", [{"algorithm": "id3"}, {"algorithm": "c45"}, {"algorithm": "cart", "min_split": 2}]
+)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tree_whose_ties_went_to_the_last_column_is_correct(options, seed):
+    table = messy(seed, 40, blanks=0.1 * (seed % 2 and options["algorithm"] != "cart"))
+    *inputs, target = table
+    backwards = {name: table[name] for name in [*reversed(inputs), target]}
+    mark = pt.check(pt.fit(backwards, **options), table, **options)
+    assert mark, mark
+
+
 def test_the_algorithm_and_its_options_count():
     assert not pt.check(pt.fit(MELONS, algorithm="id3"), MELONS, algorithm="c45")
     assert not pt.check(tennis(), DAYS, max_depth=1)
