@@ -90,7 +90,11 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
 
     @property
     def positive(self) -> Level | None:
-        """The class of interest: the one that was named, or else the rarer of two."""
+        """The class of interest: the one that was named, or else the rarer of two.
+
+        >>> pt.fit(pt.example("play-tennis")).positive
+        'no'
+        """
         index = self._model.positive_class
         return None if index is None else self._model.schema.classes[index]
 

@@ -22,14 +22,14 @@ from plaintree.cli.options import (
 from plaintree.errors import PlaintreeError
 from plaintree.options.keywords import options_of
 from plaintree.options.table import Option, RowRoles
-from plaintree.options.values import Values
+from plaintree.options.values import Values, parse_share
 from plaintree.output import refuse_binary_name
 
 _ROLES = TABLE.only("target", *options_of(RowRoles))
 _POSITIVE = own(positive=Option("The class of interest. Default: the tree's own.", Values("CLASS")))
-_SHARE = Values("X", flag_type=float)
+_SHARE = Values("SHARE", "a share, such as 0.08 or 8%", parse=parse_share)
 _AIMS = own(
-    cutoff=Option("The probability itself, from 0 to 1.", _SHARE, alias="--at"),
+    cutoff=Option("The probability itself, as 0.08 or 8%.", _SHARE, alias="--at"),
     sensitivity=Option("The highest cut-off that flags this share of the positive rows.", _SHARE),
     specificity=Option("The lowest cut-off that passes this share of the other rows.", _SHARE),
     precision=Option(
@@ -96,5 +96,5 @@ def with_cutoff(
     refuse_binary_name(output, "JSON")
     tree = pt.load(model).with_cutoff(data=data, **options)
     tree.save(output)
-    note(f"Saved the model to {output}, with a cut-off of {tree.cutoff:.6g}.\n")
+    note(f"Saved the model to {output}.\n")
     emit(str(tree))

@@ -1,7 +1,6 @@
 """What each cut-off would do, and the one that reaches a wanted figure."""
 
 from dataclasses import dataclass
-from decimal import ROUND_FLOOR, Context, Decimal
 from typing import Literal
 
 import numpy as np
@@ -17,6 +16,7 @@ from plaintree.explain.counts import class_name
 from plaintree.explain.node_words import NodeWords
 from plaintree.explain.records import Records
 from plaintree.explain.tabular import TextTable
+from plaintree.explain.wording import rounded_cutoff
 from plaintree.text import counted, format_share
 from plaintree.tree.model import LABEL_TOLERANCE
 from plaintree.tree.router import Router
@@ -90,18 +90,11 @@ class Cutoffs(Records[Cutoff]):
         lower = [*(each.cutoff for each in self[1:]), -1.0]
         headers = ("cut-off", "share", "sensitivity", "specificity", "precision")
         rows = [
-            (_typable(each.cutoff, below), *(percent(getattr(each, name)) for name in headers[1:]))
+            (
+                f"{rounded_cutoff(each.cutoff, below, _FIGURES):f}",
+                *(percent(getattr(each, name)) for name in headers[1:]),
+            )
             for each, below in zip(self, lower, strict=True)
         ]
         title = f"Predicting {self._name} from each {self._probability} up, on {self._rows}"
         return TextTable(headers, rows, range(5), title)
-
-
-def _typable(cutoff: float, below: float) -> str:
-    """The cut-off rounded down, but not as far as the next: typed back, it flags the same rows."""
-    exact = Decimal(repr(cutoff))
-    for figures in range(_FIGURES, 18):
-        rounded = Context(figures, ROUND_FLOOR).create_decimal(exact)
-        if float(rounded) * (1 - LABEL_TOLERANCE) > below:
-            break
-    return f"{rounded:f}"

@@ -30,6 +30,7 @@ class NodeTotals:
     total: Floats | None = None  # The weight of the events, or the weighted sum of the number.
     by_class: Floats | None = None  # (nodes, classes): rows.
     effective_rows: Floats | None = None  # Rows of equal weight that would tell as much.
+    dispersion: Floats | None = None  # A count's variance, as a multiple of a Poisson count's.
     quartiles: Floats | None = None  # (nodes, 3)
     lowest: float = 0.0  # The least value of a number; for training, the least of its means.
     comparable: Floats | None = None  # `weight` as training counted it, where that differs.
@@ -76,18 +77,28 @@ def training_weights(model: Model) -> Floats:
     return model.weights if (own := without_class_weights(model)) is None else own
 
 
+def had_groups(model: Model) -> bool:
+    return "groups" in (model.fit_options or {})
+
+
 def training_totals(model: Model, positive: int | None, weighted: bool) -> NodeTotals:
     rows = ending_in_training(model, model.rows)
     weights = ending_in_training(model, training_weights(model)) if weighted else rows
+    # The model does not keep how far the outcomes within a group agreed.
+    dispersion = np.full(model.n_nodes, np.nan if had_groups(model) else 1.0)
     if positive is not None:
-        return NodeTotals(rows.sum(1), weights.sum(1), weights[:, positive], rows, rows.sum(1))
+        return NodeTotals(
+            rows.sum(1), weights.sum(1), weights[:, positive], rows, rows.sum(1) / dispersion
+        )
     means = model.means
     sums = means * model.weights[:, 0]
     own_means = ratios(
         sums - child_sums(model, sums), ending_in_training(model, model.weights)[:, 0]
     )
     total = np.where(weights[:, 0] > 0, own_means * weights[:, 0], 0.0)
-    return NodeTotals(rows[:, 0], weights[:, 0], total, lowest=float(means.min()))
+    return NodeTotals(
+        rows[:, 0], weights[:, 0], total, dispersion=dispersion, lowest=float(means.min())
+    )
 
 
 def table_totals(
@@ -103,6 +114,8 @@ def table_totals(
         totals = NodeTotals(rows.astype(np.float64), weight.astype(np.float64))
         if has_target:
             totals = _with_numbers(totals, routed.ends, table)
+        if has_target and router.model.is_poisson:
+            totals = replace(totals, dispersion=_dispersion(totals, routed.ends, table))
     return replace(totals, comparable=_shared_as_in_training(router, table, routed, totals.weight))
 
 
@@ -132,6 +145,18 @@ def _class_totals(ends: Ints, table: Table, n_nodes: int, positive: int) -> Node
     members = np.split(np.argsort(ends, kind="stable"), np.cumsum(rows[reached]).astype(int)[:-1])
     effective[reached] = [effective_rows(table, is_event[own], own) for own in members]
     return NodeTotals(rows, weights.sum(1), weights[:, positive], by_class, effective)
+
+
+def _dispersion(totals: NodeTotals, ends: Ints, table: Table) -> Floats:
+    """From how far each group's events in a node lie from what the node's rate expects."""
+    assert totals.total is not None
+    n_nodes = len(totals.rows)
+    if table.groups is None:
+        return np.ones(n_nodes)
+    excess = (table.target - totals.rate[ends]) * (1 if table.weights is None else table.weights)
+    cells, cell_of_row = np.unique(table.groups * n_nodes + ends, return_inverse=True)
+    variance = np.bincount(cells % n_nodes, np.bincount(cell_of_row, excess) ** 2, n_nodes)
+    return np.fmax(ratios(variance.astype(np.float64), totals.total), 1)
 
 
 def _with_numbers(totals: NodeTotals, ends: Ints, table: Table) -> NodeTotals:

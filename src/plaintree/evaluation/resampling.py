@@ -25,25 +25,33 @@ def bootstrap_samples(table: Table, count: int, seed: int) -> Iterator[Table]:
         yield replace(table.take(rows), groups=units[rows], copies=copies, dropped=None)
 
 
+def compared_class(model: Model) -> int | None:
+    """The class whose probabilities to compare, where trees would give like labels anyway."""
+    if model.positive_class is None:
+        return None
+    labels = model.labels[model.nodes["n_children"] == 0]
+    return model.positive_class if model.leads_with_risk or np.ptp(labels) == 0 else None
+
+
 def agreement(model: Model, others: Sequence[Model], table: Table) -> tuple[Floats, Floats]:
     """For each other tree, how far it agrees with `model` on these rows, and differs from it.
 
-    Agreement is the share of equal labels or, for numbers, Lin's concordance. The difference is
-    the mean one between predictions or, for classes, the mean probability that changes class.
+    Agreement is the share of equal labels; for numbers, or the probabilities of `compared_class`,
+    it is Lin's concordance. The difference is the mean one between predictions or, for classes,
+    the mean probability that changes class.
     """
-    own = _values(model, table)
+    own, compared = _values(model, table), compared_class(model)
     found = np.empty((2, len(others)))
     for place, other in enumerate(others):
         theirs = _values(other, table)
-        gaps = np.abs(own - theirs).sum(axis=1)
-        if model.schema.classes:
+        gaps = np.abs(own - theirs).sum(axis=1) / (2 if model.schema.classes else 1)
+        found[1, place] = np.average(gaps, weights=table.weights)
+        if model.schema.classes and compared is None:
             alike = model.choose_labels(own) == other.choose_labels(theirs)
-            found[:, place] = [
-                np.average(each, weights=table.weights) for each in (alike, gaps / 2)
-            ]
+            found[0, place] = np.average(alike, weights=table.weights)
         else:
-            concordance = _concordance(own[:, 0], theirs[:, 0], table.weights)
-            found[:, place] = concordance, np.average(gaps, weights=table.weights)
+            output = compared or 0
+            found[0, place] = _concordance(own[:, output], theirs[:, output], table.weights)
     return found[0], found[1]
 
 

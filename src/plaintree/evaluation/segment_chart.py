@@ -82,7 +82,7 @@ def _draw_gains(figures: SegmentFigures, axes: Axes) -> None:
     axes.plot(*curve(figures.totals), color=ACCENT, marker=marker, label=_rows_name(figures))
     what = f"all {figures.event}" if figures.event else f"the total {figures.model.schema.target}"
     axes.set(title="Gains", ylabel=fitted(f"Share of {what}"))
-    axes.set_xlabel("Share of rows, from the tree's highest answer down")
+    axes.set_xlabel(f"Share of {figures.share_of}, from the tree's highest answer down")
     as_percentages(axes.xaxis, axes.yaxis)
     axes.legend(loc="lower right")
 
@@ -92,6 +92,8 @@ def _draw_rates(figures: SegmentFigures, axes: Axes) -> None:
     places, title = np.arange(len(figures.nodes)), _rate_title(figures)
     ends = {"rate_low": "rate_high", "lower_quartile": "upper_quartile"}
     for low in ends.keys() & columns.keys():
+        if np.isnan(columns[ends[low]]).all():
+            continue
         label = "95% interval" if name == "rate" else "quartiles"
         axes.hlines(places, columns[low], columns[ends[low]], ACCENT, alpha=0.3, lw=7, label=label)
     axes.plot(columns[name], places, "o", color=ACCENT, label=_rows_name(figures))
@@ -109,7 +111,8 @@ def _draw_shares(figures: SegmentFigures, axes: Axes) -> None:
     places, columns = np.arange(len(figures.nodes)), figures.columns
     axes.barh(places - 0.19, columns["training_share"], 0.36, color=RULE, label="training rows")
     axes.barh(places + 0.19, columns["share"], 0.36, color=ACCENT, label="these rows")
-    axes.set(title="Share of rows", xlabel=fitted(segment_text.verdict(figures.drift), 90))
+    verdict = fitted(segment_text.verdict(figures.drift), 90)
+    axes.set(title=f"Share of {figures.share_of}", xlabel=verdict)
     axes.grid(False, axis="y")
     as_percentages(axes.xaxis)
 
@@ -124,10 +127,11 @@ def _draw_points(figures: SegmentFigures, axes: Axes) -> None:
         anchor = float(np.nanmean(across))
         axes.axline((anchor, anchor), slope=1, color=RULE, linewidth=1)
     else:
-        across, label = np.cumsum(shares).tolist(), "Share of rows, from the highest segment down"
+        across = np.cumsum(shares).tolist()
+        label = f"Share of {figures.share_of}, from the highest segment down"
     sizes = 6 + 250 * shares / shares.max()
     axes.scatter(across, columns[name], sizes, ACCENT, alpha=0.5, linewidths=0)
-    title = _rate_title(figures) if figures.has_target else "Share of rows"
+    title = _rate_title(figures) if figures.has_target else f"Share of {figures.share_of}"
     axes.set(title=f"{title}, by segment", xlabel=label, ylabel=f"In {_rows_name(figures)}")
     is_share = name == "share" or figures.positive is not None
     if is_share:

@@ -52,6 +52,13 @@ class SegmentFigures:
         return None if self.positive is None else format_level(self.classes[self.positive])
 
     @property
+    def share_of(self) -> str:
+        """What the shares are shares of."""
+        if not self.totals.is_weighted:
+            return "rows"
+        return "exposure" if self.model.is_poisson else "weight"
+
+    @property
     def class_columns(self) -> dict[str, str]:
         """With over two classes, each has a column of its rows: that name, and the class's."""
         names = map(format_level, self.classes if len(self.classes) > 2 else ())
@@ -76,7 +83,7 @@ class SegmentFigures:
         model, totals, training, nodes = self.model, self.totals, self.training, self.nodes
         figures: dict[str, Array] = {"rows": _whole_if_whole(totals.rows[nodes])}
         if totals.is_weighted:
-            figures["exposure" if model.is_poisson else "weight"] = totals.weight[nodes]
+            figures[self.share_of] = totals.weight[nodes]
         figures["share"] = totals.share[nodes]
         if self.has_target:
             figures |= self._outcomes()
@@ -107,8 +114,9 @@ class SegmentFigures:
             low, high = share_intervals(rate, totals.effective_rows[nodes])
             events = _whole_if_whole(totals.by_class[nodes, self.positive])
             figures = {"events": events, "rate": rate, "rate_low": low, "rate_high": high}
-        elif self.model.is_poisson:
-            low, high = rate_intervals(total, totals.weight[nodes])
+        elif self.model.is_poisson and totals.dispersion is not None:
+            dispersion = totals.dispersion[nodes]
+            low, high = rate_intervals(total / dispersion, totals.weight[nodes] / dispersion)
             events = _whole_if_whole(total.round(6))
             figures = {"events": events, "rate": rate, "rate_low": low, "rate_high": high}
         elif totals.quartiles is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from plaintree.evaluation import drift
 from plaintree.evaluation.formats import percent
-from plaintree.evaluation.node_totals import without_class_weights
+from plaintree.evaluation.node_totals import had_groups, without_class_weights
 from plaintree.evaluation.segment_figures import SegmentFigures, is_whole
 from plaintree.explain.counts import format_lift
 from plaintree.explain.node_words import NodeWords
@@ -109,7 +109,7 @@ def _drift_notes(figures: SegmentFigures) -> list[str]:
             said.append(f"It comes from the splits on {enumerated(parts, _MOST_NAMED)}.")
     for node in found.moved[:_MOST_NAMED].tolist():
         old, new = format_share(found.old[node]), format_share(found.new[node])
-        said.append(f"Node {node} went from {old} to {new} of the rows.")
+        said.append(f"Node {node} went from {old} to {new} of the {figures.share_of}.")
     return said
 
 
@@ -134,6 +134,8 @@ def _counting_notes(figures: SegmentFigures) -> list[str]:
     model, said = figures.model, []
     if figures.positive is not None and figures.positive_is_guessed:
         said.append(f"The event is the rarest class, {figures.event}; positive chooses another.")
+    if had_groups(model) and not figures.has_data and "rate_low" in figures.columns:
+        said.append("The rows came in groups, so intervals need the data: pass it to segments.")
     if model.nodes["n_children"][figures.nodes].any():
         said.append("A row that takes no single branch is counted at the split that it reached.")
     if figures.totals.comparable is not None:

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from plaintree.data.table import Table
-from plaintree.evaluation.resampling import SAME_CUT, Recurrence, agreement, recurrences
+from plaintree.evaluation.resampling import (
+    SAME_CUT,
+    Recurrence,
+    agreement,
+    compared_class,
+    recurrences,
+)
+from plaintree.explain.counts import class_name
 from plaintree.explain.node_words import node_number
 from plaintree.explain.tabular import Tabular, TextTable, sheet_of
 from plaintree.explain.workbook import PERCENT, Sheet
@@ -65,8 +72,9 @@ class Stability(Tabular):
     """The tree of all the rows, against the trees of bootstrap samples of them.
 
     `columns` and `roots` give, by column, the share of those trees that split on it at all and at
-    the root. `cuts` follows each split of the tree. `agreement` is the mean share of rows that
-    get the tree's own label or, for numbers, the mean concordance with its predictions.
+    the root. `cuts` follows each split of the tree. `agreement` is the mean of `metric`: for
+    "same_class", the share of rows that get the tree's own label; for "concordance", that with its
+    predictions or, where a class is rare, named or never predicted, that class's probabilities.
     `difference` is the mean gap between their probabilities or predictions.
     `agreements` and `leaves` have a figure for each resample.
     """
@@ -86,6 +94,9 @@ class Stability(Tabular):
             rows = np.random.default_rng(0).choice(table.n_rows, _MOST_ROWS_COMPARED, replace=False)
             table = table.take(np.sort(rows))
         agreements, differences = agreement(model, others, table)
+        compared = compared_class(model)
+        self._compared = None if compared is None else class_name(model, compared)
+        self.metric = "same_class" if model.schema.classes and compared is None else "concordance"
         self.agreements: list[float] = agreements.tolist()
         self.agreement, self.difference = float(agreements.mean()), float(differences.mean())
         nodes = np.flatnonzero(model.nodes["n_children"])[:_MOST_CUTS].tolist()
@@ -106,7 +117,9 @@ class Stability(Tabular):
         cuts = [
             Bar(f"{node_number(cut.node)} {cut.cut}", cut.share) for cut in self.cuts[:_MOST_SHOWN]
         ]
-        measure = "Rows given the same class" if self._model.schema.classes else "Concordance"
+        measure = "Rows given the same class"
+        if self.metric == "concordance":
+            measure = f"Concordance of the {self._answers}"
         chart = stability_chart(self._title, columns, cuts, self.agreements, measure)
         return chart.saved_if_asked(path, dpi)
 
@@ -116,6 +129,10 @@ class Stability(Tabular):
             f"Stability of the tree for {self._model.schema.target} ({self._model.algorithm}): "
             f"{self.resamples:,} resamples of the {self._unit}"
         )
+
+    @property
+    def _answers(self) -> str:
+        return "predictions" if self._compared is None else f"probabilities of {self._compared}"
 
     @property
     def _used(self) -> list[str]:
@@ -158,17 +175,18 @@ class Stability(Tabular):
     def _summary(self) -> list[str]:
         fewest, most = (format_count(each) for each in _middle(self.leaves))
         ends = _middle(self.agreements)
-        if self._model.schema.classes:
+        is_probability = bool(self._model.schema.classes)
+        points = f"{100 * self.difference:.1f} points"
+        if self.metric == "same_class":
             agreeing = (
                 f"They give {format_share(self.agreement)} of the rows the same class as it does "
-                f"({_span(*map(format_share, ends))}); probabilities differ by "
-                f"{100 * self.difference:.1f} points on average."
+                f"({_span(*map(format_share, ends))}); probabilities differ by {points} on average."
             )
         else:
             agreeing = (
-                f"Their predictions have a concordance of {self.agreement:.2f} with its own "
+                f"Their {self._answers} have a concordance of {self.agreement:.2f} with its own "
                 f"({_span(*(f'{end:.2f}' for end in ends))}), and differ by "
-                f"{format_spread(self.difference)} on average."
+                f"{points if is_probability else format_spread(self.difference)} on average."
             )
         size = counted(self._model.n_leaves, "leaf", "leaves")
         return [

@@ -130,6 +130,8 @@ class Explanation(Tabular):
             "rows",
             "rate" if model.is_poisson else "weighted mean" if model.weighted else "mean",
         ]
+        if self._words.pooled:
+            figures[1] = "prediction"
         if self.probabilities:
             name = class_name(model, self._output)
             figures = [f"rows that are {name}", self._words.named(f"P({name})")]
@@ -188,7 +190,7 @@ class Explanation(Tabular):
                 f"The answer blends {len(self.ends):,} paths. "
                 f"The {len(shown)} largest are shown, and make up {part} of it."
             )
-        if model.cutoff is not None:
+        if model.cutoff is not None or self._words.pooled:
             yield from self._words.decision_notes()
         elif model.costs is not None:
             costs = np.array(list(self.probabilities.values())) @ model.costs

@@ -20,7 +20,7 @@ from plaintree.explain.counts import (
     risk_text,
 )
 from plaintree.explain.tabular import visible
-from plaintree.explain.wording import node_mean
+from plaintree.explain.wording import node_mean, rounded_cutoff
 from plaintree.text import (
     format_count,
     format_share,
@@ -30,6 +30,8 @@ from plaintree.text import (
     to_figures,
 )
 from plaintree.tree.model import LABEL_TOLERANCE, TYPED, Model
+
+_CUTOFF_FIGURES = 4
 
 
 class NodeWords:
@@ -47,6 +49,12 @@ class NodeWords:
             return False
         expected = model.values * model.weights.sum(axis=1, keepdims=True)
         return bool(model.schema.classes) and not np.allclose(expected, model.weights, 1e-6, 0)
+
+    @cached_property
+    def pooled(self) -> bool:
+        """Whether some leaf predicts a number other than its rows' own mean or rate."""
+        nodes = self.model.nodes
+        return bool(nodes["adjustment"][nodes["n_children"] == 0].any())
 
     def named(self, figure: str) -> str:
         """The name of a figure that comes from the probabilities: `smoothed lift`."""
@@ -160,17 +168,25 @@ class NodeWords:
         )
 
     def decision_notes(self) -> Iterator[str]:
-        """How a leaf chooses its class, if it does not just take the likeliest."""
+        """How a leaf chooses its answer, if that is not just its likeliest class or its mean."""
         model = self.model
+        if self.pooled:
+            yield phrase(
+                "To keep the tree monotone, some leaves predict a shared value instead of their "
+                "own rows' average."
+            )
         if model.algorithm == TYPED and self._differs_from_rows():
             yield phrase("A leaf's answer is as it was typed, even where its rows say otherwise.")
         if model.cutoff is not None:
             assert model.positive is not None
+            probabilities = model.values[:, model.positive]
+            below = probabilities[probabilities < model.least_positive_probability].max(initial=-1)
+            percentage = 100 * rounded_cutoff(model.cutoff, below, _CUTOFF_FIGURES)
             yield phrase(
                 "Cut-off: the tree predicts {name} where its {probability} is at least {cutoff}.",
                 name=class_noun(model, model.positive),
                 probability=self.probability_name,
-                cutoff=f"{100 * model.cutoff:.4g}%",
+                cutoff=f"{percentage.normalize():f}%",
             )
         if model.costs is not None and (model.cutoff is None or len(model.schema.classes) > 2):
             yield phrase(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from decimal import ROUND_FLOOR, Context, Decimal
 
 from plaintree.data.schema import Level
 from plaintree.explain.tabular import display_width, visible
@@ -13,7 +14,7 @@ from plaintree.text import (
     phrase_for,
 )
 from plaintree.tree.conditions import Condition, format_level
-from plaintree.tree.model import Model
+from plaintree.tree.model import LABEL_TOLERANCE, Model
 
 
 def impurity_name(criterion: str) -> str:
@@ -67,6 +68,21 @@ def conjunction(conditions: Iterable[Condition]) -> str:
         f"({each})" if len(every) > 1 and each.mentions_blank and each.has_values else str(each)
         for each in every
     )
+
+
+def rounded_cutoff(cutoff: float, below: float, least_figures: int) -> Decimal:
+    """Rounded down, but not as far as the probability `below`: typed back, it flags the same."""
+    exact = Decimal(repr(cutoff))
+    for figures in range(least_figures, 18):
+        rounded = Context(figures, ROUND_FLOOR).create_decimal(exact)
+        if float(rounded) * (1 - LABEL_TOLERANCE) > below:
+            break
+    return rounded
+
+
+def own_mean(model: Model, node: int) -> str:
+    """The mean or rate of a node's rows, which a monotone tree need not predict."""
+    return format_mean(float(model.means[node]), mean_scale(model, node))
 
 
 def node_mean(model: Model, node: int) -> str:

@@ -49,12 +49,17 @@ def number(wanted: str, low: float, high: float = inf) -> Values:
     return Values("X", wanted, allows, flag_type=float)
 
 
+def parse_share(text: str) -> float:
+    """`0.071` or `7.1%`, which give the same float."""
+    return float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+
+
 def size(least: int) -> Values:
     """A count of rows, or a share of them."""
     count, share = whole(least), number("", 1e-12, 1 - 1e-12)
 
     def parse(text: str) -> float:
-        figure = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        figure = parse_share(text)
         return int(figure) if figure % 1 == 0 and not text.endswith("%") else figure
 
     wanted = f"{count.wanted}, or a share between 0 and 1"

@@ -6,7 +6,7 @@ from plaintree.arrays import Floats
 from plaintree.explain.counts import class_name, class_noun
 from plaintree.explain.importances import impurities, measure_name, split_falls
 from plaintree.explain.node_words import NodeWords, node_number
-from plaintree.explain.wording import class_count, gain_name
+from plaintree.explain.wording import class_count, gain_name, own_mean
 from plaintree.render.fonts import Typesetter
 from plaintree.render.labels import amount
 from plaintree.render.style import SMALL_SIZE, Style
@@ -41,9 +41,9 @@ class Captions:
         elif words.risk is not None:
             lines = words.risk_figures(node)[:2]
         elif self._model.is_poisson:
-            lines = [phrase("rate {rate}", rate=words.answer(node)), *words.events(node)]
+            lines = [phrase("rate {rate}", rate=own_mean(self._model, node)), *words.events(node)]
         elif not self._model.schema.classes:
-            lines = [phrase("mean {mean}", mean=words.answer(node)), words.rows(node)]
+            lines = [phrase("mean {mean}", mean=own_mean(self._model, node)), words.rows(node)]
         else:
             lines = self._class_counts(node) or [words.rows(node)]
         groups = [lines + self._weight(node), self._impurity(node)]

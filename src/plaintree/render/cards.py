@@ -218,7 +218,7 @@ class Cards:
             return Part(width, height, [Box(0, 0, width, height, colour, 2)])
         (low, low_text), (high, high_text) = self._target_axis
         width = max(width, setter.width(f"{low_text}    {high_text}", SMALL_SIZE))
-        mean, spread = float(self.model.values[node, 0]), float(self._spreads[node])
+        mean, spread = float(self.model.means[node]), float(self._spreads[node])
         start, centre, end = (
             (value - low) / (high - low) * width for value in (mean - spread, mean, mean + spread)
         )
@@ -245,7 +245,7 @@ class Cards:
         """Its two ends, which hold the range bar of every question."""
         asks = self.model.nodes["n_children"] > 0
         asks |= self.model.is_poisson  # With no spread to span, the axis spans the leaves' rates.
-        means, spreads = self.model.values[asks, 0], self._spreads[asks]
+        means, spreads = self.model.means[asks], self._spreads[asks]
         ends = rounded_range(float((means - spreads).min()), float((means + spreads).max()))
         return [(end, to_figures(end, 12)) for end in ends]
 

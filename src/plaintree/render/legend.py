@@ -81,6 +81,8 @@ def reading_guide(cards: Cards) -> str:
         said.append(phrase("A leaf gives its class, and how many of its rows have it."))
     elif model.is_poisson:
         said.append(cards.words.rate_note())
+    elif cards.words.pooled:
+        said.append(phrase("A leaf gives its prediction ± standard deviation, and rows."))
     elif model.weighted:
         said.append(phrase("A leaf gives its weighted mean ± standard deviation, and rows."))
     else:
