@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/installed  ## Fit and print the play-tennis tree.
 	$(BIN)/plaintree fit examples/play-tennis.csv --algorithm id3
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs  ## Build the manual and the reference in build/site.
+	$(BIN)/python -m zensical build --clean --strict
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)

@@ -60,7 +60,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, counts: Any = None, groups: Any = None
     ) -> Self:
-        """X may hold text and blanks. Options take a column's position too, or a mask.
+        """X may hold text and missing values. Options take a column's position too, or a mask.
 
         `counts` and `groups` have a value for each row, and mean what they do in `plaintree.fit`.
         """
@@ -100,10 +100,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return np.array([shares.get(name, 0.0) for name in self._names])
 
     def get_depth(self) -> int:
+        """The most splits on any path."""
         check_is_fitted(self)
         return self.tree_.depth
 
     def get_n_leaves(self) -> int:
+        """The number of leaves."""
         check_is_fitted(self)
         return self.tree_.n_leaves
 
@@ -153,20 +155,28 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classification tree, with the options of `plaintree.fit`. The fitted `Tree` is `tree_`.
 
     `classes_` is sorted, as scikit-learn's scorers expect, whatever order `tree_.classes` has.
+
+    >>> X = [["sunny", 30], ["sunny", 18], ["rain", 20], ["rain", None]]
+    >>> model = pt.TreeClassifier(algorithm="id3").fit(X, ["yes", "yes", "no", "no"])
+    >>> model.predict([["rain", 25]]).tolist()
+    ['no']
     """
 
     _task = "classification"
 
     def predict(self, X: Any) -> Array:
+        """The prediction for each row."""
         labels: Array = self._ask("predict", X)
         return labels.astype(self.classes_.dtype, copy=False)
 
     def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_`, for each row."""
         probabilities: Floats = self._ask("predict_proba", X)
         is_sorted = self._class_order == sorted(self._class_order)
         return probabilities if is_sorted else probabilities[:, self._class_order]
 
     def predict_log_proba(self, X: Any) -> Floats:
+        """The natural logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 
@@ -207,11 +217,17 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
-    """A regression tree, with the options of `plaintree.fit`. The fitted `Tree` is `tree_`."""
+    """A regression tree, with the options of `plaintree.fit`. The fitted `Tree` is `tree_`.
+
+    >>> model = pt.TreeRegressor(algorithm="cart", min_split=2, max_depth=1)
+    >>> model.fit([[1], [2], [3], [4]], [1.5, 2.5, 5.5, 6.5]).predict([[4]]).tolist()
+    [6.0]
+    """
 
     _task = "regression"
 
     def predict(self, X: Any) -> Floats:
+        """The prediction for each row."""
         numbers: Floats = self._ask("predict", X)
         return numbers
 

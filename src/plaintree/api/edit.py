@@ -28,11 +28,11 @@ def edit(
 ) -> Tree:
     """Grow or change a tree by hand, in the browser. Returns it after Finish, or Ctrl-C.
 
-    model: a tree to start from, or its file. Without one, `start` says whether to begin with the
+    model: A tree to start from, or its file. Without one, `start` says whether to begin with the
         tree that `fit` learns, or with a single leaf.
-    test: the share of the rows to hold out, or other rows with their target. Default: 0.25.
-    output: a model file, in which each edit is saved. If it exists, editing goes on from it.
-    port: by default, any that is free. The address is printed, and opened unless `browser` is off.
+    test: The share of the rows to hold out, or other rows with their target. Default: 0.25.
+    output: A model file, in which each edit is saved. If it exists, editing goes on from it.
+    port: By default, any that is free. The address is printed, and opened unless `browser` is off.
 
     >>> tree = pt.edit(pt.example("loans"), output="loans.json")  # doctest: +SKIP
     """

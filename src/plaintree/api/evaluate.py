@@ -42,13 +42,16 @@ def evaluate(
 ) -> Evaluation:
     """Score the trees that `fit` would learn with these `options`, on rows they never saw.
 
-    Args:
-        folds: How many stratified folds (default: 10, or one for each row if there are fewer);
-            or each row's fold number.
-        test: Data with the target, or a pair (data, labels), to score on instead of folds.
-        time: A column, or a time for each row. Each of `folds` periods (default: 5) is scored by
-            a tree of the rows before it. The column is no predictor, unless `features` names it.
-        curve: Whether to add the score at each size of tree, as `size_curve` gives it.
+    folds: How many stratified folds (default: 10, or one for each row if there are fewer);
+        or each row's fold number.
+    test: Data with the target, or a pair (data, labels), to score on instead of folds.
+    time: A column, or a time for each row. Each of `folds` periods (default: 5) is scored by
+        a tree of the rows before it. The column is no predictor, unless `features` names it.
+    curve: Whether to add the score at each size of tree, as `size_curve` gives it.
+
+    >>> result = pt.evaluate(pt.example("play-tennis"), algorithm="id3", folds=14)
+    >>> round(result.accuracy, 3)
+    0.786
     """
     from plaintree.learners.dispatch import learn_folds
 
@@ -82,6 +85,10 @@ def size_curve(
     The score is accuracy, RMSE or, where a class is rare or named as `positive`, AUC.
     By default the sizes are 1, 2, 3, 4, 6, 8, 12 and so on, to 256 or until the trees stop growing.
     The other arguments are those of `evaluate`.
+
+    >>> curve = pt.size_curve(pt.example("loans"), algorithm="cart", folds=3, sizes=[1, 4])
+    >>> curve.metric, bool(curve.scores[1] > curve.scores[0])
+    ('accuracy', True)
     """
     plan = _Plan(data, target, folds, test, time, options)
     sizes, sized = plan.learn_sizes(sizes)

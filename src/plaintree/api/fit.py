@@ -29,10 +29,13 @@ _CLASSIFIERS = ("id3", "c45")
 def fit(data: Any, target: Any = None, **options: Unpack[FitOptions]) -> Tree:
     """Learn one decision tree. An option left as None takes the algorithm's own default.
 
-    Args:
-        data: A path or a pattern of paths, a pandas, polars, Arrow or Dask table, a dict of
-            columns, a list of dicts, a list of rows or a 2-D array.
-        target: A column's name (default: the last column), or a label for each row.
+    data: A path or a pattern of paths, a pandas, polars, Arrow or Dask table, a dict of
+        columns, a list of dicts, a list of rows or a 2-D array.
+    target: A column's name (default: the last column), or a label for each row.
+
+    >>> tree = pt.fit(pt.example("play-tennis"), "play", algorithm="id3")
+    >>> tree.predict({"outlook": "rain", "wind": "strong"})
+    'no'
     """
     return fit_and_announce(data, target, options, lambda _: None)
 

@@ -25,14 +25,13 @@ def from_dict(
 ) -> Tree:
     """A tree from what `Tree.to_dict` gives, or from the same typed by hand.
 
-    Args:
-        nested: `{column: {value: answer or subtree, ...}}`. A key may also be a condition, such
-            as `"<= 2.5"`, `"in {red, blue}"`, `"!= red"` or `"> 2.5 or missing"`.
-        data: Rows to count through the tree. Each leaf keeps the answer that was typed. Without
-            data the tree has no counts, and shows none.
-        target: As in `fit`. Without data, it is a name for what the tree predicts.
-        options: As in `fit`. Without data, only `task`, `ordered` and `columns` apply; `columns`
-            names the cells of a row that is given as a list.
+    nested: `{column: {value: answer or subtree, ...}}`. A key may also be a condition, such
+        as `"<= 2.5"`, `"in {red, blue}"`, `"!= red"` or `"> 2.5 or missing"`.
+    data: Rows to count through the tree. Each leaf keeps the answer that was typed. Without
+        data the tree has no counts, and shows none.
+    target: As in `fit`. Without data, it is a name for what the tree predicts.
+    options: As in `fit`. Without data, only `task`, `ordered` and `columns` apply; `columns`
+        names the cells of a row that is given as a list.
 
     >>> tree = pt.from_dict({"wind": {"weak": "yes", "strong": "no"}})
     >>> tree.predict({"wind": "weak"})
@@ -82,10 +81,9 @@ def check(
     Any tie is accepted, between columns, cuts or classes. So is any cut that parts the rows in the
     same way, and a branch that no row takes may be left out.
 
-    Args:
-        tree: A `Tree`, or nested dicts as `from_dict` takes them.
-        data, target, algorithm, options: As in `fit`.
-        language: "en", or "zh" for Chinese.
+    tree: A `Tree`, or nested dicts as `from_dict` takes them.
+    data, target, algorithm, options: As in `fit`.
+    language: "en", or "zh" for Chinese.
 
     >>> mark = pt.check({"wind": {"weak": "yes", "strong": "no"}}, pt.example("play-tennis"))
     >>> mark.correct, mark.node, round(mark.gains["outlook"], 3)

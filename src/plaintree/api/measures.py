@@ -17,12 +17,11 @@ def entropy(
 ) -> float:
     """How mixed the classes are, in bits: 0 for one class, and 1 for an even mix of two.
 
-    Args:
-        values: Any of the three forms below, where it is plain which. A few numbers such as
-            `[9, 5]` could be labels or counts, so those need their name.
-        labels: One for each row. Missing values are left out.
-        counts: The rows of each class: a list, a dict, or what `value_counts()` gives.
-        probabilities: Each class's share. They add up to 1.
+    values: Any of the three forms below, where it is plain which. A few numbers such as
+        `[9, 5]` could be labels or counts, so those need their name.
+    labels: One for each row. Missing values are left out.
+    counts: The rows of each class: a list, a dict, or what `value_counts()` gives.
+    probabilities: Each class's share. They add up to 1.
 
     >>> round(pt.entropy(["yes"] * 9 + ["no"] * 5), 3)
     0.94
@@ -61,10 +60,9 @@ def gains(
 
     A category has a branch for each value, and a number is cut at its best point.
 
-    Args:
-        data, target: As in `fit`.
-        criterion: `entropy` gives the information gain in bits, `gain_ratio` that gain divided
-            by the split information, and `gini` the fall in Gini impurity.
+    data, target: As in `fit`.
+    criterion: `entropy` gives the information gain in bits, `gain_ratio` that gain divided
+        by the split information, and `gini` the fall in Gini impurity.
 
     >>> round(pt.gains(pt.example("play-tennis"))["outlook"], 3)
     0.247

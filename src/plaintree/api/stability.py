@@ -23,9 +23,8 @@ def stability(
 ) -> Stability:
     """How often each column and cut of `fit`'s tree comes back, and how far predictions agree.
 
-    Args:
-        data, target, options: As in `fit`. With `groups`, whole groups are drawn.
-        resamples: How many bootstrap samples to fit a tree to. Default: 50.
+    data, target, options: As in `fit`. With `groups`, whole groups are drawn.
+    resamples: How many bootstrap samples to fit a tree to. Default: 50.
 
     >>> result = pt.stability(pt.example("loans"), algorithm="cart", resamples=5)
     >>> result.columns["credit_score"]

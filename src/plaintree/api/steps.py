@@ -167,13 +167,12 @@ def steps(
 ) -> Steps:
     """Fit a tree, and show the calculation at each node.
 
-    Args:
-        data, target, algorithm, options: As in `fit`.
-        depth: How many levels to work; 1 is the root alone. Left out, it is all of them for a
-            table of up to 200 rows, and 2 for a larger one. It does not change the tree.
-        digits: Decimal places in print.
-        brief: Show one table of gains for each node, without the sums behind it.
-        language: "en", or "zh" for Chinese.
+    data, target, algorithm, options: As in `fit`.
+    depth: How many levels to work; 1 is the root alone. Left out, it is all of them for a
+        table of up to 200 rows, and 2 for a larger one. It does not change the tree.
+    digits: Decimal places in print.
+    brief: Show one table of gains for each node, without the sums behind it.
+    language: "en", or "zh" for Chinese.
 
     >>> steps = pt.steps(pt.example("play-tennis"), brief=True)
     >>> steps[0].winner, round(steps[0].impurity, 3)

@@ -36,7 +36,13 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
     """One decision tree, from `plaintree.fit`, `plaintree.load` or `plaintree.from_dict`.
 
     The methods that take `data` take anything that `fit` does, and match columns by name.
-    Given one row as a dict or a list, they answer for that row alone; given a Dask frame, lazily.
+    Given one row as a dict or a list, they answer for that row alone. Given a Dask frame,
+    `predict`, `predict_proba` and `apply` are lazy. Each edit returns a new tree.
+
+    >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+    >>> print(tree)
+    Classification tree for play (id3): 5 leaves, depth 2
+    ...
     """
 
     def __init__(self, model: Model | Mapping[Any, Any]) -> None:
@@ -68,24 +74,52 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
 
     @property
     def algorithm(self) -> str:
+        """The learner that grew the tree.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.algorithm
+        'id3'
+        """
         return self._model.algorithm
 
     @property
     def task(self) -> Task:
+        """Whether the tree predicts a class or a number: "classification" or "regression".
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.task
+        'classification'
+        """
         return self._model.schema.task
 
     @property
     def target(self) -> str:
+        """The name of the column that the tree predicts.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.target
+        'play'
+        """
         return self._model.schema.target
 
     @property
     def columns(self) -> list[str]:
-        """The input columns that the tree was fitted on, whether it tests them or not."""
+        """The input columns that the tree was fitted on, whether it tests them or not.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.columns
+        ['outlook', 'temperature', 'humidity', 'wind']
+        """
         return list(self._model.schema.names)
 
     @property
     def classes(self) -> list[Level]:
-        """In their declared order, or else sorted. A regression tree has none."""
+        """The target's classes, in their declared order or else sorted. Empty for regression.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.classes
+        ['no', 'yes']
+        """
         return list(self._model.schema.classes)
 
     @property
@@ -100,25 +134,56 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
 
     @property
     def n_leaves(self) -> int:
+        """The number of leaves.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.n_leaves
+        5
+        """
         return self._model.n_leaves
 
     @property
     def n_nodes(self) -> int:
+        """The number of nodes, leaves included.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.n_nodes
+        8
+        """
         return self._model.n_nodes
 
     @property
     def depth(self) -> int:
-        """The most splits on any path; 0 for a single leaf."""
+        """The most splits on any path; 0 for a single leaf.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.depth
+        2
+        """
         return self._model.depth
 
     @property
     def notes(self) -> list[str]:
-        """What reading the data changed or left out, then what the learner has to say."""
+        """What reading the data changed or left out, then what the learner has to say.
+
+        >>> pt.fit(pt.example("play-tennis"), algorithm="cart").notes
+        ['The tree is a single leaf...']
+        """
         return [*self._model.data_notes, *self._model.notes]
 
     @takes_options
     def predict(self, data: Any, **options: Unpack[DataOptions]) -> Any:
-        """An array of labels, of the type they had in training, or of numbers."""
+        """The predicted class or number: an array for a table, and one value for one row.
+
+        Classes have the type that they had in training; dates are ISO text. One row, given as a
+        dict, needs only the columns on its own path.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.predict({"outlook": "sunny", "humidity": "normal"})
+        'yes'
+        >>> tree.predict(pt.example("play-tennis"))[:3].tolist()
+        ['no', 'no', 'yes']
+        """
         if is_dask_frame(data):
             return lazily(self.predict, self._model, data, "prediction", **options)
         if not options and (row := as_one_row(data, self._model.schema)) is not None:
@@ -136,7 +201,12 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
 
     @takes_options
     def predict_proba(self, data: Any, **options: Unpack[DataOptions]) -> Any:
-        """Probabilities: rows by `classes`, or just one for each class given one dict."""
+        """The probability of each class, in the order of `classes`, for each row.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
+        >>> tree.predict_proba({"outlook": "sunny"}).tolist()
+        [0.6, 0.4]
+        """
         if self.task == "regression":
             raise PlaintreeError("A regression tree has no probabilities; use predict.")
         if is_dask_frame(data):
@@ -152,6 +222,10 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
         """The node where each row ends. Nodes are numbered level by level from the root, 0.
 
         A row that stops early, or that is shared among branches, ends at that inner node.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.apply({"outlook": "overcast"})
+        1
         """
         if is_dask_frame(data):
             return lazily(self.apply, self._model, data, "node", **options)
@@ -161,20 +235,36 @@ class Tree(PlotMethods, ExportMethods, ExplainMethods, DecideMethods, EditMethod
         return ends if self._is_table(data, options) else int(ends[0])
 
     def to_dict(self) -> Any:
-        """`{column: {value: subtree or label}}`; a tree of one leaf is just its label.
+        """The tree as nested dicts: `{column: {value: subtree or label}}`.
 
         A branch that takes more than one value is keyed by its condition, such as `"<= 2.5"`.
+        A tree of one leaf is just its label.
+
+        >>> pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1).to_dict()
+        {'outlook': {'overcast': 'yes', 'rain': 'yes', 'sunny': 'no'}}
         """
         from plaintree.render.nested import nested_dict
 
         return nested_dict(self._model)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the tree as one JSON file, which `plaintree.load` reads."""
+        """Write the tree as one JSON file, which `plaintree.load` reads.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.save("tennis.json")
+        """
         save_model(self._model, path)
 
     def pruning_path(self) -> "PruningPath":
-        """The smaller trees that cost-complexity pruning passes through, each with its `cp`."""
+        """The trees that cost-complexity pruning can leave, from one leaf up to this tree.
+
+        Each is `(cp, n_leaves, relative_error)`. The error is on the training rows, as a share of
+        the error of a single leaf.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> [step.n_leaves for step in tree.pruning_path()]
+        [1, 5]
+        """
         from plaintree.learn.pruning import pruning_path
 
         require_counts(self._model, "pruning_path")
@@ -212,5 +302,9 @@ def load(path: str | os.PathLike[str] | TextIOBase) -> Tree:
     """Read a tree that `Tree.save` wrote, from its path or from an open text file.
 
     The file is checked, and no code in it is ever run.
+
+    >>> pt.fit(pt.example("play-tennis"), algorithm="id3").save("tennis.json")
+    >>> pt.load("tennis.json").n_leaves
+    5
     """
     return Tree(load_model(path))

@@ -64,8 +64,8 @@ class DecideMethods:
     ) -> "Evaluation":
         """What `plaintree.evaluate` gives, for this tree as it stands, on rows with their target.
 
-        target: its column, if that has another name, or a label for each row.
-        positive: the class whose sensitivity and so on to give, if not the tree's own.
+        target: Its column, if that has another name, or a label for each row.
+        positive: The class whose sensitivity and so on to give, if not the tree's own.
 
         >>> data = pt.example("play-tennis")
         >>> result = pt.fit(data, algorithm="id3").score(data)
@@ -99,8 +99,8 @@ class DecideMethods:
         """Each leaf's rule, size and rate (or mean) in `data`, beside the training figures.
 
         Without `data`, they are of the training rows. If the data lacks the target, or that is
-        blank throughout, they are its shares, and how far those have moved since training.
-        positive: the class whose rows are the events, if not the tree's own.
+        missing throughout, they are its shares, and how far those have moved since training.
+        positive: The class whose rows are the events, if not the tree's own.
 
         >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
         >>> riskiest = tree.segments()[0]
@@ -155,11 +155,11 @@ class DecideMethods:
     ) -> Self:
         """A new tree that predicts `positive` from a probability up. Give one of the first five.
 
-        cutoff: that probability. None removes the tree's cut-off.
-        sensitivity, share: take the highest cut-off that flags at least this share of the
+        cutoff: That probability. None removes the tree's cut-off.
+        sensitivity, share: Take the highest cut-off that flags at least this share of the
             positive rows, or of all rows.
-        specificity, precision: take the lowest cut-off that keeps at least this much.
-        data: the rows on which to reach that figure. Default: the training rows.
+        specificity, precision: Take the lowest cut-off that keeps at least this much.
+        data: The rows on which to reach that figure. Default: the training rows.
 
         >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
         >>> wary = tree.with_cutoff(sensitivity=0.9)

@@ -53,7 +53,13 @@ class ExplainMethods:
 
     @takes_options
     def explain(self, row: Any, **options: Unpack[DataOptions]) -> "Explanation":
-        """Why `predict` gives one row its answer. `row` is a dict, or a table of one row."""
+        """Why `predict` gives one row its answer. `row` is a dict, or a table of one row.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> why = tree.explain({"outlook": "sunny", "humidity": "high"})
+        >>> why.prediction, [step.condition for step in why.steps]
+        ('no', ['outlook = sunny', 'humidity = high'])
+        """
         from plaintree.explain.explanation import explain
         from plaintree.tree.conditions import format_level
 
@@ -86,6 +92,10 @@ class ExplainMethods:
         `data`, best held out from training, it is how much worse the tree scores when the column
         is shuffled, as the mean of `repeats` (5) shuffles. With a class of interest that is rare
         or named, the score is the AUC of its risk.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> round(tree.importances()["outlook"], 2)
+        0.26
         """
         from plaintree.evaluation.permutation import permutation_importances
         from plaintree.explain.importances import importances
@@ -102,7 +112,13 @@ class ExplainMethods:
         )
 
     def interactions(self, top: int | None = 10) -> "Interactions":
-        """The `top` pairs of columns that act together along paths; None gives them all."""
+        """The `top` pairs of columns that act together along paths; None gives them all.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> pair = tree.interactions()[0]
+        >>> pair.first, pair.second
+        ('outlook', 'wind')
+        """
         from plaintree.explain.interactions import interactions
 
         whole(1).check_if_given("top", top)
@@ -122,6 +138,11 @@ class ExplainMethods:
         """The `top` rows whose target is most surprising in their leaf; None gives them all.
 
         Rows are counted from `first_row`, so by default they index the data.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3", max_depth=1)
+        >>> oddest = tree.outliers(pt.example("play-tennis"), top=1)[0]
+        >>> oddest.row, oddest.actual, oddest.predicted
+        (5, 'no', 'yes')
         """
         from plaintree.explain.outliers import outliers
 

@@ -19,6 +19,10 @@ class ExportMethods:
 
         `sort` is "tree", "rows", "confidence", "lift", "rate" or "prediction". `label` keeps one
         class. `node_numbers` shows the number that `apply` gives for each rule's rows.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> [rule.condition for rule in tree.rules(label="no")]
+        ['outlook = rain and wind = strong', 'outlook = sunny and humidity = high']
         """
         from plaintree.explain.rules import rules
 
@@ -35,27 +39,51 @@ class ExportMethods:
     ) -> str:
         """One SQL expression that gives what `predict`, `predict_proba` or `apply` gives.
 
-        `output="probability"` takes the class as `label`. With `table`, the result is a whole
-        SELECT from that table, and has a column for each class if no `label` is named.
+        dialect: sqlite, duckdb, postgresql, mysql, mariadb, bigquery, snowflake, spark or
+            sqlserver.
+        output: "prediction"; "probability", of the class `label`; or "leaf", the node's number.
+        table: Write a whole SELECT from this table. With "probability" and no `label`, it has a
+            column for each class.
+
+        >>> tree = pt.fit(pt.example("loans"), max_depth=2)
+        >>> print(tree.to_sql("postgresql", table="loans"))
+        SELECT ...
         """
         from plaintree.export.sql import to_sql
 
         return to_sql(self._model, dialect, output=output, label=label, table=table)
 
     def to_python(self) -> str:
-        """A module with no dependencies, which defines `predict(row)` for a dict."""
+        """A module with no dependencies, which defines `predict(row)` for a dict.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> module = {}
+        >>> exec(tree.to_python(), module)
+        >>> module["predict"]({"outlook": "overcast"})
+        'yes'
+        """
         from plaintree.export.python import to_python
 
         return to_python(self._model)
 
     def to_dot(self, *, max_depth: int | None = None, node_numbers: bool = False) -> str:
-        """A diagram in Graphviz's language."""
+        """A diagram in Graphviz's language. `max_depth` folds the nodes below that depth.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> print(tree.to_dot())
+        digraph ...
+        """
         from plaintree.export.diagrams import to_dot
 
         return to_dot(self._model, max_depth, node_numbers)
 
     def to_mermaid(self, *, max_depth: int | None = None, node_numbers: bool = False) -> str:
-        """A Mermaid flowchart."""
+        """A Mermaid flowchart. `max_depth` folds the nodes below that depth.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> print(tree.to_mermaid())
+        flowchart ...
+        """
         from plaintree.export.diagrams import to_mermaid
 
         return to_mermaid(self._model, max_depth, node_numbers)

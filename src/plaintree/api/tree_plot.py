@@ -53,14 +53,14 @@ class PlotMethods(RegionMethods):
         """A picture, which is written to `path` (.svg, .png or .pdf) and drawn on `ax` if given.
 
         direction: "down" or "right"; "auto" takes the one that suits a slide.
-        max_depth: fold what lies deeper. "auto" folds what a slide cannot hold; None, nothing.
-        highlight: one row, whose path is marked.
-        data: rows with their target. Each question then charts its column among them.
-        node_numbers: show each node's number, as `apply` gives it.
-        impurity: show each node's entropy, or the tree's own impurity, and each question's gain.
+        max_depth: Fold what lies deeper. "auto" folds what a slide cannot hold; None, nothing.
+        highlight: One row, whose path is marked.
+        data: Rows with their target. Each question then charts its column among them.
+        node_numbers: Show each node's number, as `apply` gives it.
+        impurity: Show each node's entropy, or the tree's own impurity, and each question's gain.
         footer: False leaves out the legend and the notes.
         language: "en", or "zh" for Chinese.
-        target: its column, or a label for each row. It and the options are for `data`.
+        target: Its column, or a label for each row. It and the options are for `data`.
 
         >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
         >>> "gain 0.247" in tree.plot(impurity=True).to_svg()
@@ -109,6 +109,9 @@ class PlotMethods(RegionMethods):
         """Write one HTML page that works offline, with scores on `data` if it is given.
 
         The page holds the tree, but no row of any table. The other arguments are `plot`'s.
+
+        >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")
+        >>> tree.report("report.html", pt.example("play-tennis"))
         """
         from plaintree.evaluation.scorecard import scorecard
         from plaintree.render.report import report_html

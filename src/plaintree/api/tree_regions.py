@@ -39,11 +39,11 @@ class RegionMethods:
         It is written to `path` (.svg, .png or .pdf) if that is given. Any other column that the
         tree asks about is held at its median or commonest value in `data`.
 
-        x, y: the columns across and up. Default: the root's and the most important other.
-        node_numbers: label each region with the number that `apply` gives for it.
+        x, y: The columns across and up. Default: the root's and the most important other.
+        node_numbers: Label each region with the number that `apply` gives for it.
         footer: False leaves out the notes.
         language: "en", or "zh" for Chinese.
-        target: its column, or a label for each row. It and the options are for `data`.
+        target: Its column, or a label for each row. It and the options are for `data`.
 
         >>> table = pt.example("play-tennis")
         >>> chart = pt.fit(table, algorithm="id3").plot_regions(data=table)

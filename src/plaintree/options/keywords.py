@@ -69,8 +69,7 @@ def list_options(function: Any, **defaults: Any) -> Mapping[str, Parameter]:
         default = defaults.get(name, getattr(Options, name, None))
         hint = get_args(group.__annotations__[name])[0]
         parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=hint))
-        wanted = option.values.wanted and f" It must be {option.values.wanted}."
-        lines.append(f"    {name}: {option.description}{wanted}")
+        lines.append(f"    {name}: {option.explanation}")
     function.__signature__ = spelt_out = declared.replace(parameters=parameters)
     function.__doc__ = "\n".join(lines)
     return spelt_out.parameters

@@ -57,9 +57,14 @@ class Option:
         is_for_all = self.learners == get_args(Algorithm)
         return self.help if is_for_all else f"For {' and '.join(self.learners)}. {self.help}"
 
+    @property
+    def explanation(self) -> str:
+        """The description, and the values that are allowed."""
+        return self.description + (self.values.wanted and f" It must be {self.values.wanted}.")
+
 
 class Threads(TypedDict, total=False):
-    threads: Annotated[int | None, Option("Default: all cores.", whole(1))]
+    threads: Annotated[int | None, Option("How many cores to use. Default: all.", whole(1))]
 
 
 class Sizing(TypedDict, total=False):
@@ -72,10 +77,11 @@ class Tuning(Sizing, Threads, total=False):
     """`Learning` without the algorithm, which `steps` takes by position."""
 
     criterion: Annotated[
-        Criterion | None, Option("What scores splits.", choice(get_args(Criterion)))
+        Criterion | None,
+        Option("The measure by which splits are compared.", choice(get_args(Criterion))),
     ]
     max_depth: Annotated[int | None, Option("The most splits on a path; 1 is one split.", whole(0))]
-    max_leaves: Annotated[int | None, Option("The most leaves.", whole(1))]
+    max_leaves: Annotated[int | None, Option("The most leaves that the tree may have.", whole(1))]
     min_split: Annotated[
         float | None,
         Option("The fewest rows in a node that is split, or their share.", values.size(2)),
@@ -99,14 +105,14 @@ class Tuning(Sizing, Threads, total=False):
     prune: Annotated[
         Pruner | bool | None,
         Option(
-            "How to prune. On the command line, False is none.",
+            "How to prune. False (in the command, none) keeps the whole tree.",
             values.choice_or_switch(get_args(Pruner)),
         ),
     ]
     confidence: Annotated[
         float | None,
         Option(
-            "Lower prunes more.",
+            "The confidence level of the error estimates. Lower prunes more. Default: 0.25.",
             number("above 0 and at most 0.5", 1e-12, 0.5),
             pruners=("pessimistic",),
         ),
@@ -114,14 +120,19 @@ class Tuning(Sizing, Threads, total=False):
     cp: Annotated[
         float | Literal["cv"] | None,
         Option(
-            "The price of a leaf; cv finds it by cross-validation.",
+            "The share of the root's error that each added leaf must remove. Higher gives a "
+            "smaller tree; cv finds it by cross-validation.",
             _CP,
             pruners=("cost_complexity",),
         ),
     ]
     holdout: Annotated[
         Any,
-        Option("A share of the rows, or data with the target.", _HOLDOUT, pruners=HOLDOUT_PRUNERS),
+        Option(
+            "The validation set: a share of the rows, or other rows with their target.",
+            _HOLDOUT,
+            pruners=HOLDOUT_PRUNERS,
+        ),
     ]
     simplicity: Annotated[
         float | None,
@@ -142,7 +153,12 @@ class Tuning(Sizing, Threads, total=False):
         ),
     ]
     surrogates: Annotated[
-        int | None, Option("Surrogate splits to keep at a node.", whole(0), learners=("cart",))
+        int | None,
+        Option(
+            "How many surrogate splits a node keeps, to place a row whose value is missing.",
+            whole(0),
+            learners=("cart",),
+        ),
     ]
     positive: Annotated[
         Any,
@@ -158,17 +174,25 @@ class Tuning(Sizing, Threads, total=False):
     ]
     costs: Annotated[
         Mapping[tuple[Any, Any], float] | None,
-        Option("Errors not named cost 1.", values.COSTS, task="classification", alias="--cost"),
+        Option(
+            "The cost of each kind of error. Those not named cost 1.",
+            values.COSTS,
+            task="classification",
+            alias="--cost",
+        ),
     ]
     seed: Annotated[int, Option("Fixes every random choice. Default: 0.", whole(0))]
-    progress: Annotated[bool | None, Option("Default: a bar for long work on a terminal.", SWITCH)]
+    progress: Annotated[
+        bool | None,
+        Option("Whether to show a progress bar. Default: for long work on a terminal.", SWITCH),
+    ]
 
 
 class Learning(Tuning, total=False):
     algorithm: Annotated[
         Algorithm | str,
         Option(
-            "Default: auto; for steps, id3.",
+            "The learner. Default: auto; for steps and check, id3.",
             choice(get_args(Algorithm), {"c4.5": "c45"}),
             alias="-a",
         ),
@@ -187,7 +211,7 @@ class Inputs(TypedDict, total=False):
     ]
     features: Annotated[
         ColumnNames | None,
-        Option("Use only these columns. None is left out as an identifier.", values.COLUMNS),
+        Option("Use only these columns, even if they look like identifiers.", values.COLUMNS),
     ]
     ignore: Annotated[ColumnNames | None, Option("Columns to leave out.", values.COLUMNS)]
 
@@ -223,25 +247,43 @@ class Columns(Inputs, RowRoles, total=False):
 
 class Reading(TypedDict, total=False):
     file_format: Annotated[
-        FileFormat | None, Option("Default: by the file.", choice(get_args(FileFormat), _FORMATS))
+        FileFormat | None,
+        Option(
+            "The file's format. Default: by its name or its first bytes.",
+            choice(get_args(FileFormat), _FORMATS),
+        ),
     ]
     encoding: Annotated[str | None, Option("The text's encoding. Default: UTF-8.", values.ENCODING)]
-    delimiter: Annotated[str | None, Option("What stands between cells, or tab.", values.DELIMITER)]
-    sheet: Annotated[str | int | None, Option("A sheet's name, or place from 1.", Values("NAME"))]
+    delimiter: Annotated[
+        str | None,
+        Option(
+            "The character between cells. Default: found from the file.",
+            values.DELIMITER,
+        ),
+    ]
+    sheet: Annotated[
+        str | int | None, Option("The worksheet's name, or its position from 1.", Values("NAME"))
+    ]
     header: Annotated[bool | None, Option("Whether the first row names the columns.", SWITCH)]
-    skip_rows: Annotated[int | None, Option("Lines above the header.", whole(0))]
+    skip_rows: Annotated[int | None, Option("How many lines stand above the header.", whole(0))]
     decimal: Annotated[
         str | None, Option("The decimal mark.", choice((".", ","), {"point": ".", "comma": ","}))
     ]
     day_first: Annotated[
-        bool | None, Option("How to read 03/04/2024.", SWITCH, opposite="--month-first")
+        bool | None,
+        Option("Whether 03/04/2024 is 3 April, and not March 4.", SWITCH, opposite="--month-first"),
     ]
-    missing: Annotated[Sequence[str] | None, Option("More spellings of a blank.", values.TEXTS)]
+    missing: Annotated[
+        Sequence[str] | None,
+        Option("More cells that mean a missing value, such as -999.", values.TEXTS),
+    ]
     numeric: Annotated[
         ColumnNames | None,
         Option("Columns that hold amounts, though written as 00290.", values.COLUMNS),
     ]
-    totals: Annotated[bool | None, Option("Whether the last row holds totals.", SWITCH)]
+    totals: Annotated[
+        bool | None, Option("Whether the last row holds totals, and so is left out.", SWITCH)
+    ]
 
 
 class Batching(TypedDict, total=False):

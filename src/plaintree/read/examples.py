@@ -13,10 +13,9 @@ _PACKAGE = Path(__file__).parents[1]
 def example(name: str) -> Path:
     """The path of a table that comes with plaintree. The command takes it as `example:NAME`.
 
-    Args:
-        name: `play-tennis`, `watermelon` (Zhou's data set 2.0), `watermelon-training` and
-            `watermelon-validation` (the book's split of it), `apples`, `loans`, `applications`
-            or `applications-new`.
+    name: `play-tennis`, `watermelon` (Zhou's data set 2.0), `watermelon-training` and
+        `watermelon-validation` (the book's split of it), `apples`, `loans`, `applications`
+        or `applications-new`.
 
     >>> pt.fit(pt.example("play-tennis"), algorithm="id3").n_leaves
     5

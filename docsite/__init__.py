@@ -1,0 +1,1 @@
+"""What the site generator needs to write the reference from the source. See `zensical.toml`."""

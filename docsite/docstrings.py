@@ -1,0 +1,51 @@
+"""A Griffe extension that turns our docstrings into Markdown.
+
+A docstring is plain paragraphs, made to be read in `help()`. One that starts with `name:` lists
+arguments, and one that starts with `>>>` is an example. A field's comment is its docstring.
+"""
+
+import re
+from typing import Any
+
+import griffe
+
+from plaintree.options import table
+from plaintree.options.keywords import options_of
+
+_ARGUMENT = re.compile(r"^((?:\w+, )*\w+): ", re.MULTILINE)
+
+
+class PlainDocstrings(griffe.Extension):
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.docstring:
+            names = _argument_names(obj)
+            paragraphs = [_as_markdown(each, names) for each in obj.docstring.value.split("\n\n")]
+            obj.docstring.value = "\n\n".join(paragraphs + _option_links(obj))
+        elif obj.is_attribute and (comment := obj.source.partition("  # ")[2]):
+            obj.docstring = griffe.Docstring(comment, parent=obj)
+
+
+def _argument_names(obj: griffe.Object) -> set[str]:
+    return {each.name for each in obj.parameters} if isinstance(obj, griffe.Function) else set()
+
+
+def _as_markdown(paragraph: str, argument_names: set[str]) -> str:
+    if paragraph.startswith(">>>"):
+        return f"```pycon\n{paragraph}\n```"
+
+    def bullet(found: re.Match[str]) -> str:
+        names = found[1].split(", ")
+        listed = ", ".join(f"`{name}`" for name in names)
+        return f"\n- {listed}: " if names[0] in argument_names else found[0]
+
+    return _ARGUMENT.sub(bullet, paragraph)
+
+
+def _option_links(obj: griffe.Object) -> list[str]:
+    """What `**options: Unpack[Group]` stands for."""
+    if "options" not in _argument_names(obj):
+        return []
+    if not (group := re.fullmatch(r"Unpack\[(\w+)]", str(obj.parameters["options"].annotation))):
+        return []
+    names = sorted(options_of(getattr(table, group[1])))
+    return ["**Options:** " + ", ".join(f"[`{name}`][option-{name}]" for name in names)]
