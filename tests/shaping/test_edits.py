@@ -191,3 +191,21 @@ def test_the_commands_make_the_same_edits(tmp_path, monkeypatch, capsys):
     tree = tree.split(2, "home", data, [["own", "mortgage"], ["rent"]])
     tree = tree.grow(1, data, max_depth=2, cp=0).move_cut(0, 40000, data).collapse(1)
     assert str(pt.load("6.json")) == str(tree) and tree.n_leaves == 3
+
+
+def test_a_branch_that_takes_missing_values_is_named_once_it_is_the_smaller():
+    data = pd.DataFrame({"x": [1, 1, 1, 1, 2, 2, None], "y": list("aaaabba")})
+    tree = pt.fit(data, algorithm="cart", prune=False, min_split=2, min_leaf=1)
+    assert "smaller" not in str(tree.refit(pd.concat([data, data])))
+    shifted = tree.refit(pd.concat([data, *[data[data["x"] == 2]] * 4]))
+    assert "the smaller, but still take those rows: x < 1.5." in str(shifted)
+    assert shifted.predict({"x": None}) == "a"
+
+
+@pytest.mark.parametrize("rarer", ["a", "b"])
+def test_a_tree_without_counts_takes_its_rarer_class_from_its_first_rows(rarer):
+    typed = pt.from_dict({"x": {"u": "a", "v": "b"}})
+    data = {"x": list("uuvv"), "target": ["a", "b", *[{"a": "b", "b": "a"}[rarer]] * 2]}
+    assert typed.refit(data).positive == rarer
+    with pytest.raises(pt.PlaintreeError, match="collapse needs counts"):
+        typed.collapse(0)

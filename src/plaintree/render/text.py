@@ -5,13 +5,14 @@ from itertools import zip_longest
 
 import numpy as np
 
+from plaintree.arrays import Ints
 from plaintree.explain.counts import class_name
 from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.tabular import display_width, pad, visible
 from plaintree.explain.wording import shortened, wrapped
 from plaintree.text import format_count, phrase, plural_phrase, to_figures
-from plaintree.tree.conditions import walk_conditions
-from plaintree.tree.model import BLEND, PASS, Model
+from plaintree.tree.conditions import branch_conditions, walk_conditions
+from plaintree.tree.model import BLEND, LABEL_TOLERANCE, PASS, Model
 
 _DEEPEST_INDENT = 20  # Deeper lines state their depth instead.
 _WIDEST_ALIGNED = 72
@@ -146,6 +147,8 @@ def _figure_notes(words: NodeWords) -> Iterator[str]:
     model = words.model
     if model.is_poisson:
         yield words.rate_note()
+    elif words.pooled:
+        yield phrase("A leaf shows its prediction ± the standard deviation of its rows.")
     elif not model.schema.classes and model.weighted:
         yield phrase("A leaf shows its weighted mean ± the weighted standard deviation.")
     elif not model.schema.classes:
@@ -163,10 +166,11 @@ def _figure_notes(words: NodeWords) -> Iterator[str]:
 def _routing_notes(model: Model) -> Iterator[str]:
     if (model.rows.sum(axis=1) == 0).any():
         yield phrase("A branch with no rows takes the answer of the node above it.")
-    inner = model.nodes["n_tests"] > 0
+    inner = np.flatnonzero(model.nodes["n_tests"])
     splits = model.splits
     had_blanks = np.array([column.has_blanks for column in model.schema.columns], np.bool_)
-    passed = model.nodes[inner][had_blanks[splits["column"]] & (splits["blank"] == PASS)]
+    passing = inner[had_blanks[splits["column"]] & (splits["blank"] == PASS)]
+    passed = model.nodes[passing]
     if (passed["fallback"] == BLEND).any():
         yield phrase(
             "A row with a blank is shared among the branches, in proportion to their sizes."
@@ -175,3 +179,19 @@ def _routing_notes(model: Model) -> Iterator[str]:
         yield phrase("A row with a blank follows a surrogate split, or else the larger branch.")
     elif (passed["fallback"] >= 0).any():
         yield phrase("A row with a blank follows the larger branch.")
+    if model.edits and (smaller := _smaller_fallbacks(model, passing)):
+        yield phrase(
+            "Since the edits, these branches are the smaller, but still take those rows: {names}.",
+            names="; ".join(smaller),
+        )
+
+
+def _smaller_fallbacks(model: Model, nodes: Ints) -> list[str]:
+    """The conditions of the branches that take missing values, and are no longer the larger."""
+    sizes, names = (model.rows if model.is_poisson else model.weights).sum(axis=1), []
+    for node in nodes[model.nodes["fallback"][nodes] >= 0].tolist():
+        children, branch = model.children(node), model.nodes["fallback"][node]
+        if sizes[children[branch]] < sizes[children].max() * (1 - LABEL_TOLERANCE):
+            condition = branch_conditions(model.split_at(node), len(children))[branch]
+            names.append(visible(str(shortened(condition))))
+    return names

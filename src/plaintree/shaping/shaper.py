@@ -29,7 +29,7 @@ from plaintree.threads import ThreadPool
 from plaintree.tree.conditions import branch_conditions, parse_cut
 from plaintree.tree.edit import node_values, tidied
 from plaintree.tree.graft import as_leaf, grafted, nodes_from, subtree, with_schema
-from plaintree.tree.model import TYPED, Model
+from plaintree.tree.model import TYPED, Model, require_counts
 from plaintree.tree.monotone import directions, made_monotone
 
 _SHARE_WORTH_SORTING_ALL = 0.25  # A smaller node is quicker to sort on its own.
@@ -209,6 +209,7 @@ class Shaper:
 def collapse(model: Model, node: int) -> Model:
     """The node as a leaf. Its counts are there already, so this needs no table."""
     _check_is_split(model, node, "nothing to collapse")
+    require_counts(model, "collapse")
     column = model.schema.columns[model.column_at(node)].name
     return _edited(model, as_leaf(model, node), f"Collapsed node {node}, a split on {column}")
 
@@ -216,8 +217,8 @@ def collapse(model: Model, node: int) -> Model:
 def _edited(before: Model, model: Model, *edits: str) -> Model:
     """What the learner had to say was about the tree that it made."""
     positive = before.positive
-    if model.positive_class != before.positive_class:  # The other class has become the rarer.
-        positive = before.positive_class
+    if before.has_counts and model.positive_class != before.positive_class:
+        positive = before.positive_class  # The other class has become the rarer.
     model = replace(model, positive=positive, notes=(), edits=(*before.edits, *edits))
     return tidied(made_monotone(_with_answers(model)) if directions(model) else model)
 
