@@ -140,6 +140,8 @@ def test_0_and_1_are_shown_as_values_and_cut_as_numbers(train, algorithm, in_bat
     assert tree.to_dict() == {"x": {0: "s", 1: "r"}}
     assert [rule.condition for rule in tree.rules()] == ["x = 0", "x = 1"]
     assert tree.predict({"x": [-1, 0, 1, 2, 9]}).tolist() == list("ssrrr")
+    assert "only 0 and 1 in x" in str(tree.explain({"x": 9}))
+    assert "only 0 and 1" not in str(tree.explain({"x": 1}))
     assert "a number over 1 goes with 1" in str(tree.rules())
 
 

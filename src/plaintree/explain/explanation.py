@@ -244,6 +244,8 @@ def _steps_from(
         else no_branch,
         None: "",
     }[cause]
+    if not reason and model.split_at(node).column.binary and row[slot] not in (0, 1):
+        reason = f"Training had only 0 and 1 in {name}"
 
     def step(to: int, how: How, outcome: str, share: float = 1, by: str | None = None) -> Step:
         condition = "" if how == "stop" else str(_edges[model][to])
@@ -263,7 +265,7 @@ def _steps_from(
     if decider == first and cause == "blank" and edge.mentions_blank:
         return [step(child, "split", "so the row takes the branch that training chose for blanks")]
     if decider == first:
-        such = "blanks" if cause == "blank" else "new values"
+        such = "blanks" if cause == "blank" else "new values" if cause else text
         return [step(child, "split", f"and this split sends {such} to {edge}")]
     surrogate = model.test(decider)
     met = shortened(branch_conditions(surrogate, len(children))[branch])
