@@ -105,6 +105,15 @@ def test_a_tree_whose_ties_went_to_the_last_column_is_correct(options, seed):
     assert mark, mark
 
 
+@pytest.mark.parametrize(("seed", "min_leaf"), [(0, 2), (5, 1)])
+def test_a_tie_may_decide_what_pruning_keeps(seed, min_leaf):
+    table, options = messy(seed, 45, blanks=0), {"algorithm": "c45", "min_leaf": min_leaf}
+    *inputs, target = table
+    tree = pt.fit({name: table[name] for name in [*reversed(inputs), target]}, **options)
+    assert tree.n_leaves != pt.fit(table, **options).n_leaves
+    assert pt.check(tree, table, **options)
+
+
 def test_the_algorithm_and_its_options_count():
     assert not pt.check(pt.fit(MELONS, algorithm="id3"), MELONS, algorithm="c45")
     assert not pt.check(tennis(), DAYS, max_depth=1)

@@ -31,6 +31,8 @@ class Table:
     copies: Ints | None = None
     # For a table of counts, the row of it that each repeats. `dropped` is then of the repeats.
     repeats: Ints | None = None
+    # For the rows of one node: how much of each is there, where missing values were shared above.
+    fractions: Floats | None = None
 
     @property
     def data_rows(self) -> Ints:
@@ -58,6 +60,7 @@ class Table:
             groups=None if self.groups is None else self.groups[rows],
             copies=None if self.copies is None else self.copies[rows],
             repeats=None if self.repeats is None else self.repeats[rows],
+            fractions=None if self.fractions is None else self.fractions[rows],
         )
 
 

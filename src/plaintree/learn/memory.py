@@ -94,10 +94,10 @@ class MemoryBackend:
         report = self.progress.advance
         grower = Grower(params, data, n_classes, self.n_rows, self.pool, report, guide)
         logged_depth = -1 if log is None else log.max_depth
-        growth = grower.grow(
-            workspace.new_row_buffers(presorted, self.rows, sharing, consume=last),
-            NO_DEPTH_LIMIT if logged_depth is None else logged_depth,
-        )
+        buffers = workspace.new_row_buffers(presorted, self.rows, sharing, consume=last)
+        if sharing and self.table.fractions is not None:
+            buffers.fractions[: self.n_rows] = self.table.fractions[self._own]
+        growth = grower.grow(buffers, NO_DEPTH_LIMIT if logged_depth is None else logged_depth)
         costs = cost_matrix(schema, self.options.costs)
         freezer = Freezer(presorted, recipe, data, self.rows, costs, trial)
         model = freezer.model(growth)
@@ -156,7 +156,10 @@ class MemoryBackend:
 
     def prune_pessimistically(self, tree: PruningState, confidence: float) -> PruningState:
         table = self.table if self.rows is None else self.table.take(self.rows)
-        return prune_pessimistically(tree, table, self._own_weights, confidence, self.pool)
+        weights = self._own_weights
+        if table.fractions is not None:
+            weights = table.fractions if weights is None else weights * table.fractions
+        return prune_pessimistically(tree, table, weights, confidence, self.pool)
 
     @property
     def _own(self) -> Ints | slice:

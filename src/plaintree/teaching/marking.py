@@ -32,6 +32,7 @@ from plaintree.tree.router import Router
 Fault = Literal["column", "branches", "no branch", "stops early", "splits a leaf", "answer"]
 
 _TIE = 1e-9
+_ORDERS_TRIED = 12
 _ROUNDED_MEAN = 5e-3  # A mean that is right to three figures is right.
 
 
@@ -65,14 +66,43 @@ class Marker:
         self.ties: list[int] = []  # Nodes where the student broke a tie in another way.
 
     def first_mistake(self) -> Mistake | None:
-        waiting = [_Site(0, Sample(self._table), self._whole)]
+        prunes = bool(self._options.prune) or self._options.algorithm == "c45"
+        root = _Site(0, Sample(self._table), self._whole)
+        mistake = self._walk(root, retries=prunes)
+        # A subtree that pruning raised was grown on other rows, so its ties lie above it.
+        if mistake and mistake.node and prunes and self._is_right_in_another_order(root):
+            self.ties.append(mistake.node)
+            return None
+        return mistake
+
+    def _walk(self, top: _Site, retries: bool) -> Mistake | None:
+        waiting = [top]
         while waiting:
             site = waiting.pop()
             found = self._split(site) if self._student.children(site.node) else self._leaf(site)
-            if isinstance(found, Mistake):
+            if not isinstance(found, Mistake):
+                waiting += reversed(found)
+            elif retries and site.sample.size and self._is_right_in_another_order(site):
+                self.ties.append(site.node)
+            else:
                 return found
-            waiting += reversed(found)
         return None
+
+    def _is_right_in_another_order(self, site: _Site) -> bool:
+        """What pruning keeps can hang on a tie further down, and a tie goes to the first column."""
+        table, options = self._fit_at(site.node, site.sample)
+        usual, ties = list(range(len(table.columns))), list(self.ties)
+        orders = [[each, *usual[:each], *usual[each + 1 :]] for each in usual[1:_ORDERS_TRIED]]
+        for order in [usual[::-1], *orders]:
+            model = _learned(table.select(order), options)
+            tests = model.tests.copy()
+            tests["column"] = np.take(order, tests["column"])
+            expected = replace(model, schema=table.schema, tests=tests)
+            mistake = self._walk(replace(site, expected=expected), retries=False)
+            self.ties[:] = ties
+            if mistake is None:
+                return True
+        return False
 
     def _leaf(self, site: _Site) -> Mistake | list[_Site]:
         expected, answer = site.expected, self._student.predictions[site.node]
@@ -156,9 +186,7 @@ class Marker:
         options = self._options
         if node == 0:
             return self._table, options
-        table = sample.apart().table
-        if sample.fractions is not None:
-            table = replace(table, weights=sample.weights)
+        table = replace(sample.apart().table, fractions=sample.fractions)
         depth = options.max_depth and max(options.max_depth - int(self._student.depths[node]), 0)
         options = replace(options, max_depth=depth, first_split=None)
         if cp := given_cp(options):  # It is a share of the root's error.

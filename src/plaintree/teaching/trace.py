@@ -42,7 +42,7 @@ def worked_fit(table: Table, options: Options, model: Model, log: FitLog) -> Wor
     weights = np.ones(table.n_rows) if log.weights is None else log.weights
     # The grower's weights average 1; the model's are the user's own.
     root = log.nodes[0]
-    weights = weights * (grown.weights[0].sum() / weights[root.rows].sum())
+    weights = weights * (grown.weights[0].sum() / (weights[root.rows] @ root.fractions))
     changed = {event.node for event in log.events}
     is_early = options.prune == "early_stopping"
     reached = _reached(grown, changed if is_early else set())

@@ -51,9 +51,9 @@ def reason(student: Model, mistake: Mistake) -> str:
             answer=_answer(mistake.expected, 0),
         )
     maths, step = Arithmetic(mistake.working, _DIGITS), mistake.working.nodes[0]
-    rows = rows_text(float(mistake.expected.rows[0].sum()))
+    rows = rows_text(step.group.rows)
     if classes := mistake.expected.schema.classes:
-        counts = by_class(classes, mistake.expected.rows[0].tolist())
+        counts = by_class(classes, step.rows_by_class.values())
         opening = phrase("That node has {rows}: {counts}.", rows=rows, counts=counts)
     else:
         opening = phrase("That node has {rows}.", rows=rows)
