@@ -90,6 +90,6 @@ def test_memory_and_batches_give_columns_the_same_roles(tmp_path):
             pt.fit(path, algorithm="cart", weights="w", ignore="id", out_of_core=each)
             for each in (False, True)
         )
-    notes = ["Left out 9 rows with a blank 'y'.", "Left out 17 rows of zero weight."]
+    notes = ["Left out 9 rows with a missing 'y'.", "Left out 17 rows of zero weight."]
     for tree in (whole, batched):
         assert (tree.target, tree.columns, tree.notes[:2]) == ("y", ["x"], notes)

@@ -186,7 +186,7 @@ def test_degenerate_tables_give_a_valid_tree(algorithm, data, tmp_path):
 
 
 def test_blank_targets_are_counted_in_a_note():
-    with pytest.warns(pt.PlaintreeWarning, match="2 rows with a blank 'y'"):
+    with pytest.warns(pt.PlaintreeWarning, match="2 rows with a missing 'y'"):
         tree = grow({"x": [1, 2, 3, 4], "y": ["a", None, "b", np.nan]})
     assert tree.classes == ["a", "b"]
 

@@ -213,4 +213,4 @@ def test_the_command(tmp_path):
     command = [sys.executable, "-m", "plaintree", "fit", write_parts(table, tmp_path, [90])]
     done = subprocess.run([*command, "-a", "cart", "--out-of-core"], capture_output=True, text=True)
     assert done.stdout.strip() == str(pt.fit(table, algorithm="cart"))
-    assert "Read 200 rows" in done.stderr and f"({table['few'].null_count} blanks)" in done.stderr
+    assert "Read 200 rows" in done.stderr and f"({table['few'].null_count} missing)" in done.stderr

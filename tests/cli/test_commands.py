@@ -48,8 +48,8 @@ def test_fit_says_what_it_read(run, tmp_path):
     path = write(tmp_path, "\n".join(["id,n,day,colour,y", *rows, "id99,1,,Blue,"]))
     said = " ".join(run("fit", path).err.split())
     for part in (
-        *("Read 31 rows", "kept 30", "Target y (1 class)", "Numbers n (5 blanks)", "Dates day"),
-        *("Categories colour (1 value)", "Left out id", "Note: Merged", "1 row with a blank 'y'"),
+        *("Read 31 rows", "kept 30", "Target y (1 class)", "Numbers n (5 missing)", "Dates day"),
+        *("Categories colour (1 value)", "Left out id", "Note: Merged", "1 row with a missing 'y'"),
     ):
         assert part in said
 

@@ -26,7 +26,7 @@ def test_rules(run, tree, tmp_path):
     chosen = tree.rules(label="yes", sort="rows").filter(min_rows=3)
     printed = run("rules --class yes --sort rows --min-rows 3 --format markdown").out
     assert printed == chosen.to_markdown() + "\n"
-    assert "A blank follows every branch" in run("rules -o rules.csv").err
+    assert "A missing value follows every branch" in run("rules -o rules.csv").err
     assert (tmp_path / "rules.csv").read_bytes() == tree.rules().to_csv().encode()
 
 

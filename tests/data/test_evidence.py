@@ -190,10 +190,10 @@ def test_a_note_says_whether_weights_were_taken_as_counts():
     ("options", "message"),
     [
         ({"counts": [1, 2.5]}, "whole numbers of at least 0, but row 2 has 2.5"),
-        ({"counts": [1, None]}, "row 2 has a blank"),
+        ({"counts": [1, None]}, "row 2 has a missing value"),
         ({"counts": [0, 0]}, "All counts are zero"),
         ({"counts": [1, 10**12]}, "the limit is 67,000,000"),
-        ({"groups": ["a", None]}, "groups is blank in row 2"),
+        ({"groups": ["a", None]}, "groups is missing in row 2"),
         ({"groups": [1, 1]}, "at least 2 different groups"),
     ],
 )

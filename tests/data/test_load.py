@@ -200,7 +200,7 @@ def test_rows_without_a_target_or_a_weight_are_dropped_and_take_their_levels_alo
     assert (table.schema.names, table.schema.target) == (("x",), "y")
     assert (table.schema.classes, table.schema.columns[0].levels) == (("a", "b"), ("p", "s"))
     assert (table.weights.tolist(), table.dropped.tolist()) == ([1, 2], [1, 2])
-    left_out = ("Left out 1 row with a blank 'y'.", "Left out 1 row of zero weight.")
+    left_out = ("Left out 1 row with a missing 'y'.", "Left out 1 row of zero weight.")
     assert table.notes[:2] == left_out
 
 
@@ -263,7 +263,7 @@ XY = {"colour": ["r", "g"], "y": ["a", "b"]}
         ({"x": [[1], [2]], "y": [1, 2]}, {}, "not a list .in column 'x'"),
         ({"x": [1j, 2], "y": [1, 2]}, {}, "Complex.*'x'"),
         ({"x": [10**400, 2.5], "y": [1, 2]}, {}, "308 digits.*'x'"),
-        ({"x": [1, 2], "y": [None, None]}, {}, "'y' is blank in every row"),
+        ({"x": [1, 2], "y": [None, None]}, {}, "'y' is missing in every row"),
         ({"x": [1, 2], "y": [0.5, np.inf]}, {}, "'y' holds an infinite"),
         ({"x": ["a" * (limits.MAX_CELL_CHARACTERS + 1)], "y": [1]}, {}, "'x' has a cell of over"),
         ({"x": range(1001), "y": range(1001)}, {"task": "classification"}, "limit is 1,000"),

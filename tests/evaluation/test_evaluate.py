@@ -96,7 +96,7 @@ def test_a_class_that_only_the_test_data_has_counts_as_wrong():
     with pytest.warns(pt.PlaintreeWarning) as caught:
         result = pt.evaluate(train, test=test, algorithm="id3")
     assert "'new' (1 row)" in str(caught[0].message)
-    assert "1 row with a blank" in str(caught[1].message)
+    assert "1 row with a missing" in str(caught[1].message)
     assert result.accuracy == pytest.approx(2 / 3)
     assert result.recall == {"a": 1, "b": 1, "new": 0}
     assert np.isnan(result.precision["new"])
@@ -131,7 +131,7 @@ def test_folds_are_stratified_and_seeded():
 
 def test_given_folds_line_up_with_the_rows_as_given():
     data = {"x": [9, 1, 1, 5, 5], "y": [None, "a", "a", "b", "b"]}
-    with pytest.warns(pt.PlaintreeWarning, match="blank"):
+    with pytest.warns(pt.PlaintreeWarning, match="missing"):
         assert pt.evaluate(data, folds=list("zpqpq"), algorithm="id3").fold_scores == [1, 1]
 
 
@@ -172,7 +172,7 @@ def test_the_result_shows_users_text_as_text():
         ({"folds": 2.5}, "at least 2"),
         ({"folds": [0, 1]}, "folds has 2 values, but the data has 14"),
         ({"folds": [0] * 14}, "2 different folds"),
-        ({"folds": [None] + [0] * 13}, "blank"),
+        ({"folds": [None] + [0] * 13}, "missing"),
         ({"folds": 5, "test": TENNIS}, "not both"),
         ({"test": {"play": ["yes"]}}, "In the test data: .*'outlook'"),
         ({"seed": -1}, "seed"),

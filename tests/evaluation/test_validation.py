@@ -107,7 +107,7 @@ def test_time_and_groups_together_hold_out_both():
     ("options", "message"),
     [
         ({"time": [1] * 600}, "the same in every row"),
-        ({"time": [1, 2, None] * 200}, "time is blank in row 3"),
+        ({"time": [1, 2, None] * 200}, "time is missing in row 3"),
         ({"time": "aplied"}, "Did you mean 'applied'"),
         ({"time": "applied", "test": drifting()}, "time or test, not both"),
         ({"time": "applied", "folds": [0, 1] * 300}, "a count of periods"),

@@ -108,7 +108,7 @@ def test_with_costs_confidence_is_that_of_the_predicted_class():
 )
 def test_notes_say_where_blanks_and_unseen_values_go(tests, fallback, blank, unseen):
     rules = build([C, X], split(tests, leaf(1, 0), leaf(0, 1), fallback=fallback)).rules()
-    assert "A blank" in rules.notes[0] and blank in rules.notes[0]
+    assert "A missing value" in rules.notes[0] and blank in rules.notes[0]
     assert "never saw" in rules.notes[-1] and unseen in rules.notes[-1]
     assert str(rules).endswith(rules.notes[-1])
 

@@ -99,7 +99,7 @@ def test_no_events_at_all_give_a_rate_of_zero(frame):
     ("change", "options", "message"),
     [
         ({"years": 0}, {}, "above 0, but row 1 has 0"),
-        ({"years": np.nan}, {}, "row 1 has a blank"),
+        ({"years": np.nan}, {}, "row 1 has a missing value"),
         ({"claims": -1}, {}, "cannot be negative"),
         ({}, {"criterion": "squared_error"}, "only with criterion='poisson'"),
         ({}, {"algorithm": "c45"}, "only classifies"),

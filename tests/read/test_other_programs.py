@@ -43,7 +43,7 @@ def test_a_bare_na_is_no_class(tmp_path):
     path = write(tmp_path, '"","x","y"\n"1",1,"a"\n"2",2,NA\n"3",3,"b"\n')
     with pytest.warns(pt.PlaintreeWarning) as notes:
         assert pt.fit(path, algorithm="id3").classes == ["a", "b"]
-    assert any("1 row with a blank 'y'" in str(note.message) for note in notes)
+    assert any("1 row with a missing 'y'" in str(note.message) for note in notes)
 
 
 @pytest.mark.parametrize("first", [*combinations("aby", 1), *combinations("aby", 2)])

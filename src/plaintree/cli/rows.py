@@ -46,7 +46,7 @@ def whole_row(cells: list[str], model: Model, **reading: Any) -> dict[str, Any]:
     if (name := PathEncoder(Router(model)).first_lacking(row)) is not None:
         raise PlaintreeError(
             f"The tree asks this row about {quoted(name)}. Add --row {name}=VALUE, or "
-            f"--row {name}= for a blank."
+            f"--row {name}= if it is missing."
         )
     return dict.fromkeys(model.schema.names) | row
 

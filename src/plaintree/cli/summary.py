@@ -61,7 +61,7 @@ def _entry(column: Column, n_blanks: int) -> str:
     if column.has_levels and column.kind != "boolean":
         facts.append(counted(len(column.levels), "value"))
     if n_blanks:
-        facts.append(counted(n_blanks, "blank"))
+        facts.append(f"{n_blanks:,} missing")
     return f"{column.name} ({', '.join(facts)})" if facts else column.name
 
 
@@ -70,7 +70,7 @@ def _listing(heading: str, entries: list[tuple[str, int]]) -> list[str]:
     texts = [visible(text) for text, _ in entries[:_MOST_LISTED]]
     if others := entries[_MOST_LISTED:]:
         n_blanks = sum(count for _, count in others)
-        blanks = f" ({counted(n_blanks, 'blank')})" if n_blanks else ""
+        blanks = f" ({n_blanks:,} missing)" if n_blanks else ""
         texts.append(f"and {len(others):,} more{blanks}")
     lines = [f"  {heading:<12}{text}" for text in texts[:1]]
     for text in texts[1:]:

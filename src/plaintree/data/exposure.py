@@ -33,7 +33,7 @@ def as_rates(table: Table, frame: Frame, exposure: Any) -> Table:
         found = amounts[fine.argmin()]
         raise PlaintreeError(
             f"exposure must be a finite number above 0, but row {rows[fine.argmin()] + 1:,} has "
-            f"{'a blank' if np.isnan(found) else format(found, 'g')}."
+            f"{'a missing value' if np.isnan(found) else format(found, 'g')}."
         )
     check_events(table)
     weights = amounts if table.weights is None else amounts * table.weights

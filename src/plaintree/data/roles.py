@@ -181,7 +181,7 @@ def read_weights(frame: Frame, source: Any, rows_before: int = 0) -> Floats | No
     values = encode.real_numbers(read_role(frame, source, "weights"), "weights")
     if not (fine := np.isfinite(values) & (values >= 0)).all():
         row = int(fine.argmin())
-        found = "blank (NaN)" if np.isnan(values[row]) else f"{values[row]:g}"
+        found = "missing (NaN)" if np.isnan(values[row]) else f"{values[row]:g}"
         raise PlaintreeError(
             f"weights must be finite and not negative, but row {rows_before + row + 1:,} "
             f"has {found}."
@@ -197,7 +197,7 @@ def read_counts(frame: Frame, source: Any) -> Floats | None:
     values = encode.real_numbers(read_role(frame, source, "counts"), "counts")
     if not (fine := np.isfinite(values) & (values >= 0) & (np.floor(values) == values)).all():
         row = int(fine.argmin())
-        found = "a blank" if np.isnan(values[row]) else f"{values[row]:g}"
+        found = "a missing value" if np.isnan(values[row]) else f"{values[row]:g}"
         raise PlaintreeError(
             f"counts must be whole numbers of at least 0, but row {row + 1:,} has {found}."
         )
@@ -212,7 +212,7 @@ def read_groups(frame: Frame, source: Any, rows: Ints | None) -> Ints | None:
     codes = codes if rows is None else codes[rows]
     if codes.min() < 0:
         row = int(codes.argmin() if rows is None else rows[codes.argmin()])
-        raise PlaintreeError(f"groups is blank in row {row + 1:,}; every row needs a group.")
+        raise PlaintreeError(f"groups is missing in row {row + 1:,}; every row needs a group.")
     return codes
 
 
@@ -246,9 +246,9 @@ class LeftOut:
     def notes(self, target: str, n_rows: int) -> list[str]:
         """What to tell the user about a table of `n_rows`. It is an error if none is left."""
         if self.n_blank_targets == n_rows:
-            raise PlaintreeError(f"The target {quoted(target)} is blank in every row.")
+            raise PlaintreeError(f"The target {quoted(target)} is missing in every row.")
         if self.n_rows == n_rows:
             raise PlaintreeError("All weights are zero in the rows that have a target.")
-        blank = f"with a blank {quoted(target)}"
+        blank = f"with a missing {quoted(target)}"
         counts = {blank: self.n_blank_targets, ZERO_WEIGHT: self.n_weightless}
         return [f"Left out {counted(n, 'row')} {why}." for why, n in counts.items() if n]

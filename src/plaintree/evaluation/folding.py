@@ -123,7 +123,7 @@ def _ranked(times: Series, data_rows: Ints) -> tuple[Ints, Sequence[Level]]:
     labels = tidied(as_labels(times))
     if labels.codes.min() < 0:
         row = data_rows[labels.codes.argmin()] + 1
-        raise PlaintreeError(f"time is blank in row {row:,}; every row needs a time.")
+        raise PlaintreeError(f"time is missing in row {row:,}; every row needs a time.")
     if isinstance(times, Labels) and not times.ordered:
         labels = tidied(Labels(labels.codes, labels.levels))
         if not _sorts_in_time(labels.levels):
@@ -155,7 +155,7 @@ def _given_folds(table: Table, folds: Any, n_given: int) -> Ints:
         )
     codes = codes[table.data_rows]
     if codes.min() < 0:
-        raise PlaintreeError("folds has a blank; every row needs a fold.")
+        raise PlaintreeError("folds has a missing value; every row needs a fold.")
     if codes.min() == codes.max():
         raise PlaintreeError("folds must name at least 2 different folds.")
     return np.unique(codes, return_inverse=True)[1]

@@ -121,7 +121,7 @@ def outliers(
         node, path = int(routed.ends[row]), conjunction(conditions) or "all rows"
         if model.nodes["n_children"][node]:
             name = model.split_at(node).column.name
-            path += f"; {name} is blank" if row in blended else f"; no branch for its {name}"
+            path += f"; {name} is missing" if row in blended else f"; no branch for its {name}"
         return path
 
     def record(row: int) -> Outlier:

@@ -35,7 +35,7 @@ class Rule:
     conditions: tuple[Condition, ...]
     target: str
     prediction: Level
-    rows: float  # Training rows; fractions of them where blanks were shared.
+    rows: float  # Training rows; fractions of them where rows with a missing value were shared.
     weight: float
     confidence: float | None = None  # The probability of the predicted class.
     lift: float | None = None  # That probability, over the class's share of the whole table.
@@ -74,7 +74,7 @@ class Rule:
 
 
 class Rules(Records[Rule]):
-    """A list of rules. `notes` say what happens to blanks and to values never seen."""
+    """A list of rules. `notes` say what happens to missing values and to new categories."""
 
     def __init__(
         self,
@@ -335,9 +335,9 @@ def routing_notes(model: Model) -> list[str]:
     if ((splits["rest"] == PASS) & (splits["unseen"] == PASS) & np.isnan(splits["cut"])).any():
         new_value += " at a test"  # Levels that no row had at a node pass, as unseen ones do.
     if blank and blank == unseen:
-        sentences = {f"A blank, or a {new_value},": blank}
+        sentences = {f"A missing value, or a {new_value},": blank}
     else:
-        sentences = {"A blank": blank, f"A {new_value}": unseen}
+        sentences = {"A missing value": blank, f"A {new_value}": unseen}
     return [f"{who} {', or else '.join(what)}." for who, what in sentences.items() if what]
 
 

@@ -226,8 +226,8 @@ def _reader(column: Column) -> str:
 def _reading_sections(columns: list[Column], missing: Iterable[str]) -> list[str]:
     """The code that reads values, for the kinds that these columns have."""
     constants = [
-        f"MARKERS = {sorted(map(tidy, missing))}  # More spellings of a blank.",
-        f"NO_VALUE = {sorted(NO_VALUE)}  # Blanks among numbers, dates and times.",
+        f"MARKERS = {sorted(map(tidy, missing))}  # More ways to write a missing value.",
+        f"NO_VALUE = {sorted(NO_VALUE)}  # Missing among numbers, dates and times.",
         f"SPACES = {SPACES!r}",
     ]
     kinds = {column.kind for column in columns}

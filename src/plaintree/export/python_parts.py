@@ -3,7 +3,7 @@
 HEAD = '''\
 """A decision tree, written by plaintree. It needs only Python's standard library.
 
-Call predict(row) with a dict from column names to values. None and NaN are blanks.
+Call predict(row) with a dict from column names to values. None and NaN are missing.
 """
 
 import re

@@ -22,7 +22,7 @@ class _Row(dict):
         return self[name]
 
     def surrogate(self, name):
-        """A column that stands in for another is blank if the row lacks it."""
+        """A column that stands in for another is missing if the row lacks it."""
         return self[name] if name in self.given else MISSING
 
 
@@ -36,7 +36,7 @@ MISSING, UNSEEN = _Unordered(), _Unordered()
 
 
 def _plain(value):
-    """A value as a built-in type, or None for a blank."""
+    """A value as a built-in type, or None if it is missing."""
     if type(value) in (str, int, bool):
         return value
     if type(value).__name__ in ("NoneType", "NAType", "NaTType", "MaskedConstant"):
@@ -68,9 +68,9 @@ def _spelt(text):
 
 
 def _quantity(read, markers=(), **notation):
-    """A reader of numbers, dates or times. `markers` are values that stand for a blank."""
+    """A reader of numbers, dates or times. `markers` are values that mean missing."""
 
-    def read_or_blank(value):
+    def read_or_missing(value):
         if isinstance(value, str):
             value = value.replace("\\xa0", " ").replace("\\u202f", " ").strip()
             if value in MARKERS or value.lower() in NO_VALUE:
@@ -78,7 +78,7 @@ def _quantity(read, markers=(), **notation):
         value = read(value, markers, **notation)
         return MISSING if value in markers else value
 
-    return read_or_blank
+    return read_or_missing
 
 
 def _span(value):
@@ -175,7 +175,7 @@ def _duration(value, markers):
 
 LEVELS = '''\
 def _one_of(levels, trimmed, lowered, numbers):
-    """A reader of categories. Each dict gives a place in `levels`, or -1 for a blank.
+    """A reader of categories. Each dict gives a place in `levels`, or -1 for missing.
 
     Text is looked up without its outer spaces, and in `lowered` without its case. `numbers` has
     the numbers that a level spells, so that 7 finds "007".

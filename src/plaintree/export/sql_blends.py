@@ -77,7 +77,7 @@ class Blends:
         if decision.surrogates or (blend is not None and (blend.has_values or blend.unseen)):
             raise PlaintreeError(
                 "This tree cannot be written as SQL: it blends branches, and it also has "
-                "surrogates or blends values that are not blank. The Python export can hold it."
+                "surrogates or blends values that are not missing. The Python export can hold it."
             )
         for child in sorted(decision.shares.keys() - conditions.keys()):
             branch = child - decision.first_child

@@ -102,7 +102,7 @@ def new_row_buffers(
 def copy_row_buffers(buffers: RowBuffers, start: int, end: int, room: int) -> RowBuffers:
     if room > 8 * MAX_ROWS_IN_MEMORY:
         raise PlaintreeError(
-            "Sharing the blanks among so many branches needs too much memory. "
+            "Sharing rows with missing values among so many branches needs too much memory. "
             "Use cart or auto, which send each row one way."
         )
     copy = RowBuffers(

@@ -137,8 +137,9 @@ class Tuning(Sizing, Threads, total=False):
     simplicity: Annotated[
         float | None,
         Option(
-            "The share of a single leaf's error that doubling the leaves must remove. Higher "
-            "gives a smaller tree. Default: 0.008, or less where a class is rare.",
+            "How much better a larger tree must be. At 0.01, a tree with twice the leaves is "
+            "chosen only if its held-out error is lower by 1% of a single leaf's error. Higher "
+            "gives a smaller tree. Default: chosen from the table.",
             number("a number from 0 to 1", 0, 1),
             learners=("auto",),
         ),

@@ -120,7 +120,7 @@ class Delimited:
         advice = (
             f"A cell that holds {self.layout.delimiter!r} must be in double quotes."
             if len(cells) > width
-            else "Complete the row (a blank cell needs its delimiter too), or remove it."
+            else "Complete the row (an empty cell needs its delimiter too), or remove it."
         )
         shown = f" ({quoted(cells[0])})" if len(cells) == 1 else ""
         raise self.source.refusal(

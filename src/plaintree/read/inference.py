@@ -273,7 +273,7 @@ class TypeInference:
             words[0],
             f"does not fit a column of {kind} such as {example} "
             f"({n_words:,} of {n_cells:,} cells do not). Correct it, or use an option: missing "
-            "(--missing) if it means a blank, categorical (--categorical) if the column holds "
+            "(--missing) if it means no value, categorical (--categorical) if the column holds "
             "categories, or ignore (--ignore).",
         )
 

@@ -234,8 +234,8 @@ def _notes(
     if n_placed < n_rows:
         notes.append(
             plural_phrase(
-                "{count} row is left out for a blank or a rare value.",
-                "{count} rows are left out for a blank or a rare value.",
+                "{count} row is left out for a missing or rare value.",
+                "{count} rows are left out for a missing or rare value.",
                 n_rows - n_placed,
             )
         )

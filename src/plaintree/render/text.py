@@ -172,13 +172,13 @@ def _routing_notes(model: Model) -> Iterator[str]:
     passing = inner[had_blanks[splits["column"]] & (splits["blank"] == PASS)]
     passed = model.nodes[passing]
     if (passed["fallback"] == BLEND).any():
-        yield phrase(
-            "A row with a blank is shared among the branches, in proportion to their sizes."
-        )
+        yield phrase("A row with a missing value is shared among the branches, by their sizes.")
     elif (passed["n_tests"] > 1).any():
-        yield phrase("A row with a blank follows a surrogate split, or else the larger branch.")
+        yield phrase(
+            "A row with a missing value follows a surrogate split, or else the larger branch."
+        )
     elif (passed["fallback"] >= 0).any():
-        yield phrase("A row with a blank follows the larger branch.")
+        yield phrase("A row with a missing value follows the larger branch.")
     if model.edits and (smaller := _smaller_fallbacks(model, passing)):
         yield phrase(
             "Since the edits, these branches are the smaller, but still take those rows: {names}.",

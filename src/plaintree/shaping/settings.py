@@ -67,7 +67,7 @@ def options_for(model: Model, node: int, given: Mapping[str, Any]) -> Options:
     if (algorithm in _SHARING_BLANKS) != (own in _SHARING_BLANKS):
         raise PlaintreeError(
             f"{algorithm} cannot grow a part of this {own} tree: id3 and c45 share a row with a "
-            "blank among the branches, while auto and cart send it one way."
+            "missing value among the branches, while auto and cart send it one way."
         )
     kept = {
         name: value

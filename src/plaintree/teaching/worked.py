@@ -8,7 +8,7 @@ from plaintree.data.schema import Level, Schema
 
 @dataclass(frozen=True)
 class Group:
-    """Some of a node's rows. Where blanks were shared among branches, rows come in fractions."""
+    """Some of a node's rows. A row with a missing value may be shared, and so be a fraction."""
 
     label: str
     rows: float
@@ -32,20 +32,20 @@ class Cut:
 
 @dataclass(frozen=True)
 class WorkedCandidate:
-    """One column's best split of a node. `gain` and what follows it are the grower's own."""
+    """One column's best split of a node. The figures are those that the learner used."""
 
     column: str
     branches: list[Group]
     known: Group  # The rows that the branches share out.
-    blanks: Group | None  # The rest, which the score leaves out.
+    blanks: Group | None  # The rows whose value is missing, which the score leaves out.
     gain: float
     charge: float  # The learner's penalty for picking it from many cuts or groupings.
     split_information: float
-    n_choices: int = 0  # The cuts or groupings that the charge is for.
+    n_choices: int = 0  # How many cuts or groupings were tried.
     threshold: float | int | None = None  # In the units of `Column`.
     cuts: list[Cut] = field(default_factory=list)  # Evenly spread, if there were very many.
     n_cuts: int = 0  # The thresholds that leave enough rows on each side.
-    blank_branch: int | None = None  # The branch that blanks join, where that is learned.
+    blank_branch: int | None = None  # The branch that missing values take, where that is learned.
     values: list[Group] = field(default_factory=list)  # Of a category that is put in two groups.
     eligible: bool = True  # Gain ratio passes over a column whose gain is under the average.
 
@@ -113,7 +113,7 @@ class NodeSteps:
 
     @property
     def gains(self) -> dict[str, float]:
-        """Each candidate's gain before any charge, best first."""
+        """Each candidate's gain before any penalty, best first."""
         ranked = sorted(self.candidates.values(), key=lambda each: -round(each.gain, 12))
         return {each.column: each.gain for each in ranked}
 

@@ -18,7 +18,7 @@ from plaintree.data.series import Labels, Numbers
 from plaintree.data.values import MICROSECONDS_A_DAY, quoted
 from plaintree.text import format_number
 
-IF_BLANK = "If it means a blank, say so with the option missing (--missing)."
+IF_BLANK = "If it means a missing value, say so with the option missing (--missing)."
 
 EXPECTED = {
     **dict.fromkeys(("number", "integer"), "a number"),

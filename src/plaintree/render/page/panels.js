@@ -64,7 +64,7 @@ function splitTables(model, node) {
   const tables = [table(["Competing splits", "Gain"], rows), html("p", { class: "note" }, model.gainNote)];
   if (node.tests.length > 1) {
     const line = (test) => [model.fields[test.slot].name, percent(test.agreement)];
-    tables.push(table(["Surrogates, for a blank", "Agreement"], node.tests.slice(1).map(line)));
+    tables.push(table(["Surrogates, for a missing value", "Agreement"], node.tests.slice(1).map(line)));
   }
   return tables;
 }
