@@ -104,3 +104,21 @@ def test_a_pooled_prediction_is_not_called_the_rows_own(options):
     for view in (pooled, pooled.rules(), pooled.explain(row), pooled.segments(), pooled.to_dot()):
         assert note in str(view)
     assert re.search(r"rows +prediction +node", str(pooled.explain(row)))
+
+
+def test_a_typed_answer_is_no_probability_for_a_cutoff():
+    data = rare_events()
+    typed = pt.from_dict({"x": {"<= 0.5": "good", "> 0.5": "bad"}}, data)
+    for ask in (typed.cutoffs, lambda: typed.with_cutoff(0.5)):
+        with pytest.raises(pt.PlaintreeError, match="Use refit first"):
+            ask()
+    counted = typed.refit(data)
+    assert counted.cutoffs()[0].cutoff == pytest.approx(
+        (data[data["x"] > 0.5]["y"] == "bad").mean()
+    )
+    assert counted.with_cutoff(0.5).predict({"x": 0.9}) == "good"
+
+
+def test_a_typed_number_is_not_said_to_be_pooled():
+    typed = pt.from_dict({"age": {"<= 40": 2.5, "> 40": 0.5}}, claims(), "claims")
+    assert "monotone" not in str(typed) and "as it was typed" in str(typed)

@@ -18,12 +18,13 @@ from plaintree.data.series import Labels, Named, Series
 from plaintree.data.table import Table
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError, warn
+from plaintree.explain.node_words import NodeWords
 from plaintree.options.keywords import takes_options
 from plaintree.options.table import ScoringOptions
 from plaintree.options.values import number
 from plaintree.text import enumerated
 from plaintree.tree.classes import class_index
-from plaintree.tree.model import Model, require_counts
+from plaintree.tree.model import TYPED, Model, require_counts
 from plaintree.tree.router import Router
 
 if TYPE_CHECKING:
@@ -204,6 +205,11 @@ def _class_of_interest(model: Model, positive: Any) -> int:
         raise PlaintreeError("A regression tree has no probabilities, and so no cut-off.")
     if len(classes) == 1:
         raise PlaintreeError("A cut-off needs two classes, and this tree has one.")
+    if model.algorithm == TYPED and NodeWords(model).differs_from_rows():
+        raise PlaintreeError(
+            "A cut-off needs probabilities, and some leaves have a typed answer that their rows "
+            "do not give. Use refit first."
+        )
     if positive is not None:
         return class_index(model.schema, positive, "positive")
     if model.positive_class is None:

@@ -170,12 +170,12 @@ class NodeWords:
     def decision_notes(self) -> Iterator[str]:
         """How a leaf chooses its answer, if that is not just its likeliest class or its mean."""
         model = self.model
-        if self.pooled:
+        if self.pooled and model.algorithm != TYPED:
             yield phrase(
                 "To keep the tree monotone, some leaves predict a shared value instead of their "
                 "own rows' average."
             )
-        if model.algorithm == TYPED and self._differs_from_rows():
+        if model.algorithm == TYPED and self.differs_from_rows():
             yield phrase("A leaf's answer is as it was typed, even where its rows say otherwise.")
         if model.cutoff is not None:
             assert model.positive is not None
@@ -193,7 +193,7 @@ class NodeWords:
                 "A leaf predicts the class of least expected cost, which may not be the likeliest."
             )
 
-    def _differs_from_rows(self) -> bool:
+    def differs_from_rows(self) -> bool:
         model = self.model
         if not model.schema.classes:
             return bool(model.nodes["adjustment"].any())
