@@ -87,9 +87,9 @@ def to_page(blocks: list[Block], title: str) -> str:
 def to_fragment(blocks: list[Block]) -> str:
     # The last two classes keep a notebook from reading "$5-$10" as mathematics.
     classes = "pt-steps tex2jax_ignore mathjax_ignore"
-    return (
-        f'<style>{_STYLE}</style>\n<div class="{classes}">\n{_body(_curves_first(blocks))}\n</div>'
-    )
+    opening = f'<div class="{classes}" lang="{current_language()}">'
+    body = _body(_curves_first(blocks))
+    return f"<style>{_STYLE}</style>\n{opening}\n{body}\n</div>"
 
 
 def _curves_first(blocks: list[Block]) -> list[Block]:
