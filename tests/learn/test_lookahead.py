@@ -102,3 +102,13 @@ def test_search_is_refused_where_it_cannot_apply():
     for options in ({"search": -1}, {"search": "hard"}, {"search": 2, "cp": 0.01}):
         with pytest.raises(pt.PlaintreeError, match="search"):
             pt.fit(x, y, **options)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_leaf_answers_against_its_own_majority(seed):
+    columns, target = random_table(seed, 300, n_classes=6)
+    for options in ({"simplicity": 0}, {"prune": False}):
+        model = pt.fit(columns, target, **options)._model
+        assert np.array_equal(model.rows[np.arange(model.n_nodes), model.labels], model.rows.max(1))
+        assert model.values.min() > 0
+        assert model.values.sum(axis=1) == pytest.approx(1)

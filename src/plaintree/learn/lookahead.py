@@ -24,7 +24,7 @@ _CELLS_FOR_FULL_SEARCH = 150_000  # A larger table tries fewer, so the work stay
 _MANY_CLASSES_SAVING = 10
 _REFINEMENTS = 2
 _CLEAR_WIN = 1.0  # In leaves: what a pair must gain to overrule the size that the trials chose.
-_TEMPERATURE = 1.5  # In bits, about one nat: see `refine.centre_cut`.
+_TEMPERATURE = 2.5  # In bits: see `refine.centre_cut`.
 
 
 @dataclass(frozen=True)

@@ -38,16 +38,17 @@ def auto_method(working: WorkedFit, score: str) -> Iterator[str]:
 
 
 def auto_sizing(working: WorkedFit) -> Iterator[str]:
-    """How it counted errors, and how it chose the price of a leaf."""
+    """How it counted errors, and how it chose the size."""
     if working.measure == "log loss":
         yield phrase(
             "One class is rare, so the error here is the entropy, which measures its risk."
         )
     elif working.schema.classes:
         yield phrase(
-            "Errors are counted as each leaf's probabilities foresee them, plus half of the Brier "
-            "score (the probabilities' squared error)."
+            "The error here is the rows misclassified plus the Brier score (the probabilities' "
+            "squared error)."
         )
+    yield phrase("A split's saving is also lowered by part of its charge.")
     measures = {
         "Brier score": phrase("Brier score"),
         "cost": phrase("cost"),
@@ -55,11 +56,11 @@ def auto_sizing(working: WorkedFit) -> Iterator[str]:
         "squared error": phrase("squared error"),
     }
     yield phrase(
-        "Cross-validation chose the price that gives held-out rows the lowest {measure}.",
+        "Cross-validation chose the size that gives held-out rows the lowest {measure}.",
         measure=measures.get(str(working.measure), working.measure),
     )
     if working.simplicity:
         yield phrase(
             "There, each doubling of the leaves must save {share} of what the root alone loses.",
-            share=f"{100 * working.simplicity:g}%",
+            share=f"{100 * working.simplicity:.2g}%",
         )

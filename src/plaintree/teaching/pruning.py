@@ -56,6 +56,11 @@ def _reason(working: WorkedFit, method: str) -> str:
                 "bottom up, a split goes if its estimated errors would be no more than 0.1 higher "
                 "as a leaf, or with its largest branch raised into its place."
             )
+        case "max_leaves" if working.simplicity is not None:
+            return sentences(
+                phrase("The tree may have only so many leaves, so the splits that do least go."),
+                *auto_sizing(working),
+            )
         case "max_leaves":
             return phrase("The tree may have only so many leaves, so the splits that do least go.")
         case "cost_complexity":
