@@ -1,8 +1,9 @@
-"""Run the examples of the README and the walk-throughs, and check the output that they show.
+"""Run the examples of the README and the manual, and check the output that they show.
 
 - A `python` block is run. A comment after an expression, if it is a literal, is its value.
 - In a `sh`, `bash` or `console` block, the `plaintree` commands are run.
 - A `text` block is the output of the example before it. A line of `...` stands for any lines.
+- A block on the line after `<!-- not run -->` is skipped.
 
 With PLAINTREE_REWRITE_DOCS=1, each `text` block that has no `...` is rewritten instead, and so is
 each picture in docs/images that a page both draws and shows.
@@ -24,10 +25,10 @@ import pytest
 from plaintree.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "docs/student.md", "docs/analyst.md", "docs/exports.md"]
-PAGES += ["docs/segments.md", "docs/explanations.md"]
-PAGES += ["docs/reading.md"]
-PAGES += ["docs/shaping.md", "docs/teaching.md"]
+PAGES = ["README.md", *sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/*.md"))]
+NOT_RUN = "<!-- not run -->\n"
+# These reach another host, or listen and wait for a person.
+UNSAFE = re.compile(r"://|scheduler|Client\(|pt\.edit\(|plaintree edit")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
@@ -73,15 +74,19 @@ def run_page(text, rewrite=False):
 
     def visit(block):
         language, body = block.groups()
+        if text.endswith(NOT_RUN, 0, block.start()):
+            return block[0]
         if language == "text" and outputs:
             printed = outputs[-1]
             if rewrite and "..." not in map(str.strip, body.splitlines()):
                 return f"```text\n{printed}```"
             assert shows(body, printed), f"The page shows:\n{body}\nbut the output is:\n{printed}"
         elif language in ("python", "sh", "bash", "console"):
-            with redirect_stdout(io.StringIO()) as stream:
+            assert not UNSAFE.search(body), f"Mark this block as not run:\n{body}"
+            with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as stream:
                 run_python(body, names) if language == "python" else run_commands(body)
-            outputs.append(stream.getvalue())
+            stream.seek(0)
+            outputs.append(stream.read())
         return block[0]
 
     return BLOCK.sub(visit, text)
@@ -90,7 +95,8 @@ def run_page(text, rewrite=False):
 @pytest.mark.filterwarnings("ignore::plaintree.PlaintreeWarning")
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    if page == "README.md":  # It alone is read in a clone.
+        shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text("utf-8")
     rewrite = bool(os.environ.get("PLAINTREE_REWRITE_DOCS"))
@@ -109,11 +115,17 @@ def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypa
         "```python\nprint('a\\nb')\n```\n```text\na\n```",
         "```python\nprint('a\\nb')\n```\n```text\n...\nc\n```",
         "```sh\nplaintree fit absent.csv\n```",
+        "```python\n'scheduler'\n```",
     ],
 )
 def test_a_wrong_page_fails(page):
     with pytest.raises(AssertionError):
         run_page(page)
+
+
+def test_a_marked_block_is_not_run():
+    page = f"{NOT_RUN}```python\n1 + 1  # 3\n```"
+    assert run_page(page) == page
 
 
 @pytest.mark.parametrize("name", ["loans", "applications"])

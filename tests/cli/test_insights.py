@@ -34,7 +34,7 @@ def test_explain(command, tennis):
     cells = ("--row", "outlook=sunny", "--row", "humidity=", "--row", "wind=weak")
     printed = command("explain", tennis, *cells)
     assert printed.startswith("play = no, with probability 60%")
-    assert "humidity is blank" in printed
+    assert "humidity is missing" in printed
     assert "--row" in command("explain", tennis, status=1)
 
 

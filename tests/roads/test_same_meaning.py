@@ -195,7 +195,7 @@ def test_serial_numbers_among_dates_are_refused(train, roads, suffix):
 def test_a_wholly_blank_column_is_named(train, tmp_path):
     tree, rows = train([1, 9], "ab"), {"x": [None] * 3, "other": [1] * 3}
     for data in (rows, write_table(rows, tmp_path / "blank.csv")):
-        with pytest.warns(pt.PlaintreeWarning, match="'x' is blank in all 3 rows"):
+        with pytest.warns(pt.PlaintreeWarning, match="'x' is missing in all 3 rows"):
             tree.predict(data)
     with warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -80,8 +80,8 @@ def is_all_blank(column: Column, values: Array) -> bool:
 def all_blank_messages(columns: Iterable[Column], n_rows: int) -> list[str]:
     """For tested columns that hold nothing, which in a table is more likely a slip than a fact."""
     return [
-        f"Column {quoted(column.name)} is blank in all {n_rows:,} rows, but the tree tests it "
-        "and it had no blanks in training."
+        f"Column {quoted(column.name)} is missing in all {n_rows:,} rows, but the tree tests it "
+        "and it was never missing in training."
         for column in columns
         if n_rows > 1 and not column.has_blanks
     ]

@@ -45,7 +45,7 @@ class Step:
     """One question on the row's way, and the node that the answer led to."""
 
     column: str
-    value: str | None  # The row's value, as text; None for a blank.
+    value: str | None  # The row's value, as text; None if it is missing.
     condition: str  # The branch taken; empty at a stop.
     node: int
     how: How
@@ -117,7 +117,7 @@ class Explanation(Tabular):
         indents = {0: 0}
         rows = [["all training rows", "", *self._figures(0, 1.0)]]
         for step in steps:
-            value = "(blank)" if step.value is None else step.value
+            value = "(missing)" if step.value is None else step.value
             if step.how == "stop":
                 text, figures = f"{step.column}: no branch", [""] * (len(rows[0]) - 2)
             else:
@@ -237,7 +237,7 @@ def _steps_from(
     text = None if cause == "blank" else text_of(slot)
     no_branch = f"The tree has no branch for {name} = {text}"
     reason = {
-        "blank": f"{name} is blank",
+        "blank": f"{name} is missing",
         "unseen": f"Training never saw {name} = {text}" if model.has_counts else no_branch,
         "absent": f"No training row at this point had {name} = {text}"
         if model.algorithm != TYPED
@@ -263,9 +263,9 @@ def _steps_from(
     if decider is None:
         return [step(child, "default", f"so the row takes the default branch, {edge}")]
     if decider == first and cause == "blank" and edge.mentions_blank:
-        return [step(child, "split", "so the row takes the branch that training chose for blanks")]
+        return [step(child, "split", "so the row takes the branch that training chose for it")]
     if decider == first:
-        such = "blanks" if cause == "blank" else "new values" if cause else text
+        such = "missing values" if cause == "blank" else "new values" if cause else text
         return [step(child, "split", f"and this split sends {such} to {edge}")]
     surrogate = model.test(decider)
     met = shortened(branch_conditions(surrogate, len(children))[branch])
