@@ -7,11 +7,14 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from plaintree.api.edit_starts import (
     Saved,
     by_name,
     fitted_starts,
     grow_options,
+    refuse_contrary_options,
     saved_starts,
     saved_tree,
 )
@@ -71,6 +74,7 @@ def open_session(
     else:
         data_options = _data_options(saved.tree, source, options)
         rows = _rows(source, test, seed, _was_fitted_on(saved.tree, source.frame, data_options))
+        refuse_contrary_options(saved, source, rows.training, options)
         start, starts = "saved", saved_starts(saved, rows.training, data_options, options)
     first = starts[start].make()
     notes = [*(saved.notes if saved else ()), *rows.notes]
@@ -104,9 +108,19 @@ def open_session(
     )
     session = Session(material, History(first, file))
     session.scores(first.model)  # A fault in the test rows is found before anything is written.
+    if not rows.share and session.held_out and _are_same_rows(session.held_out, session.training):
+        raise PlaintreeError(
+            "test holds the very rows that the tree learns from. Give other rows, or a share to "
+            "hold out, which may be 0."
+        )
     if file is not None and not file.path.exists():
         file.save(first.model)
     return session
+
+
+def _are_same_rows(test: Table, training: Table) -> bool:
+    pairs = zip((test.target, *test.columns), (training.target, *training.columns), strict=True)
+    return all(np.array_equal(one, other, equal_nan=True) for one, other in pairs)
 
 
 def _kept_roles(tree: Tree) -> dict[str, Any]:

@@ -1,26 +1,32 @@
 """The trees that the editor can start from, each with the Python that makes it."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from functools import cache, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from plaintree.api.fit import fit
 from plaintree.api.hold_out import Source
 from plaintree.api.tree import Tree, load
 from plaintree.data.frames import Frame
-from plaintree.data.roles import is_vector
+from plaintree.data.roles import is_vector, settle_roles
 from plaintree.editor.history import ModelFile, Step
 from plaintree.editor.script import TRAINING, Code, call
 from plaintree.editor.session import Start
-from plaintree.errors import PlaintreeError
+from plaintree.errors import PlaintreeError, PlaintreeWarning
 from plaintree.options.keywords import only, options_of
 from plaintree.options.table import Learning, RowRoles
 from plaintree.output import PathLike
+from plaintree.shaping.settings import options_for
 from plaintree.tree.file import model_bytes
+from plaintree.tree.fit_options import WHOLE_TREE
 
-_OF_THE_WHOLE_TREE = ("class_weight", "costs", "positive", "monotone", "first_split")
+_OF_THE_WHOLE_TREE = (*WHOLE_TREE, "first_split")
+_OF_THE_COLUMNS = ("features", "ignore", "categorical", "ordered")
 _FROM_TEXT = "pt.load(io.StringIO("
 _DEFAULT, _LEAF = "The learner's tree", "A single leaf"
 
@@ -60,6 +66,40 @@ def saved_tree(
         raise PlaintreeError(f"{unused[0]} applies only to a new tree, and a model is given.")
     tree = _tree_of(model)
     return Saved(tree, _embedded(tree) if isinstance(model, Tree) else call("pt.load", model))
+
+
+def refuse_contrary_options(
+    saved: Saved, source: Source, training: Frame, options: Mapping[str, Any]
+) -> None:
+    """A saved tree keeps its columns and settings, so an option may only repeat them."""
+    model = saved.tree._model
+    if "algorithm" in options:
+        options_for(model, 0, {"algorithm": options["algorithm"]})
+    if not (given := [name for name in (*_OF_THE_COLUMNS, *WHOLE_TREE) if name in options]):
+        return
+    with warnings.catch_warnings(action="ignore", category=PlaintreeWarning):
+        asked = fitted_starts(source, training, options)["leaf"].make().model
+    roles = settle_roles(tuple(training.positions), source.target, source.options)
+    kinds, asked_kinds = ({c.name: c.kind for c in each.schema.columns} for each in (model, asked))
+    retyped = {name for name in kinds if asked_kinds.get(name, kinds[name]) != kinds[name]}
+    kept, asked_kept = model.fit_options or {}, asked.fit_options or {}
+    differs = {
+        "features": kinds.keys() != asked_kinds.keys(),
+        "ignore": (kinds.keys() & training.positions.keys()) - set(roles.inputs),
+        "categorical": retyped & roles.categorical,
+        "ordered": retyped & roles.orders.keys(),
+        "class_weight": kept.get("class_weight") != asked_kept.get("class_weight"),
+        "monotone": kept.get("monotone") != asked_kept.get("monotone"),
+        "costs": not np.array_equal(np.asarray(model.costs), np.asarray(asked.costs)),
+        # A cut-off that was set in the editor names its own class.
+        "positive": model.cutoff is None and model.positive_class != asked.positive_class,
+    }
+    if contrary := [name for name in given if differs[name]]:
+        afresh = "give the output another name" if saved.is_unasked else "leave out model"
+        raise PlaintreeError(
+            f"The saved tree was not fitted with this value of {contrary[0]}, and cannot take it "
+            f"now. To go on with that tree, leave the option out. To start afresh, {afresh}."
+        )
 
 
 def _tree_of(model: Tree | PathLike) -> Tree:
