@@ -1,5 +1,6 @@
 """The one condition formatter. Text, rules, pictures and explanations all read it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -259,8 +260,7 @@ def parse_cut(column: Column, given: object) -> float | int:
 
     In a column with levels, it is the code of the level that is given.
     """
-    as_printed = Column(column.name, column.kind, column.levels)
-    cut = value_encoder(as_printed)(given)
+    cut = _read_cut(column, given)
     if cut != cut or (column.has_levels and cut < 0):
         raise PlaintreeError(f"Column {quoted(column.name)} cannot be cut at {quoted(given)}.")
     if column.kind != "integer":
@@ -269,6 +269,19 @@ def parse_cut(column: Column, given: object) -> float | int:
     if not isinstance(number, int | float):
         raise PlaintreeError(f"Column {quoted(column.name)} needs a number, not {quoted(given)}.")
     return floor(number) if isfinite(number) else number
+
+
+def _read_cut(column: Column, given: object) -> float:
+    """As cuts are printed or, failing that, as the column was written: 30,000 or 01/06/2024."""
+    try:
+        cut = value_encoder(Column(column.name, column.kind, column.levels))(given)
+    except PlaintreeError:
+        return value_encoder(column)(given)
+    # No cut is printed as 12.500, so beside decimal commas its point parts thousands.
+    has_commas = column.kind == "number" and column.reading.decimal == ","
+    if has_commas and isinstance(given, str) and re.fullmatch(r"-?[1-9]\d*\.\d\d0", given):
+        return value_encoder(column)(given)
+    return cut
 
 
 @lru_cache(maxsize=64)
