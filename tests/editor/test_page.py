@@ -330,3 +330,20 @@ def test_users_text_stays_text(serve, browse):
     assert page.title() == "Editing the tree for </title>&amp;"
     assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
     editor.assert_script_rebuilds(data=data)
+
+
+def test_an_edit_leaves_no_side_of_the_stage_empty_while_cards_are_cut_off(serve, browse, data):
+    page = browse(serve(data, algorithm="cart", prune=False, min_leaf=1, min_split=2))
+    press(page, "Unfold all")
+    page.evaluate("() => view.show(view.nodes.length - 1)")
+    page.evaluate("() => edit('collapse', { node: view.nodes.at(-1).parent })")
+    settle(page)
+    margins = page.evaluate(
+        """() => {
+            const { x, y, size, scale, width, height, edge } = view.viewport;
+            const margins = [[x, width - x - size[0] * scale], [y, height - y - size[1] * scale]];
+            return margins.map((sides) => sides.map((side) => side - edge));
+        }"""
+    )
+    assert min(map(min, margins)) < 0
+    assert all(min(sides) >= -1 or max(sides) <= 1 for sides in margins)

@@ -86,6 +86,63 @@ def test_the_same_command_goes_on_from_its_output_with_the_same_rows_held_out(se
     second.assert_script_rebuilds()
 
 
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"ignore": "score"},
+        {"features": ["score", "age"]},
+        {"categorical": "score"},
+        {"ordered": {"town": ["Ayr", "Bath", "Cork", "Derby"]}},
+        {"positive": "good"},
+        {"class_weight": {"bad": 3}},
+        {"costs": {("bad", "good"): 5}},
+        {"monotone": {"score": -1}},
+        {"algorithm": "id3"},
+    ],
+    ids=lambda option: next(iter(option)),
+)
+def test_going_on_takes_the_same_options_again_but_refuses_new_ones(serve, data, option):
+    for _ in range(2):
+        serve(data, output="with.json", **option)
+    serve(data)
+    with pytest.raises(pt.PlaintreeError, match=r"cannot take it now|id3 cannot grow"):
+        serve(data, **option)
+
+
+def test_a_column_of_a_given_model_cannot_be_ignored(serve, data):
+    with pytest.raises(pt.PlaintreeError, match=r"value of ignore.*leave out model"):
+        serve(data, model=pt.fit(data), ignore="score")
+
+
+def test_the_training_rows_are_refused_as_test_rows(serve, data, tmp_path):
+    with pytest.raises(pt.PlaintreeError, match="very rows"):
+        serve(data, test=data)
+    assert not (tmp_path / "edited.json").exists()
+
+
+def test_a_cut_may_be_typed_as_the_column_was_written(serve, tmp_path):
+    rows = (f"{1000.5 * n},{n % 28 + 1}/02/2024,{n > 20}" for n in range(40))
+    (path := tmp_path / "pay.csv").write_text("\n".join(["pay,day,high", *rows]))
+    editor = serve(path, start="leaf", test=0)
+    assert editor.ask("preview", node=0, column=0, at="30,000")["summary"] == "<= 30000"
+    assert editor.ask("preview", node=0, column=1, at="03/02/2024")["summary"] == "<= 2024-02-03"
+
+
+def test_a_point_in_a_typed_cut_parts_thousands_beside_decimal_commas(serve, tmp_path):
+    rows = (f"{n}.556,30;{n > 20}" for n in range(1, 40))
+    (path := tmp_path / "pay.csv").write_text("\n".join(["pay;high", *rows]))
+    editor = serve(path, start="leaf", test=0)
+    for typed in ("12.500", "12.500,00", "12500"):
+        assert editor.ask("preview", node=0, column=0, at=typed)["summary"] == "<= 12500"
+
+
+def test_a_c45_tree_shows_the_gain_ratio_that_it_chooses_by(serve):
+    editor = serve("example:play-tennis", algorithm="c45", start="leaf")
+    assert editor.ask("node", node=0)["candidates"][0]["summary"].startswith("gain ratio 0.156")
+    editor.edit("grow", node=0, leaves="")
+    assert "choose one" not in editor.edit("grow", 422, node=4, leaves="")["problem"]
+
+
 def test_an_output_that_holds_something_else_is_left_alone(serve, data, tmp_path):
     (tmp_path / "notes.json").write_text("{}")
     pt.fit(data, max_depth=0).save(tmp_path / "edited.json")
@@ -148,7 +205,7 @@ def test_the_command_can_edit_a_model_in_place(data, tmp_path, monkeypatch):
     pt.fit(data).save(model := tmp_path / "model.json")
     monkeypatch.setattr("webbrowser.open", collapse_and_finish)
     with pytest.raises(SystemExit) as ended:
-        main(["edit", str(data), "--model", str(model), "--test", str(data), "-o", str(model)])
+        main(["edit", str(data), "--model", str(model), "--test", "0", "-o", str(model)])
     assert not ended.value.code and [rule.rows for rule in pt.load(model).rules()] == [400]
 
 

@@ -68,7 +68,7 @@ def _candidates(session: Session, node: int) -> tuple[list[dict[str, Any]], str]
     found = session.candidates(model, node)
     places = {name: index for index, name in enumerate(model.schema.names)}
     in_use = model.column_at(node) if model.children(node) else None
-    listed = [(places[each.column], _summary(each), each.gain) for each in found]
+    listed = [(places[each.column], _summary(model, each), each.gain) for each in found]
     if in_use is not None and all(index != in_use for index, _, _ in listed):
         listed.append((in_use, "as it is now", float(model.nodes["gain"][node])))
     if not listed:
@@ -94,6 +94,8 @@ def _candidates(session: Session, node: int) -> tuple[list[dict[str, Any]], str]
 
 def _candidate_note(model: Model, n_listed: int, is_sampled: bool) -> str:
     note = f"The figure is the gain: the fall in {impurity_name(model.criterion)} in training."
+    if _chooses_by_ratio(model):
+        note += " The learner chooses by the gain ratio, so it may not take the first."
     if others := len(model.schema.columns) - n_listed:
         note += f" {counted(others, 'other column')} cannot split these rows."
     if is_sampled:
@@ -101,7 +103,17 @@ def _candidate_note(model: Model, n_listed: int, is_sampled: bool) -> str:
     return note
 
 
-def _summary(candidate: Candidate) -> str:
+def _chooses_by_ratio(model: Model) -> bool:
+    """auto may grow by it too, but then searches further."""
+    return model.criterion == "gain_ratio" and model.algorithm != "auto"
+
+
+def _summary(model: Model, candidate: Candidate) -> str:
+    ratio = f"gain ratio {candidate.gain_ratio:.3f}; " if _chooses_by_ratio(model) else ""
+    return ratio + _split_words(candidate)
+
+
+def _split_words(candidate: Candidate) -> str:
     if len(candidate.branches) > 2:
         return counted(len(candidate.branches), "branch", "branches")
     condition = min(

@@ -118,9 +118,8 @@ class Session:
         options |= {} if max_leaves is None else {"max_leaves": max_leaves}
         model = self._shaper.grow(self.model, node, **options)
         if not model.children(node):
-            raise PlaintreeError(
-                "The learner finds no split here that it trusts. You can choose one below."
-            )
+            advice = " You can choose one below." if self.candidates(self.model, node) else ""
+            raise PlaintreeError(f"The learner finds no split here that it trusts.{advice}")
         code = call("tree.grow", node, TRAINING, **options, **self.material.data_options)
         self.history.add(self._step(model, model.edits[len(self.model.edits)], code, node))
 

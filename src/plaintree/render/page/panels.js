@@ -126,8 +126,14 @@ function describeAnswer(model, row, visits) {
 function grounds(model, values, label) {
   const { positive, cutoff, costs, classes } = model;
   const name = positive === null ? "" : ` of ${classes[positive]}`;
-  const rule = cutoff === null ? (costs ? "; costs least" : "") : `; the cut-off is ${percent(cutoff)}`;
-  return `${model.probabilityName}${name} ${percent(values[positive ?? label])}${rule}`;
+  const probability = percent(values[positive ?? label]);
+  let rule = costs ? "; costs least" : "";
+  if (cutoff !== null) {
+    // Two figures that round alike would not explain the answer.
+    const isJustUnder = label !== positive && probability === percent(cutoff);
+    rule = isJustUnder ? ", just under the cut-off" : `; the cut-off is ${percent(cutoff)}`;
+  }
+  return `${model.probabilityName}${name} ${probability}${rule}`;
 }
 
 /** The form's values as a table, for paper: a printed field clips its text. */

@@ -1,6 +1,7 @@
 // The tree on the stage: folding, choosing a node, lighting a row's path, and keeping it in view.
 
 const LEGIBLE_SCALE = 0.62;
+const NEARLY_LEGIBLE_SCALE = 0.45;
 const LEAST_PHONE_SCALE = 0.5;
 const PHONE_WIDTH = 500;
 const MOST_UNFOLDED = 5000; // Nodes that one press may put on the stage.
@@ -74,8 +75,11 @@ class TreeView {
     Object.assign(this, { model, nodes: model.nodes, folded, selected });
     for (const id of [selected, ...this.ancestors(selected)]) folded.delete(id);
     this.redrawAround(selected, anchor);
-    if (this.viewport.fittingScale >= LEGIBLE_SCALE) this.viewport.fit();
-    else this.follow(this.selected);
+    if (this.viewport.fittingScale >= LEGIBLE_SCALE) return this.viewport.fit();
+    // A tree that nearly fits is shown as small as can be read, so that the least is cut off.
+    if (this.viewport.fittingScale >= NEARLY_LEGIBLE_SCALE) this.viewport.fit(LEGIBLE_SCALE);
+    this.follow(this.selected);
+    this.viewport.fill();
   }
 
   foldBelow(depth) {

@@ -78,6 +78,16 @@ class Viewport {
     this.pan(0, 0);
   }
 
+  /** Leave no part of the stage empty while the tree runs off its other side. */
+  fill() {
+    const shift = (start, length, room) => {
+      const spare = room - length * this.scale;
+      if (spare >= 2 * this.edge) return spare / 2 - start;
+      return Math.min(Math.max(start, spare - this.edge), this.edge) - start;
+    };
+    this.pan(shift(this.x, this.size[0], this.width), shift(this.y, this.size[1], this.height));
+  }
+
   /** Pan just enough to bring a box of the tree into view. */
   reveal([left, top, width, height]) {
     const shift = (start, length, room) =>
