@@ -16,7 +16,7 @@ from plaintree.kernels.refine import Refining
 from plaintree.learn import pruning
 from plaintree.learn.drafts import Draft, Drafter, has_many_classes
 from plaintree.learn.halvings import Halvings
-from plaintree.learn.losses import impurity_risk, savings
+from plaintree.learn.losses import impurity_risk, savings, training_risk
 
 _RUNNERS_UP = (4, 2, 1)  # The columns tried besides the best, at each depth from the root.
 _MOST_DEPTHS = 6
@@ -178,11 +178,13 @@ class Search:
         bit = draft.risk_a_bit
         if not draft.model.schema.classes:
             bit = SQUARES_PER_BIT * draft.risk[tree.reached & ~tree.kept].sum() / len(drafter.rows)
+        # A tree without errors has its cuts where they belong.
+        has_errors = training_risk(draft.model)[tree.reached & ~tree.kept].any()
         work = Refining(
             losses=draft.row_losses(),
             bit=bit,
             penalty=draft.recipe.params.cut_penalty * bit / draft.risk_a_bit,
-            temperature=_TEMPERATURE * bit,
+            temperature=_TEMPERATURE * bit * has_errors,
             tolerance=pruning.ROUNDING * draft.risk[0],
             keeps_root=self._keeps_root,
             keys=self._keys.copy(),
