@@ -38,7 +38,9 @@ def test_a_common_value_has_a_bin_of_its_own_and_the_rest_are_even():
     assert max(len(repr(edge)) for edge in edges.tolist()) <= 8
 
 
-@pytest.mark.parametrize("options", [{}, {"algorithm": "cart", "cp": 0.0005, "surrogates": 0}])
+@pytest.mark.parametrize(
+    "options", [{"max_leaves": 64}, {"algorithm": "cart", "cp": 0.0005, "surrogates": 0}]
+)
 def test_accuracy_is_that_of_the_exact_tree(tmp_path, options):
     training, test = continuous(1, 250_000), continuous(2, 100_000)
     binned = pt.fit(

@@ -18,7 +18,7 @@ from plaintree.tree.classes import is_rare
 from plaintree.tree.model import Model
 
 # By default, doubling the leaves must remove this share of all that the best size removes.
-_SIMPLICITY, _REGRESSION_SIMPLICITY = 0.02, 0.025
+_SIMPLICITY, _REGRESSION_SIMPLICITY = 0.02, 0.022
 _STRENGTH, _DAMPING = 1.0, 24.0  # In rows: see `shrink_to_ancestors`.
 _PAST_THE_TIE, _TINY = 0.1, np.finfo(float).tiny
 _BLUR = 1.5  # Held-out losses are noisy, so each price is judged with those this many times off.
