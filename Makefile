@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-docs  ## Build the manual and the reference in build/site.
 	$(BIN)/python -m zensical build --clean --strict
+	! grep -rE --include='*.html' '(src|<link[^>]* href)="https?:' build/site  # Nothing from other sites.
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)

@@ -1,7 +1,7 @@
 """A Griffe extension that turns our docstrings into Markdown.
 
 A docstring is plain paragraphs, made to be read in `help()`. One that starts with `name:` lists
-arguments, and one that starts with `>>>` is an example. A field's comment is its docstring.
+arguments, and one that starts with `>>>` is an example. A field's comment describes it.
 """
 
 import re
@@ -21,8 +21,22 @@ class PlainDocstrings(griffe.Extension):
             names = _argument_names(obj)
             paragraphs = [_as_markdown(each, names) for each in obj.docstring.value.split("\n\n")]
             obj.docstring.value = "\n\n".join(paragraphs + _option_links(obj))
-        elif obj.is_attribute and (comment := obj.source.partition("  # ")[2]):
-            obj.docstring = griffe.Docstring(comment, parent=obj)
+
+    def on_class_members(self, *, cls: griffe.Class, **_: Any) -> None:
+        """List the plain fields together, where each would otherwise get an empty section."""
+        comments = {}
+        for name, member in list(cls.members.items()):
+            if not member.is_alias and member.is_attribute and not member.docstring:
+                comments[name] = member.source.partition("  # ")[2]
+                cls.del_member(name)
+        # Griffe does not see those that are assigned in pairs.
+        assigned = re.findall(r"self\.(\w+)(?=[\w., ]* = )", cls.source)
+        fields = {n: comments.get(n) for n in [*comments, *assigned] if not n.startswith("_")}
+        parts = [cls.docstring.value] if cls.docstring else []
+        if bare := [f"`{name}`" for name, comment in fields.items() if not comment]:
+            parts.append("**Attributes:** " + ", ".join(bare))
+        parts += [f"- `{name}`: {comment}" for name, comment in fields.items() if comment]
+        cls.docstring = griffe.Docstring("\n\n".join(parts), parent=cls)
 
 
 def _argument_names(obj: griffe.Object) -> set[str]:

@@ -34,7 +34,7 @@ def options() -> Iterator[str]:
 
 def commands() -> Iterator[str]:
     for name, command in get_command(build_app()).commands.items():
-        context = command.context_class(command, info_name=f"plaintree {name}", terminal_width=92)
+        context = command.context_class(command, info_name=f"plaintree {name}", terminal_width=90)
         yield f"## {name}\n\n```text\n{command.get_help(context)}\n```\n"
 
 

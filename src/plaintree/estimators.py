@@ -43,7 +43,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     _task: ClassVar[Task]
 
     def __init__(self, *, random_state: Any = None, **options: Unpack[EstimatorOptions]) -> None:
-        """scikit-learn asks that values are kept as given, and checked only by `fit`."""
+        """The options are checked only by `fit`. `random_state`, if it is set, replaces `seed`."""
         check_names(options, _DEFAULTS, type(self).__name__)
         self.__dict__.update(_DEFAULTS, **options, random_state=random_state)
 

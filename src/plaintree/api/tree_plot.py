@@ -56,10 +56,13 @@ class PlotMethods(RegionMethods):
         max_depth: Fold what lies deeper. "auto" folds what a slide cannot hold; None, nothing.
         highlight: One row, whose path is marked.
         data: Rows with their target. Each question then charts its column among them.
+        title: A heading.
         node_numbers: Show each node's number, as `apply` gives it.
-        impurity: Show each node's entropy, or the tree's own impurity, and each question's gain.
+        impurity: Show each node's entropy (or Gini, or squared error) and each question's gain.
         footer: False leaves out the legend and the notes.
         language: "en", or "zh" for Chinese.
+        ax: A matplotlib Axes to draw on.
+        dpi: For a PNG. Default: 192, or less for a very large picture.
         target: Its column, or a label for each row. It and the options are for `data`.
 
         >>> tree = pt.fit(pt.example("play-tennis"), algorithm="id3")

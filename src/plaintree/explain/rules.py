@@ -43,7 +43,7 @@ class Rule:
     scale: float = 0.0  # Sets the digits to which a mean is printed.
     correct: float | None = None  # Its training rows that are of the predicted class.
     # Where the tree has a class of interest:
-    events: float | None = None  # Its training rows of that class.
+    events: float | None = None  # Its training rows of the class of interest.
     rate: float | None = None  # Their share of its rows; NaN if it has none.
     rate_lift: float | None = None  # That rate, over the rate in all training rows.
     probability: float | None = None  # The tree's probability for that class.

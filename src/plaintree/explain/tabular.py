@@ -151,7 +151,7 @@ class TextTable:
 
 
 class Tabular(ABC):
-    """A result that is a table. A subclass says what to show and which numbers lie behind it."""
+    """A result that is a table: it prints, shows in a notebook and can be saved."""
 
     @abstractmethod
     def _text_table(self) -> TextTable:
