@@ -28,7 +28,7 @@ PEERS = {
     "plaintree": "plaintree 0.1.0",
 }
 RARE_EVENTS = ["wilt", "mlc-churn", "stackoverflow", "hmda", "healthinsurance"]
-SIMPLICITIES = (0, None, 0.05, 0.1)
+SIMPLICITIES = (0, None, 0.05)
 
 
 def sets_of(folder, task):
