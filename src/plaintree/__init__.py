@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from plaintree.estimators import TreeRegressor as TreeRegressor
     from plaintree.read.examples import example
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The estimators are not listed, so that `import *` works without scikit-learn.
 __all__ = [
