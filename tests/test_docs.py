@@ -95,8 +95,6 @@ def run_page(text, rewrite=False):
 @pytest.mark.filterwarnings("ignore::plaintree.PlaintreeWarning")
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch):
-    if page == "README.md":  # It alone is read in a clone.
-        shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text("utf-8")
     rewrite = bool(os.environ.get("PLAINTREE_REWRITE_DOCS"))

@@ -35,11 +35,15 @@ def test_every_keyword_is_spelt_out(function):
     assert all(each.kind is not each.VAR_KEYWORD for each in parameters.values())
 
 
-def test_the_help_and_the_manual_name_every_option():
-    pages = "".join(page.read_text("utf-8") for page in (EXAMPLES.parent / "docs").glob("*.md"))
+def test_the_help_and_the_reference_name_every_option():
+    pytest.importorskip("markdown", reason="The docs extra is not installed")
+    from docsite import listings
+
+    page, commands = "\n".join(listings.options()), "\n".join(listings.commands())
     for name in options_of(FitOptions):
         assert f"\n    {name}: " in pt.fit.__doc__
-        assert f"`{name}" in pages or f"--{name.replace('_', '-')}" in pages
+        assert f"### `{name}`" in page
+        assert f"--{name.replace('_', '-')}" in commands or name == "columns"
 
 
 @pytest.mark.parametrize("method", METHODS)

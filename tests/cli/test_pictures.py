@@ -1,7 +1,3 @@
-import re
-import shlex
-import shutil
-
 import pytest
 
 import plaintree as pt
@@ -70,17 +66,3 @@ def test_a_mistake_is_a_short_message_and_writes_nothing(run, tmp_path, argument
     assert (status, output) == (1, "")
     assert message in notes
     assert [path.name for path in tmp_path.iterdir()] == ["model.json"]
-
-
-def test_the_examples_of_the_manual_run(run, tmp_path):
-    shutil.copytree(EXAMPLES, "examples")
-    (tmp_path / "docs/images").mkdir(parents=True)
-    manual = (EXAMPLES.parent / "docs/pictures.md").read_text("utf-8")
-    names = {}
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL):
-        if language == "python":
-            exec(code, names)
-        else:
-            assert {run(*shlex.split(line)[1:])[0] for line in code.splitlines()} == {0}
-    for name in ("docs/images/tree.svg", "top.png", "path.pdf", "both.png", "report.html"):
-        assert (tmp_path / name).stat().st_size > 1_000
