@@ -6,7 +6,7 @@ from pathlib import Path
 import plaintree
 
 PACKAGE = Path(plaintree.__file__).parent
-_LITERALS = {"phrase": 1, "plural_phrase": 2, "phrase_for": 2}
+_LITERALS = {"phrase": 1, "plural_phrase": 2, "phrase_for": 2, "note_template": 1}
 
 
 def source_messages(package=PACKAGE):
@@ -20,5 +20,7 @@ def source_messages(package=PACKAGE):
             place = f"{path.relative_to(package)}:{call.lineno}"
             assert all(isinstance(each, str) for each in texts), f"{place} needs a literal."
             message = (*texts, None) if name == "phrase_for" else (None, *texts, None)[:3]
+            if name == "note_template":
+                message = ("note", *message[1:])
             messages.setdefault(message, place)
     return messages

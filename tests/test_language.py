@@ -88,3 +88,13 @@ def test_regions_keep_their_language_until_they_are_drawn():
 def test_an_unknown_language():
     with pytest.raises(pt.PlaintreeError, match="'en' or 'zh'"):
         pt.steps(MELONS, language="fr")
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "words"), [("auto", "样本太少（17 个）"), ("cart", "只有 17 个")]
+)
+def test_the_notes_of_a_small_fit_are_translated(algorithm, words):
+    steps = pt.steps(MELONS, algorithm=algorithm, language="zh")
+    assert not english_in(str(steps))
+    assert words in steps.tree.to_text(language="zh")
+    assert steps.tree.notes[0].isascii()

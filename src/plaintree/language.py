@@ -3,6 +3,7 @@
 Each language has one gettext catalogue, `locale/NAME.po`, which is compiled as it is first used.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +16,8 @@ from plaintree.errors import PlaintreeError
 
 if TYPE_CHECKING:
     from gettext import GNUTranslations
+
+    from polib import POFile
 
 Language = Literal["en", "zh"]
 CATALOGUES = Path(__file__).parent / "locale"
@@ -60,11 +63,32 @@ def translated_plural(one: str, many: str, is_one: bool) -> str:
     return _catalogue(language).ngettext(one, many, 1 if is_one else 2)
 
 
+def note_template(template: str) -> str:
+    """Mark a note for the catalogue. A model keeps it in English, for `translated_note`."""
+    return template
+
+
+def translated_note(note: str) -> str:
+    """A note that was filled in from a `note_template`. Any other stays as it is."""
+    if (language := _current.get()) == "en":
+        return note
+    for entry in _entries(language):
+        if entry.msgctxt == "note":
+            pattern = re.sub(r"\\{(\w+)(?:!r)?\\}", r"(?P<\1>.+)", re.escape(entry.msgid))
+            if match := re.fullmatch(pattern, note):
+                return str(entry.msgstr.format(**match.groupdict()))
+    return note
+
+
+@cache
+def _entries(language: str) -> "POFile":
+    import polib
+
+    return polib.pofile(str(CATALOGUES / f"{language}.po"), encoding="utf-8")
+
+
 @cache
 def _catalogue(language: str) -> "GNUTranslations":
     from gettext import GNUTranslations
 
-    import polib
-
-    source = polib.pofile(str(CATALOGUES / f"{language}.po"), encoding="utf-8")
-    return GNUTranslations(BytesIO(source.to_binary()))
+    return GNUTranslations(BytesIO(_entries(language).to_binary()))

@@ -99,3 +99,21 @@ def test_the_gain_ratios_of_the_textbooks():
     for name, book in json.loads((SHARED / "textbook/expected.json").read_text("utf-8")).items():
         found = pt.gains(SHARED / f"textbook/{name}.csv", criterion="gain_ratio")
         assert found == pytest.approx({c: each["gain_ratio"] for c, each in book["root"].items()})
+
+
+def test_counts_in_a_named_series_are_not_taken_for_labels():
+    frame = pd.DataFrame({"play": DAYS, "code": CODES, "day": range(14), "year": 1986})
+    tallies = [frame.groupby(key)["day"].count() for key in ("play", "code")]
+    for counts in [*tallies, pd.crosstab(frame.year, frame.play).loc[1986]]:
+        with pytest.raises(pt.PlaintreeError, match="could be labels"):
+            pt.entropy(counts)
+        assert pt.entropy(counts=counts) == pytest.approx(0.940286, abs=1e-6)
+    assert pt.entropy(frame.set_index("day").code) == pytest.approx(0.940286, abs=1e-6)
+
+
+def test_the_slips_of_a_tutorial_say_what_to_write():
+    rows = [[1, 1, "yes"], [1, 0, "no"], [0, 1, "no"], [0, 0, "no"]]
+    with pytest.raises(pt.PlaintreeError, match=r"row\[-1\]"):
+        pt.entropy(rows)
+    with pytest.raises(pt.PlaintreeError, match="give them as columns"):
+        pt.fit(rows, ["no surfacing", "flippers"])

@@ -72,7 +72,7 @@ def test_any_cut_between_the_same_rows_is_right():
         return {"heat": {f"< {first}": "no", f">= {first}": {"heat": {"<=80": "yes", ">80": "no"}}}}
 
     assert pt.check(cut_at(54), HEAT) and pt.check(cut_at(60), HEAT)
-    assert "is 0.459, and that of the tree's is 0.082" in pt.check(cut_at(65), HEAT).reason
+    assert "of 0.459, and the tree's have 0.082" in pt.check(cut_at(65), HEAT).reason
 
 
 def test_a_tie_between_cuts_or_classes_is_accepted():
@@ -159,3 +159,11 @@ def test_just_the_trees_that_a_naive_id3_may_grow_are_correct(rows):
 def test_no_module_can_hide_a_function_of_the_package():
     """Importing a module sets the package's attribute of that name."""
     assert not {each.name for each in pkgutil.iter_modules(pt.__path__)} & set(pt.__all__)
+
+
+def test_c45_says_why_a_column_of_many_values_is_not_split():
+    table = {"shop": list("aabbccdd"), "sale": [1, 2] * 4, "buy": list("yyyynnnn")}
+    answer = {"shop": {"a": "y", "b": "y", "c": "n", "d": "n"}}
+    text = " ".join(str(pt.check(answer, table, algorithm="c45")).split())
+    assert "Only columns with many values gain anything" in text
+    assert "under average" not in text

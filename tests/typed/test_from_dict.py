@@ -201,3 +201,19 @@ def test_json_turns_keys_to_text_and_the_tree_stays_the_same():
     table = {"code": pd.Categorical([1, 2, 3] * 4), "y": [*"abc"] * 4}
     nested = pt.fit(table, algorithm="id3").to_dict()
     assert pt.from_dict(json.loads(json.dumps(nested)), table).to_dict() == nested
+
+
+INCOMES = {"income": ["hi", "mid", "lo", "mid"], "buy": ["y", "y", "n", "y"]}
+
+
+@pytest.mark.parametrize(("level", "answer", "meant"), [("mdi", "n", "mid"), ("mid", "N", "n")])
+def test_a_slip_in_a_short_word_is_named(level, answer, meant):
+    with pytest.raises(pt.PlaintreeError, match=f"Did you mean '{meant}'"):
+        pt.from_dict({"income": {"hi": "y", level: "y", "lo": answer}}, INCOMES)
+
+
+def test_rows_that_reach_no_leaf_are_not_lost_in_silence():
+    with pytest.warns(pt.PlaintreeWarning, match="'income' has no branch for 2 rows"):
+        tree = pt.from_dict({"income": {"hi": "y", "average": "n", "lo": "n"}}, INCOMES)
+    assert tree.predict({"income": "average"}) == "n"
+    assert "answer of the node above" not in str(tree)

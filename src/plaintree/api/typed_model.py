@@ -11,6 +11,7 @@ from plaintree.data.schema import Level
 from plaintree.data.table import Table
 from plaintree.data.values import is_many, quoted
 from plaintree.errors import PlaintreeError, suggestion, warn
+from plaintree.text import counted
 from plaintree.tree.edit import tidied
 from plaintree.tree.fit_options import kept_roles
 from plaintree.tree.model import Model
@@ -33,6 +34,7 @@ def typed_model(nested: Any, data: Any, target: Any, options: Mapping[str, Any])
         table = table_for(outline, data, target, options)
         table = replace(table, schema=with_typed_values(table.schema, outline))
         model = counted_model(uncounted_model(outline, table.schema), table, options.get("threads"))
+        _warn_of_rows_without_a_branch(model)
         return replace(tidied(model), fit_options=kept_roles(options))
     refuse_without_data(**{name: options[name] for name in options if name not in _WITHOUT_DATA})
     if is_many(target):
@@ -43,6 +45,16 @@ def typed_model(nested: Any, data: Any, target: Any, options: Mapping[str, Any])
     if "columns" in options:
         schema = in_order(schema, [str(each) for each in options["columns"] if str(each) != name])
     return uncounted_model(outline, with_typed_values(schema, outline))
+
+
+def _warn_of_rows_without_a_branch(model: Model) -> None:
+    """They are in no leaf, so the leaves' counts would not add up."""
+    rows = model.rows.sum(axis=1)
+    for node in range(model.n_nodes):
+        children = model.children(node)
+        if len(children) and (lost := round(rows[node] - rows[children].sum())):
+            column = quoted(model.schema.names[model.column_at(node)])
+            warn(f"At node {node}, {column} has no branch for {counted(lost, 'row')} of the data.")
 
 
 def table_for(

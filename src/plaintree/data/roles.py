@@ -167,9 +167,12 @@ def read_role(frame: Frame, source: Any, role: str) -> Series:
     series = source.series if isinstance(source, Named) else read_series(source, role)
     length = len(series.codes if isinstance(series, Labels) else series.values)
     if length != frame.n_rows:
+        may_be_names = role == "target" and 0 <= len(frame.positions) - length <= 1
         raise PlaintreeError(
             f"{role} has {counted(length, 'value')}, but the data has "
             f"{counted(frame.n_rows, 'row')}."
+            + " If those are the columns' names, give them as columns."
+            * may_be_names
         )
     return series
 

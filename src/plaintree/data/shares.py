@@ -32,6 +32,11 @@ def class_shares(function: str, given: Any, **forms: Any) -> Floats:
         raise PlaintreeError("labels must be a list or a column, with one for each row.")
     if not hasattr(values, "__len__"):
         values = list(values)
+    if isinstance(values, list | tuple) and any(map(is_many, values)):
+        raise PlaintreeError(
+            f"{function} takes one column, not rows. If each row ends in its label, write "
+            f"{function}(labels=[row[-1] for row in rows])."
+        )
     form = form or _form_of(function, values)
     amounts = _counted(values) if form == "labels" else _amounts(form, values)
     if not amounts.any():
@@ -63,8 +68,7 @@ def _form_of(function: str, values: Any) -> str:
     total = np.array(levels, np.float64)[labels.codes].sum()
     if not are_whole and abs(total - 1) <= _ROUNDED_TOTAL:
         return "probabilities"
-    is_a_column = getattr(values, "name", None) not in (None, "", *_TALLY_NAMES)
-    if is_a_column or not 1 < len(values) <= _MOST_COUNTS:
+    if _is_a_column(values) or not 1 < len(values) <= _MOST_COUNTS:
         return "labels"
     numbers = [levels[code] for code in labels.codes.tolist()]
     if are_whole and _are_class_numbers(numbers):
@@ -75,6 +79,15 @@ def _form_of(function: str, values: Any) -> str:
         f"These numbers could be labels, one for each row, or the count of each class. Write "
         f"{function}(counts={shown}) or {function}(labels={shown})."
     )
+
+
+def _is_a_column(values: Any) -> bool:
+    """A line of a crosstab or a grouped count has a name too, but its index is not of rows."""
+    if getattr(values, "name", None) in (None, "", *_TALLY_NAMES):
+        return False
+    if library_of(values) != "pandas" or not hasattr(values, "index"):
+        return True
+    return values.index.name is None and values.index.dtype.kind in "iuM"
 
 
 def _are_class_numbers(numbers: list[Any]) -> bool:

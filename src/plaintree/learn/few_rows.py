@@ -7,6 +7,7 @@ import numpy as np
 
 from plaintree.data.table import Table
 from plaintree.kernels.layout import MULTIWAY, NO_GUIDE, Guide
+from plaintree.language import note_template
 from plaintree.learn import pruning
 from plaintree.learn.drafts import Drafter
 from plaintree.learn.fit_log import FitLog
@@ -23,7 +24,7 @@ from plaintree.tree.model import Model
 
 _EFFORT = 3  # Such small trees cost little to try.
 _PRICE_OF_A_TIE = 0.01  # Of two trees that explain the rows, the smaller wins.
-_UNCHECKED = (
+_UNCHECKED = note_template(
     "So few rows ({n_rows}) cannot check a tree. This one explains them as well as it can, and "
     "may do much worse on new rows."
 )

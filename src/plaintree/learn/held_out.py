@@ -9,6 +9,7 @@ import numpy as np
 
 from plaintree.arrays import Mask
 from plaintree.kernels.layout import HALT
+from plaintree.language import note_template
 from plaintree.learn import tails
 from plaintree.learn.backend import Backend
 from plaintree.learn.curves import Trial
@@ -45,7 +46,7 @@ _LEAST_SIMPLICITY = 0.008  # What growth on a long table allows for, unless the 
 # one that removes more has so little noise that small leaves may pay.
 _LITTLE_SAVED, _MUCH_SAVED = 0.05, 0.9
 
-_RISK_ONLY = (
+_RISK_ONLY = note_template(
     "Every leaf predicts {label!r}: no group is more likely to be anything else. The splits are "
     "kept because they separate the risk, so read the rates, or set a cut-off to flag the "
     "riskiest."

@@ -10,6 +10,7 @@ import numpy as np
 
 from plaintree.arrays import Floats, Mask
 from plaintree.kernels import entry
+from plaintree.language import note_template
 from plaintree.learn import pruning
 from plaintree.learn.curves import Curve, Trial
 from plaintree.learn.folds import FEW_ROWS
@@ -25,9 +26,13 @@ _BLUR = 1.5  # Held-out losses are noisy, so each price is judged with those thi
 _SIGNAL_BITS = 3.0  # How much likelier than under the root the held-out rows must be.
 _CLEAR_MERIT = 0.4  # A tree that removes this share of the held-out loss needs no such test.
 
-NO_SIGNAL = "The tree is a single leaf: no split predicted held-out rows better than chance."
-NO_SPLIT = "The tree is a single leaf: no split of these rows gains more than chance would."
-NOT_WORTH_IT = "The tree is a single leaf: no split is worth its size."
+NO_SIGNAL = note_template(
+    "The tree is a single leaf: no split predicted held-out rows better than chance."
+)
+NO_SPLIT = note_template(
+    "The tree is a single leaf: no split of these rows gains more than chance would."
+)
+NOT_WORTH_IT = note_template("The tree is a single leaf: no split is worth its size.")
 
 
 def measure_for(root: Model) -> str:

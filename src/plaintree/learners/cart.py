@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from plaintree.data.schema import Schema
 from plaintree.kernels.layout import SUBSET, SURROGATE
+from plaintree.language import note_template
 from plaintree.learn.losses import training_risk
 from plaintree.learn.pipeline import Pipeline
 from plaintree.learn.recipes import Recipe, new_recipe
@@ -49,8 +50,8 @@ def cart(pipeline: Pipeline) -> list[Model]:
     n_rows, min_split = round(tree.model.rows[0].sum()), int(recipe.params.min_split)
     if n_rows >= min_split or not training_risk(tree.model)[0]:
         return models
-    note = (
-        f"The tree is a single leaf: cart splits no node of under {min_split:,} rows (min_split), "
-        f"and it has {n_rows:,}. Set min_split=2 to grow a tree."
-    )
+    note = note_template(
+        "The tree is a single leaf: cart splits no node of under {min_split} rows (min_split), "
+        "and it has {n_rows}. Set min_split=2 to grow a tree."
+    ).format(min_split=f"{min_split:,}", n_rows=f"{n_rows:,}")
     return [replace(model, notes=(note,)) for model in models]

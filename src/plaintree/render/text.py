@@ -10,9 +10,10 @@ from plaintree.explain.counts import class_name
 from plaintree.explain.node_words import NodeWords, node_number
 from plaintree.explain.tabular import display_width, pad, visible
 from plaintree.explain.wording import shortened, wrapped
+from plaintree.language import translated_note
 from plaintree.text import format_count, phrase, plural_phrase, to_figures
 from plaintree.tree.conditions import branch_conditions, walk_conditions
-from plaintree.tree.model import BLEND, LABEL_TOLERANCE, PASS, Model
+from plaintree.tree.model import BLEND, LABEL_TOLERANCE, PASS, TYPED, Model
 
 _DEEPEST_INDENT = 20  # Deeper lines state their depth instead.
 _WIDEST_ALIGNED = 72
@@ -38,7 +39,8 @@ def tree_text(model: Model, node_numbers: bool = False) -> str:
         notes = []
     if is_shortened:
         notes.append(phrase("Long groups are cut short here. The rules list every value."))
-    footer = "\n".join(map(visible, [*notes, *words.edit_notes(), *model.notes]))
+    kept_notes = map(translated_note, model.notes)
+    footer = "\n".join(map(visible, [*notes, *words.edit_notes(), *kept_notes]))
     return "\n\n".join(filter(None, [headline(model), "\n".join(body), footer]))
 
 
@@ -164,7 +166,7 @@ def _figure_notes(words: NodeWords) -> Iterator[str]:
 
 
 def _routing_notes(model: Model) -> Iterator[str]:
-    if (model.rows.sum(axis=1) == 0).any():
+    if model.algorithm != TYPED and (model.rows.sum(axis=1) == 0).any():
         yield phrase("A branch with no rows takes the answer of the node above it.")
     inner = np.flatnonzero(model.nodes["n_tests"])
     splits = model.splits

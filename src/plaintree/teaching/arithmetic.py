@@ -74,7 +74,7 @@ class Arithmetic:
     def _search(self, node: NodeSteps, candidate: WorkedCandidate) -> Iterator[Block]:
         """How the column's best split was picked from those that it allows."""
         if node.looked_ahead and candidate.column == node.winner:
-            yield Paragraph("The search chose this split of it:")
+            yield Paragraph(phrase("The search chose this split of it:"))
         elif candidate.n_cuts > 1:
             cuts = spread_out(candidate.cuts, _CUTS_SHOWN)
             said = [phrase("There are {count} places to cut.", count=f"{candidate.n_cuts:,}")]

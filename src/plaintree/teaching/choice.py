@@ -116,4 +116,6 @@ def _remark(node: NodeSteps, candidate: WorkedCandidate) -> str:
         return phrase("tied")
     if candidate.eligible:
         return ""
-    return phrase("under average") if candidate.net_gain > 0 else phrase("no gain")
+    if candidate.net_gain <= 0:
+        return phrase("no gain")
+    return phrase("many values") if node.average_gain is None else phrase("under average")

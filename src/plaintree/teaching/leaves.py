@@ -51,6 +51,11 @@ def why_not_split(maths: Arithmetic, node: NodeSteps) -> str:
         if node.too_small:
             return phrase("Every split would leave too few rows in a branch.")
         return phrase("No column can tell these rows apart.")
+    if maths.by_ratio and node.average_gain is None and _any_gains(node):
+        return phrase(
+            "Only columns with many values gain anything. C4.5 leaves those out of the average "
+            "gain, and with no average to reach, it makes no split."
+        )
     if limits.get("min_gain", 0) > 0:
         return phrase(
             "No split gains as much as min_gain = {gain}.", gain=f"{limits['min_gain']:g}"
@@ -58,6 +63,10 @@ def why_not_split(maths: Arithmetic, node: NodeSteps) -> str:
     if any(each.charge for each in node.candidates.values()):
         return phrase("No split gains more than its penalty.")
     return phrase("No split gains anything.")
+
+
+def _any_gains(node: NodeSteps) -> bool:
+    return any(each.net_gain > 1e-9 for each in node.candidates.values())
 
 
 def _why_this_answer(node: NodeSteps) -> str:

@@ -95,9 +95,9 @@ def _wrong_split(student: Model, mistake: Mistake, maths: Arithmetic) -> Iterato
             column=chosen,
             branches=enumerated(labels, 6),
         )
-        if own is not None:
+        if own is not None and maths.rounded(own.gain) != maths.rounded(mistake.gain):
             yield phrase(
-                "Their {gain} is {best}, and that of the tree's is {own}.",
+                "Those have a {gain} of {best}, and the tree's have {own}.",
                 gain=maths.terms.gain,
                 best=maths.rounded(own.gain),
                 own=maths.rounded(mistake.gain),

@@ -88,12 +88,19 @@ def _with_levels(column: Column, names: Sequence[Level]) -> Column:
     unnamed = [format_level(level) for code, level in enumerate(column.levels) if code not in named]
     new = [name for name, code in codes.items() if code < 0]
     for name in new:
-        if near := get_close_matches(format_level(name), unnamed, n=1, cutoff=0.75):
+        if near := _near_misses(format_level(name), unnamed):
             raise PlaintreeError(
                 f"The tree has {quoted(name)}, which is not a value of {quoted(column.name)}. "
                 f"Did you mean {quoted(near[0])}?"
             )
     return replace(column, levels=(*column.levels, *new))
+
+
+def _near_misses(name: str, levels: list[str]) -> list[str]:
+    """A short word is close to nothing by its share of letters, so case and swaps count too."""
+    letters = sorted(name.casefold())
+    jumbled = [each for each in levels if name.isalpha() and sorted(each.casefold()) == letters]
+    return jumbled or get_close_matches(name, levels, n=1, cutoff=0.75)
 
 
 def _column_from_keys(name: str, questions: list[Question]) -> Column:
