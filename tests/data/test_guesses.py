@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import make_classification
 
 import plaintree as pt
 from plaintree.api.inputs import load_table
@@ -117,7 +118,7 @@ def drawn(shares, n_rows=1_000, first=0):
         (HOURS, "regression"),
         (drawn([600, 200, 90, 50, 25, 15, 10, 6, 4]), "regression"),
         (drawn([600, 60, 90, 90, 70, 40, 20, 8, 3]), "regression"),
-        (drawn([9_300, 640, 50, 10], 20_000), "regression"),
+        (drawn([9_300, 640, 50, 10], 20_000), "classification"),
         (np.random.default_rng(0).poisson(1.0, 200), "regression"),
         (np.random.default_rng(0).poisson(3.0, 2_000), "regression"),
         (np.random.default_rng(0).integers(18, 60, 2_000), "regression"),
@@ -159,6 +160,27 @@ def test_the_inputs_tell_a_count_from_classes_numbered_by_their_size(fit):
     assert fit(data.assign(y=kinds), max_depth=1)._model.schema.classes
     claims = rng.poisson(np.where(data["a"] > 0.3, 3, 0.2))
     assert not fit(data.assign(y=claims), max_depth=1)._model.schema.classes
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("shares", [[70, 20, 8.5, 1.5], [60, 25, 10, 4, 1], [40, 25, 15, 12, 7, 1]])
+def test_overlapping_classes_that_grow_rarer_are_no_count(shares, seed):
+    weights = [share / 100 for share in shares]
+    inputs, kinds = make_classification(
+        2_000, 10, n_informative=5, n_classes=len(shares), weights=weights, random_state=seed
+    )
+    data = pd.DataFrame(inputs).add_prefix("x")
+    assert load_table(data.assign(y=kinds)).schema.classes
+    counts = np.random.default_rng(seed).poisson(
+        np.exp(0.2 * (data["x0"] - data["x1"]).clip(-4, 4))
+    )
+    assert not load_table(data.assign(y=counts)).schema.classes
+
+
+@pytest.mark.parametrize("name", ["claims", "ClaimNb", "n_visits"])
+def test_four_values_are_a_count_under_a_counts_name(name):
+    counts = drawn([9_300, 640, 50, 10], 20_000)
+    assert not load_table({"x": np.arange(20_000) % 7, name: counts}).schema.classes
 
 
 def test_a_name_or_the_option_overrules_the_look_of_a_count():

@@ -17,12 +17,15 @@ from plaintree.data.schema import Task
 from plaintree.data.values import quoted
 
 _CLASS_NAME = re.compile(r"(^| )(class|label|category|type|code|group|cluster|species|grade)$")
-_FEWEST_MEASURES, _FEWEST_COUNTS = 5, 4
+_COUNT_NAME = re.compile(r"(^| )(n|nb|num|number|counts?|claims|visits|events)( |$)")
+_FEWEST_VALUES = 5  # Fewer have no shape that sets them apart from classes.
+_FEWEST_NAMED_COUNTS = 4
 _RAREST_COUNT = 0.02  # Of the rows: the highest count is no commoner than this.
 _LEAST_DISPERSION = 0.5  # A count's variance is its mean, or more.
 _ROWS_A_CLASS = 5
 _TELLING_SHARE = 0.2  # Of a column's variance, that lies between the target's values.
 _MOST_LEVELS = 30
+_BEYOND_CHANCE = 3.0  # Standard errors.
 
 
 def unusual_task(
@@ -42,7 +45,7 @@ def unusual_task(
             ]
     elif not is_named_class and (
         _hardly_repeats(values, sizes)
-        or (_is_count(values, sizes) and _follows_inputs(target.rows, places, inputs))
+        or (_is_count(name, values, sizes) and not _turns_back(target.rows, places, inputs))
     ):
         return "regression", [
             f"Took {quoted(name)} as a number to predict. For classes, use task='classification'."
@@ -52,14 +55,15 @@ def unusual_task(
 
 def _hardly_repeats(values: Array, sizes: Ints) -> bool:
     """Classes have several rows each, or are numbered in turn."""
-    if len(values) < _FEWEST_MEASURES or sizes.mean() >= 2:
+    if len(values) < _FEWEST_VALUES or sizes.mean() >= 2:
         return False
     return int(values[0]) not in (0, 1) or int(values[-1]) - int(values[0]) >= 2 * len(values)
 
 
-def _is_count(values: Array, sizes: Ints) -> bool:
+def _is_count(name: str, values: Array, sizes: Ints) -> bool:
     """Counts start at zero, peak early and thin out. Ratings peak late, and codes anywhere."""
-    if len(values) < _FEWEST_COUNTS or values[0] != 0 or values[-1] > 4 * len(values):
+    fewest = _FEWEST_NAMED_COUNTS if _COUNT_NAME.search(words_of(name)) else _FEWEST_VALUES
+    if len(values) < fewest or values[0] != 0 or values[-1] > 4 * len(values):
         return False
     rows = np.zeros(int(values[-1]) + 1)
     rows[values.astype(np.int64)] = sizes
@@ -76,20 +80,35 @@ def _is_count(values: Array, sizes: Ints) -> bool:
     return bool(thins and (np.diff(tail) <= by_chance).all())
 
 
-def _follows_inputs(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
-    """False if the inputs tell a few values apart, but do not rise or fall with them."""
-    trends = []
-    for means, sizes in _telling_means(rows, places, inputs):
-        if len(means) > 2:
-            covariance = np.cov(means, np.cumsum(sizes) - sizes / 2, fweights=sizes)
-            trends.append(covariance[0, 1] ** 2 / covariance.diagonal().prod())
-    return not trends or bool(np.mean(trends) > 0.5)
+def _turns_back(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
+    """Whether the inputs show that some value does not lie between the lower and higher ones.
+
+    For a count, the features' means move the same way from the lower values to a value as from it
+    to the higher ones. Each class has its own features, so the second step undoes the first.
+    """
+    n_values = int(places.max()) + 1
+    agreement, variance = np.zeros((2, n_values))
+    for feature, own in _features_by_row(rows, places, inputs):
+        sizes = _below_at_above(np.bincount(own, minlength=n_values))
+        sums = _below_at_above(np.bincount(own, feature / feature.std(), n_values))
+        is_judged = sizes.min(axis=0) >= _ROWS_A_CLASS
+        noise = is_judged / np.maximum(sizes, 1)  # The variance of each mean, or 0 to pass it over.
+        into, out_of = np.diff(sums * noise, axis=0)
+        # Both steps hold the middle mean, whose own noise sets them against each other.
+        agreement += into * out_of + noise[1]
+        variance += into**2 * (noise[1] + noise[2]) + out_of**2 * (noise[0] + noise[1])
+    return bool((agreement < -_BEYOND_CHANCE * np.sqrt(variance)).any())
+
+
+def _below_at_above(amounts: Array) -> Array:
+    running = np.cumsum(amounts)
+    return np.stack([running - amounts, amounts, running[-1] - running])
 
 
 def _has_no_order(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
     """Whether the inputs tell the values apart, yet find neighbours no more alike than any two."""
     roughness = []  # About 1 if the order is random, and 0 if the means move smoothly.
-    for means, _ in _telling_means(rows, places, inputs):
+    for means in _telling_means(rows, places, inputs):
         roughness.append(np.mean(np.diff(means) ** 2) / 2 / means.var())
         trend = np.corrcoef(means, np.arange(len(means)))[0, 1]
         if roughness[-1] < 0.25 or abs(trend) > 3.5 / sqrt(len(means)):
@@ -97,25 +116,31 @@ def _has_no_order(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> bool:
     return bool(roughness and np.mean(roughness) > 0.5)
 
 
-def _telling_means(
+def _telling_means(rows: Ints, places: Ints, inputs: Iterable[Glimpse]) -> Iterator[Floats]:
+    """For each feature that tells the target's values apart, its mean at each."""
+    n_values = int(places.max()) + 1
+    for feature, own in _features_by_row(rows, places, inputs):
+        sizes = np.bincount(own)
+        occurs = sizes > 0
+        means = np.bincount(own, feature)[occurs] / sizes[occurs]
+        explained = sizes[occurs] @ (means - feature.mean()) ** 2 / len(own)
+        if explained > (_TELLING_SHARE + n_values / len(own)) * feature.var():
+            yield means
+
+
+def _features_by_row(
     rows: Ints, places: Ints, inputs: Iterable[Glimpse]
 ) -> Iterator[tuple[Floats, Ints]]:
-    """For each feature that tells the target's values apart, its mean and its rows at each.
+    """Each feature, with the `places` of the rows that have it.
 
     `places` ranks the target's value in each of `rows`.
     """
-    n_values = int(places.max()) + 1
+    fewest = _ROWS_A_CLASS * (int(places.max()) + 1)
     for column in inputs:
         _, own, theirs = np.intersect1d(rows, column.rows, assume_unique=True, return_indices=True)
-        if len(own) < _ROWS_A_CLASS * n_values:
-            continue
-        sizes = np.bincount(places[own])
-        occurs = sizes > 0
-        for feature in _features(column.values[theirs], column.has_levels):
-            means = np.bincount(places[own], feature)[occurs] / sizes[occurs]
-            explained = sizes[occurs] @ (means - feature.mean()) ** 2 / len(own)
-            if explained > (_TELLING_SHARE + n_values / len(own)) * feature.var():
-                yield means, sizes[occurs]
+        if len(own) >= fewest:
+            for feature in _features(column.values[theirs], column.has_levels):
+                yield feature, places[own]
 
 
 def _features(values: Array, has_levels: bool) -> Iterable[Floats]:

@@ -46,7 +46,7 @@ def auto_recipe(options: Options, schema: Schema, n_rows: int) -> Recipe:
         min_branch=options.min_leaf or 2,
         #       blanks are tried on each side, and alone              search.split_off_blanks
         blanks=LEARN,
-        #       each doubling of the splits tried costs some bits, so noise cannot win by luck
+        #       each doubling of the splits tried costs some bits, as noise gains by chance
         cut_penalty=penalty,
         subset_penalty=penalty,
         #   best = the highest gain ratio, of at least average gain   choose.choose_column
