@@ -270,7 +270,7 @@ XY = {"colour": ["r", "g"], "y": ["a", "b"]}
         (np.zeros((1, limits.MAX_COLUMNS + 1)), {}, "limit is 100,000"),
         (np.broadcast_to(False, (load.MAX_ROWS_IN_MEMORY + 1, 2)), {}, "limit in memory"),
         (pd.DataFrame([[1, 2, 3]], columns=list("aay")), {}, "Duplicate column names: 'a'"),
-        ([[1, 2]], {"columns": ["a"]}, "columns must list 2 names"),
+        ([[1, 2, 3]], {"columns": ["a"]}, "columns must list 3 names"),
         (XY, {"columns": ["a", "b"]}, "names its own columns"),
         (XY, {"target": "color"}, "Did you mean 'colour'"),
         (XY, {"target": "zzz"}, "The columns are 'colour' and 'y'"),
