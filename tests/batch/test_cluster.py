@@ -89,7 +89,7 @@ def test_a_scheduler_reads_parquet_and_sends_back_no_rows(cluster, tmp_path, mon
     monkeypatch.setattr(cluster_module.ClusterStore, "_compute", watched)
     tree = pt.fit(pattern, scheduler=cluster.scheduler_address)
     assert_same(tree, pt.fit(pattern, out_of_core=True))
-    assert {"BatchEncoder", "NodeCounts"} <= received <= {"BatchEncoder", "NodeCounts", "NoneType"}
+    assert received - {"NoneType"} == {"BatchEncoder", "NodeCounts", "Model"}
     with pytest.raises(pt.PlaintreeError, match="not negative, but row"):
         pt.fit(pattern, scheduler=cluster.scheduler_address, weights="tied")
 
