@@ -42,6 +42,30 @@ def test_a_wild_value_is_named_and_does_not_spoil_the_tree(wild):
     assert any("row 1,235" in note for note in tree.notes)
 
 
+def test_a_repeated_code_in_the_target_is_named_too():
+    rng = np.random.default_rng(0)
+    x, y = stepped_line(rng)
+    y[100:3000:150] = -999
+    tree = pt.fit(x, y)
+    assert r_squared(tree, *stepped_line(rng)) > 0.85
+    assert any("row 101" in note and "17 more" in note for note in tree.notes)
+
+
+def test_a_small_group_with_large_values_keeps_them():
+    x, y = stepped_line(np.random.default_rng(0))
+    y[x[:, 3] > 2.4] = 5000
+    assert pt.fit(x, y).predict([[0, 0, 0, 3]]) == pytest.approx(5000)
+
+
+@pytest.mark.parametrize("n_inputs", [5, 6])
+@pytest.mark.parametrize("least", [3, 5])
+def test_a_longer_truth_table_is_explained(n_inputs, least):
+    x = np.array(list(itertools.product((0, 1), repeat=n_inputs)))
+    y = x.sum(axis=1) >= least
+    assert (pt.fit(x, y).predict(x) == y).all()
+    assert str(pt.steps(x, y, algorithm="auto", brief=True))
+
+
 def test_an_ordinary_target_gets_no_such_note():
     assert pt.fit(*stepped_line(np.random.default_rng(0))).notes == []
 

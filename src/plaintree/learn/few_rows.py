@@ -1,7 +1,7 @@
 """auto's tree for a table with too few rows to hold any out."""
 
 from dataclasses import replace
-from math import log2
+from math import log2, prod
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from plaintree.language import note_template
 from plaintree.learn import pruning
 from plaintree.learn.drafts import Drafter
 from plaintree.learn.fit_log import FitLog
+from plaintree.learn.folds import FEW_ROWS
 from plaintree.learn.lookahead import Priced, Search
 from plaintree.learn.losses import impurity_risk, loss_per_bit, training_risk
 from plaintree.learn.memory import MemoryBackend
@@ -22,12 +23,23 @@ from plaintree.learn.sizing import NO_SPLIT, shrunk
 from plaintree.tree.edit import subtree_sums
 from plaintree.tree.model import Model
 
+_LARGEST_TRUTH_TABLE = 64
 _EFFORT = 3  # Such small trees cost little to try.
 _PRICE_OF_A_TIE = 0.01  # Of two trees that explain the rows, the smaller wins.
 _UNCHECKED = note_template(
     "So few rows ({n_rows}) cannot check a tree. This one explains them as well as it can, and "
     "may do much worse on new rows."
 )
+
+
+def has_few_rows(table: Table) -> bool:
+    """Too few to hold any out; or a small truth table, where no row can be told from the rest."""
+    if not FEW_ROWS <= table.n_rows <= _LARGEST_TRUTH_TABLE:
+        return table.n_rows < FEW_ROWS
+    if not table.schema.classes or not is_all_categories(table):
+        return False
+    n_combinations = prod(len(np.unique(values)) for values in table.columns)
+    return table.n_rows == n_combinations == len(np.unique(table.columns, axis=1).T)
 
 
 def is_all_categories(table: Table) -> bool:
@@ -100,6 +112,7 @@ def _free_of_charge(recipe: Recipe, pipeline: Pipeline) -> Recipe:
         cut_penalty=0,
         subset_penalty=0,
         side_share=0,
+        min_side=options.min_leaf or 1,
         min_branch=options.min_leaf or 1,
         min_gain=options.min_gain or -1,
     )

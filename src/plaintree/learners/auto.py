@@ -9,7 +9,7 @@ from plaintree.data.schema import Schema
 from plaintree.data.table import Table
 from plaintree.kernels.layout import LEARN, SUBSET
 from plaintree.learn.drafts import has_many_classes
-from plaintree.learn.few_rows import best_of_few_rows
+from plaintree.learn.few_rows import best_of_few_rows, has_few_rows
 from plaintree.learn.folds import FEW_ROWS
 from plaintree.learn.held_out import count_trials, sized_by_held_out_rows
 from plaintree.learn.memory import MemoryBackend
@@ -63,7 +63,8 @@ def auto(pipeline: Pipeline) -> list[Model]:
             shrunk(model) for model in pipeline.size(pipeline.prune(pipeline.grow(recipe), recipe))
         ]
     effort = _search_effort(options)
-    if backend.n_rows < FEW_ROWS:
+    whole = backend.table if isinstance(backend, MemoryBackend) and backend.rows is None else None
+    if has_few_rows(whole) if whole else backend.n_rows < FEW_ROWS:
         recipes = _recipes_to_try(recipe, pipeline)[: 2 if pipeline.schema.classes else 1]
         return [best_of_few_rows(pipeline, recipes, effort, size) for size in pipeline.sizes]
     notes: tuple[str, ...] = ()

@@ -11,8 +11,8 @@ from plaintree.explain.wording import conjunction
 from plaintree.kernels.criteria import GAIN_RATIO
 from plaintree.kernels.layout import MULTIWAY, SHARE, GrowParams
 from plaintree.learn.checks import checked
+from plaintree.learn.few_rows import has_few_rows
 from plaintree.learn.fit_log import FitLog, NodeLog
-from plaintree.learn.folds import FEW_ROWS
 from plaintree.learn.pipeline import finds_cp
 from plaintree.learn.recipes import Recipe
 from plaintree.learners.dispatch import learn
@@ -77,7 +77,7 @@ def worked_fit(table: Table, options: Options, model: Model, log: FitLog) -> Wor
         if event.node in places
     ]
     params, pruner = recipe.params, options.prune if isinstance(options.prune, str) else None
-    few_rows = options.sizes_itself and table.n_rows < FEW_ROWS
+    few_rows = options.sizes_itself and has_few_rows(table)
     return WorkedFit(
         table.schema,
         model.algorithm,
