@@ -15,7 +15,6 @@ from plaintree.threads import ThreadPool
 MAX_CODED_LEVELS = 255
 _ROWS_PER_CODED_VALUE = 8  # With fewer, a histogram is mostly empty and a run is quicker.
 _MOST_CUTS_CLOSED = 0.25
-_CELLS_WORTH_A_THREAD = 60_000
 _PROBE_ROWS = 1024
 _BLOCK_BYTES = 1 << 19
 _MOST_SORT_CELLS = 1 << 15
@@ -42,8 +41,6 @@ def tabled_logs() -> Floats:
 def presort(table: Table, pool: ThreadPool, least_gap: float = 0.0) -> Presorted:
     """No cut will fall between neighbouring numbers that differ by `least_gap` or less."""
     n_rows, n_columns = table.n_rows, len(table.columns)
-    if n_rows * n_columns < _CELLS_WORTH_A_THREAD:
-        pool = ThreadPool(1)
     classifying = bool(table.schema.classes)
     labels = table.target.astype(np.uint16) if classifying else np.zeros(n_rows, np.uint16)
     spans = pool.map(

@@ -9,11 +9,11 @@ import numpy as np
 from plaintree.arrays import Ints, Mask
 from plaintree.data.table import Table
 from plaintree.errors import PlaintreeError
+from plaintree.learn import grower
 from plaintree.learn.checks import checked
 from plaintree.learn.copies import learn_without_copies
 from plaintree.learn.fit_log import FitLog
 from plaintree.learn.giveaway import with_giveaway_note
-from plaintree.learn.grower import CELLS_WORTH_A_THREAD
 from plaintree.learn.memory import MemoryBackend
 from plaintree.learn.monotone import best_monotone
 from plaintree.learn.pipeline import CP_FOLDS, Learner, Pipeline, finds_cp
@@ -74,7 +74,7 @@ def _learn(
     if options.sizes_itself:
         n_trees = trees_grown(table, options)
     total, models = len(training_masks) * n_trees * table.n_rows, []
-    is_small = table.n_rows * len(table.columns) < CELLS_WORTH_A_THREAD
+    is_small = table.n_rows * len(table.columns) < grower.CELLS_WORTH_A_THREAD
     with (
         ThreadPool(1 if is_small else options.threads) as pool,
         Progress("Growing", total, options.progress) as progress,
