@@ -43,7 +43,7 @@ CASES = {
     "1M x 20 float64": _case(tables.numeric, MILLION, dtype="f8", slow_peers=False),
     **{
         f"1M x 20 {kind}": _case(tables.numbers_of_kind, MILLION, kind, slow_peers=False)
-        for kind in (*tables.KINDS_OF_COLUMN, "sorted", "noise", "rare target")
+        for kind in (*tables.KINDS_OF_COLUMN, *tables.KINDS_OF_ORDER_AND_TARGET)
     },
     "1M x 20 categorical, id3": _case(tables.categorical, MILLION, id3=True),
     "1M x 20 categorical": _case(tables.categorical, MILLION, slow_peers=False),

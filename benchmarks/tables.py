@@ -31,13 +31,16 @@ KINDS_OF_COLUMN = {
     "whole numbers": lambda values: (values * 10_000).astype(np.int64),
     "heavy ties": lambda values: np.maximum(values, 0).round(2),
 }
+KINDS_OF_ORDER_AND_TARGET = "sorted by one column", "all columns sorted", "noise", "rare target"
 
 
 def numbers_of_kind(n_rows, kind):
     """The float64 table, changed in one way that could slow a sort or a search."""
     frame, rng = numeric(n_rows, dtype=np.float64), np.random.default_rng(1)
     names = frame.columns[:-1]
-    if kind == "sorted":  # Every column rises with the row, as dates and counters do.
+    if kind == "sorted by one column":
+        return frame.sort_values("x0", ignore_index=True)
+    if kind == "all columns sorted":  # Every column then ties with the best.
         columns = {name: np.sort(frame[name]) for name in names}
         return frame.assign(**columns, y=_target(rng, list(columns.values()), 2))
     if kind == "noise":

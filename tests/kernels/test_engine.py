@@ -60,7 +60,9 @@ def test_a_wheel_grows_the_same_trees_on_every_processor(tmp_path):
     assert len(engines) == len(machine_code.processors())
     (home := tmp_path / "home").mkdir()
     expected = fit_all(ROOT / "src")[2]
-    for chosen in [(), list(machine_code.processors())[-1:]]:
+    names = list(machine_code.processors())
+    slower = names[names.index(machine_code._best_processor()) + 1 :]
+    for chosen in [(), *([name] for name in slower)]:
         imported, used_numba, answers = fit_all(site, *chosen, HOME=str(home))
         assert Path(imported).is_relative_to(site) and not used_numba
         assert answers == expected

@@ -16,7 +16,8 @@ FOLDER = Path(__file__).parent / "prebuilt"
 # For each kind of machine, LLVM's names for the processors that get their own code, and what each
 # needs. The fastest is first, and the last runs on all.
 _X86_64_V3 = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sahf sse4.2 ssse3 xsave"
-_X86_64 = {"x86-64-v3": _X86_64_V3.split(), "x86-64": []}
+_X86_64_V4 = f"{_X86_64_V3} avx512bw avx512cd avx512dq avx512f avx512vl"
+_X86_64 = {"x86-64-v4": _X86_64_V4.split(), "x86-64-v3": _X86_64_V3.split(), "x86-64": []}
 _PROCESSORS = {"x86_64": _X86_64, "amd64": _X86_64}
 
 _loading = threading.Lock()

@@ -42,7 +42,7 @@ _RISK_FOR_SIMPLICITY = 1 / 1280  # At 1 / 160, a smooth target on 3M rows lost 0
 _NODES_GROWN_A_LEAF = 256
 _ERRORS_FOR_RISK = 1 / 8  # A node's share of the errors is at least this times its share of risk.
 _LEAST_SIMPLICITY = 0.008  # What growth on a long table allows for, unless the user gives one.
-# Shares of a number's held-out error. A tree that removes less may be blinded by a heavy tail, and
+# Shares of a number's held-out error. A tree that removes less may have a heavy tail to blame, and
 # one that removes more has so little noise that small leaves may pay.
 _LITTLE_SAVED, _MUCH_SAVED = 0.05, 0.9
 
@@ -170,7 +170,8 @@ def _searched_on_a_sample(pipeline: Pipeline, recipes: list[Recipe], effort: flo
     sizes = [choose_size(trial, scores, 1, _simplicity(pipeline, most)) for most in pipeline.sizes]
     cp = _ERRORS_FOR_RISK * min(1.0, *(size.price for size in sizes))
     recipe = recipe if recounts else pipeline.stopping_at(cp, recipe)
-    grown = cache(lambda: shrunk(backend.recount(first) if recounts else backend.grow(recipe)))
+    grow = partial(backend.recount, first) if recounts else partial(backend.grow, recipe, last=True)
+    grown = cache(lambda: shrunk(grow()))
     models = []
     for size, most in zip(sizes, pipeline.sizes, strict=True):
         search = partial(_search_sample, recipes, effort, size, most)

@@ -73,6 +73,8 @@ def _code(table: Table, index: int, least_gap: float) -> tuple[Ints, Floats] | N
         few = len(column.levels) <= MAX_CODED_LEVELS
         return (values, np.arange(len(column.levels), dtype=np.float64)) if few else None
     most = min(MAX_CODED_LEVELS, table.n_rows // _ROWS_PER_CODED_VALUE)
+    if most >= 2 and values.dtype.kind != "f" and _holds_0_and_1(values):  # Common, and quick.
+        return values.astype(np.int8), np.arange(2.0)
     seen = np.empty(most, np.int64)
     for part in [values[:_PROBE_ROWS], values] if len(values) > _PROBE_ROWS else [values]:
         numbers = np.empty(len(part), np.uint8)
@@ -86,6 +88,11 @@ def _code(table: Table, index: int, least_gap: float) -> tuple[Ints, Floats] | N
         return None
     # As bytes, -1 and 255 are the same: one more than either is 0, the code of a blank.
     return np.where(levels < len(known), levels, -1).astype(np.int8).take(numbers), known
+
+
+def _holds_0_and_1(whole_numbers: Array) -> bool:
+    is_possible = whole_numbers[:_PROBE_ROWS].max() <= 1
+    return bool(is_possible and whole_numbers.min() == 0 and whole_numbers.max() == 1)
 
 
 def _interleave(sources: Sequence[Ints], rows: range, codes: Array) -> None:
