@@ -56,12 +56,14 @@ def bin_values(values: Float64s, tops: Float64s, below: UInt32s, codes: Codes, s
     tops: rising, padded with inf to a power of two. below: (rows,) uint32 of zeros.
     All rows take each step of the search together, so that no step waits for the one before.
     """
-    half = len(tops) >> 1
-    while half:
-        shifted = tops[half - 1 :]
+    n_steps = 0
+    while 1 << n_steps < len(tops):
+        n_steps += 1
+    for bit in range(n_steps - 1, -1, -1):
+        shifted = tops[(1 << bit) - 1 :]
         for row in range(len(values)):
-            below[row] += np.uint32(half * (shifted[below[row]] < values[row]))
-        half >>= 1
+            # A product here would compile to a branch, which is guessed wrong half the time.
+            below[row] += np.uint32(shifted[below[row]] < values[row]) << np.uint32(bit)
     for row in range(len(values)):
         codes[row, slot] = np.int64(below[row]) if values[row] == values[row] else -1
 
