@@ -50,7 +50,7 @@ CASES = {
     "1M x 20 strings": _case(tables.categorical, MILLION, text=True, slow_peers=False),
     "1M x 20, 26 classes": _case(tables.numeric, MILLION, n_classes=26, slow_peers=False),
     "1M x 20 regression": _case(tables.numeric, MILLION, n_classes=0, slow_peers=False),
-    "1M x 20, 30% blanks": _case(tables.numeric, MILLION, blanks=0.3, slow_peers=False),
+    "1M x 20, 30% missing": _case(tables.numeric, MILLION, blanks=0.3, slow_peers=False),
     "1M x 20, weights": _case(tables.numeric, MILLION, weighted=True, slow_peers=False),
     "1M x 20, any depth": _case(tables.numeric, MILLION, depth=None, slow_peers=False),
     "1M x 20, 10,000 categories": _case(tables.categorical, MILLION, 10_000, slow_peers=False),
