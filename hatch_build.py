@@ -3,7 +3,6 @@
 The wheel also takes a copy of the example tables.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -32,9 +31,9 @@ class EngineBuildHook(BuildHookInterface):
             # The engine needs no Python symbol, so one wheel serves every version of Python.
             build_data["tag"] = f"py3-none-{next(platform_tags())}"
             build_data["pure_python"] = False
-        search_path = os.pathsep.join(filter(None, [str(source), os.environ.get("PYTHONPATH")]))
-        subprocess.run(
-            [sys.executable, "-m", "plaintree.kernels.compiler", folder],
-            env=os.environ | {"PYTHONPATH": search_path},
-            check=True,
+        # pip's build environment strips this folder from PYTHONPATH if it is installed already.
+        start = (
+            "import sys; sys.path.insert(0, sys.argv.pop(1));"
+            "from plaintree.kernels.compiler.__main__ import main; main()"
         )
+        subprocess.run([sys.executable, "-c", start, source, folder], check=True)

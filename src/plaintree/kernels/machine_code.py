@@ -76,8 +76,8 @@ def _best_processor() -> str:
 
 def _code_for(processor: str) -> bytes:
     path = FOLDER / file_name(processor)
-    if (code := _read(path)) is None and _build(processor):
-        code = _read(path)
+    if (code := read_code(path)) is None and _build(processor):
+        code = read_code(path)
     if code is None:
         raise PlaintreeError(
             f"plaintree's engine is missing or damaged ({path}). Install plaintree again."
@@ -85,7 +85,8 @@ def _code_for(processor: str) -> bytes:
     return code
 
 
-def _read(path: Path) -> bytes | None:
+def read_code(path: Path) -> bytes | None:
+    """None if the file is missing or damaged."""
     content = path.read_bytes() if path.is_file() else b""
     return content[:-4] if content[:-4] and with_checksum(content[:-4]) == content else None
 

@@ -37,6 +37,13 @@ def main() -> None:
 
     chosen = arguments.processors or ([] if arguments.triple else machine_code.processors())
     names = {processor: machine_code.file_name(processor) for processor in chosen}
+    names = {
+        processor: name
+        for processor, name in names.items()
+        if machine_code.read_code(arguments.folder / name) is None
+    }
+    if not names and not arguments.triple:
+        return
     module = translate_entries()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for processor, name in names.items():
