@@ -13,6 +13,8 @@ from plaintree.machine import all_cores
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_ROWS_WORTH_A_THREAD = 50_000
+
 
 class ThreadPool:
     """Runs jobs on `threads` threads (None: all cores). One thread means the caller's own.
@@ -50,3 +52,8 @@ class ThreadPool:
         """`range(count)` in about equal parts, at most one for each thread."""
         edges = [count * part // self.size for part in range(self.size + 1)]
         return [range(start, stop) for start, stop in pairwise(edges) if stop > start]
+
+
+def pool_for(n_rows: int, threads: int | None) -> ThreadPool:
+    """For one pass over some rows. For a few, starting threads costs more than it saves."""
+    return ThreadPool(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1)

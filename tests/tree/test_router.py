@@ -21,7 +21,8 @@ def test_many_rows_go_where_each_goes_alone(algorithm, compiled, most_levels, mo
     )
     columns, _ = random_table(1, 2500, blanks=0.1, n_levels=5)
     columns["smooth"][:3] = [np.inf, -np.inf, 0.0]
-    limits = {"_ROWS_WORTH_SHORTCUTS": 0, "_ROWS_WORTH_A_THREAD": 0, "_BLOCK_CELLS": 1}
+    monkeypatch.setattr("plaintree.threads._ROWS_WORTH_A_THREAD", 0)
+    limits = {"_ROWS_WORTH_SHORTCUTS": 0, "_BLOCK_CELLS": 1}
     for name, value in (limits | {"_MOST_LEVELS_IN_A_SHORTCUT": most_levels}).items():
         monkeypatch.setattr(router, name, value)
     with engine.interpreted(not compiled):

@@ -28,9 +28,7 @@ from plaintree.data.text_kinds import typed, typed_target
 from plaintree.data.values import quoted
 from plaintree.errors import PlaintreeError
 from plaintree.limits import MAX_ROWS_IN_MEMORY
-from plaintree.threads import ThreadPool
-
-_ROWS_WORTH_A_THREAD = 50_000
+from plaintree.threads import pool_for
 
 
 def encode_table(frame: Frame, target: Any, options: Mapping[str, Any]) -> Table:
@@ -67,7 +65,7 @@ def _encode(frame: Frame, roles: Roles, threads: int | None) -> Table:
             return None
         return roles.encode(name, series)
 
-    with pool_for(frame, threads) as pool:
+    with pool_for(frame.n_rows, threads) as pool:
         encoded = dict(zip(roles.inputs, pool.map(encode_input, roles.inputs), strict=True))
     notes += [identifier_note(name) for name, result in encoded.items() if result is None]
     kept, labels = (
@@ -133,10 +131,6 @@ def _without_copied_identifiers(table: Table, frame: Frame, roles: Roles) -> Tab
         copies=None,
     )
     return with_copies(narrower)
-
-
-def pool_for(frame: Frame, threads: int | None) -> ThreadPool:
-    return ThreadPool(threads if frame.n_rows >= _ROWS_WORTH_A_THREAD else 1)
 
 
 def check_size(frame: Frame) -> None:

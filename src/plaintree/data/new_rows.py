@@ -12,7 +12,7 @@ from plaintree.data.counts import kept_rows
 from plaintree.data.encode import numeric_target
 from plaintree.data.exposure import as_rates
 from plaintree.data.frames import Frame, listed
-from plaintree.data.load import check_size, pool_for
+from plaintree.data.load import check_size
 from plaintree.data.match import (
     Unseen,
     all_blank_messages,
@@ -28,6 +28,7 @@ from plaintree.data.table import Table
 from plaintree.data.values import level_order
 from plaintree.errors import PlaintreeError, suggestion, warn
 from plaintree.limits import MAX_CLASSES
+from plaintree.threads import pool_for
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def encode_rows(
             return blank_column(column, frame.n_rows), {}
         return match_column(column, frame.read(column.name))
 
-    with pool_for(frame, threads) as pool:
+    with pool_for(frame.n_rows, threads) as pool:
         matched = dict(zip(wanted, pool.map(match, wanted), strict=True))
     unseen = {schema.columns[index].name: new for index, (_, new) in matched.items() if new}
     target, new_classes = (None, {}) if labels is None else match_target(schema, labels)

@@ -14,14 +14,13 @@ from plaintree.kernels.criteria import CRITERIA
 from plaintree.kernels.recount import ERRORS
 from plaintree.kernels.route import Routes
 from plaintree.shaping.sample import Sample
-from plaintree.threads import ThreadPool
+from plaintree.threads import pool_for
 from plaintree.tree.edit import child_sums, ranges, recounted, subtree_sums
 from plaintree.tree.graft import nodes_from
 from plaintree.tree.model import BLEND, STOP, Model
 from plaintree.tree.router import Router
 
 _BLOCK_ROWS = 1 << 14
-_ROWS_WORTH_A_THREAD = 50_000
 _ROUNDING = 1e-9
 
 
@@ -143,8 +142,7 @@ class Recount:
     def _walk(self, parts: _Parts) -> Mask:
         """Move the parts on by the whole rule, and mark those that are to be blended."""
         routes, blended = Router(self._model).routes, np.empty(len(parts.nodes), np.bool_)
-        threads = self._threads if len(blended) >= _ROWS_WORTH_A_THREAD else 1
-        with ThreadPool(threads) as pool:
+        with pool_for(len(blended), self._threads) as pool:
             walk = partial(self._walk_span, routes, parts, blended)
             for passed, agreed in pool.map(walk, pool.spans(len(blended))):
                 self._passed += passed

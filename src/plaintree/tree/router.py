@@ -12,12 +12,11 @@ from numpy.lib.stride_tricks import as_strided
 from plaintree.arrays import Array, Floats, Ints
 from plaintree.kernels import entry, route, route_fast
 from plaintree.kernels.route import Routes
-from plaintree.threads import ThreadPool
+from plaintree.threads import pool_for
 from plaintree.tree.model import Model
 
 _ROWS_WORTH_SHORTCUTS, _MOST_LEVELS_IN_A_SHORTCUT = 20_000, 512
 _BLOCK_CELLS = 1_000_000
-_ROWS_WORTH_A_THREAD = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Router:
         ends = np.zeros(n_rows, np.int64)
         worth_shortcuts = used and n_rows >= max(_ROWS_WORTH_SHORTCUTS, 4 * self.model.n_nodes)
         shortcuts = self._shortcuts if worth_shortcuts else None
-        with ThreadPool(threads if n_rows >= _ROWS_WORTH_A_THREAD else 1) as pool:
+        with pool_for(n_rows, threads) as pool:
             parts = pool.map(
                 lambda rows: self._route_span(used, rows, ends, shortcuts), pool.spans(n_rows)
             )
@@ -142,7 +141,8 @@ def _in_place(columns: list[Array]) -> Iterator[tuple[Array, Ints, Ints]]:
     """Columns as one stretch of memory, with the index of each one's first value and its step.
 
     Copying them into one array would take longer than routing does. The stretch also spans
-    whatever lies between the columns, which is never read.
+    whatever lies between the columns, which is never read. It is valid only inside the `with`,
+    which keeps converted columns alive.
     """
     dtype = "f4" if all(np.can_cast(column.dtype, "f4") for column in columns) else "f8"
     floats = [np.require(column, dtype, ["A"]) for column in columns]
